@@ -1,0 +1,1 @@
+"""Machines, and the agents that measure on them."""

@@ -1,0 +1,35 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from pqlab_backend.kit.db import Base, now
+
+OFFLINE_AFTER = timedelta(seconds=10)
+
+
+class Machine(Base):
+    __tablename__ = "machines"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    host: Mapped[dict[str, Any] | None]
+
+
+class Agent(Base):
+    __tablename__ = "agents"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    machine_id: Mapped[int] = mapped_column(ForeignKey("machines.id"))
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    implementations: Mapped[list[Any]] = mapped_column(default=list)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    last_seen_at: Mapped[datetime | None]
+
+    machine: Mapped[Machine] = relationship()
+
+    @property
+    def online(self) -> bool:
+        return self.last_seen_at is not None and now() - self.last_seen_at < OFFLINE_AFTER

@@ -1,0 +1,1 @@
+"""Comparisons over the archive."""

@@ -1,0 +1,1 @@
+"""What every domain shares: the database, errors and request guards."""

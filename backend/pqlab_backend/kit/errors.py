@@ -1,0 +1,66 @@
+"""Named errors, and the one place that turns them into responses."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.model import Record
+
+
+class Problem(Record):
+    error: str = Field(description="A stable name, such as `invalid_input` or `not_found`.")
+    detail: str = Field(description="One line for a person.")
+    field: str | None = None
+
+
+class ApiError(Exception):
+    status = 500
+    name = "error"
+
+    def response(self) -> JSONResponse:
+        return problem_response(self.status, self.name, str(self))
+
+
+class UnauthorizedError(ApiError):
+    status, name = 401, "unauthorized"
+
+
+class ForbiddenError(ApiError):
+    status, name = 403, "forbidden"
+
+
+class NotFoundError(ApiError):
+    status, name = 404, "not_found"
+
+
+class ConflictError(ApiError):
+    status, name = 409, "conflict"
+
+
+def problem_response(status: int, name: str, detail: str, field: str | None = None) -> JSONResponse:
+    return JSONResponse(Problem(error=name, detail=detail, field=field).model_dump(), status)
+
+
+def install_handlers(app: FastAPI) -> None:
+    @app.exception_handler(ApiError)
+    def named(_: Request, error: ApiError) -> JSONResponse:
+        return error.response()
+
+    @app.exception_handler(InputError)
+    def bad_input(_: Request, error: InputError) -> JSONResponse:
+        return problem_response(422, "invalid_input", str(error))
+
+    @app.exception_handler(RequestValidationError)
+    def bad_request(_: Request, error: RequestValidationError) -> JSONResponse:
+        field, message = explain_problem(error.errors()[0])
+        return problem_response(422, "invalid_input", message, field)
+
+    @app.exception_handler(HTTPException)
+    def http(_: Request, error: HTTPException) -> JSONResponse:
+        name = {404: "not_found", 413: "too_large"}.get(error.status_code, "bad_request")
+        response = problem_response(error.status_code, name, error.detail)
+        response.headers.update(error.headers or {})
+        return response

@@ -1,0 +1,35 @@
+"""Brings a database to this version's schema."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, Engine
+
+from pqlab_core.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def alembic_config(connection: Connection | None = None) -> Config:
+    packaged = _PACKAGE / "_migrations"
+    location = packaged if packaged.exists() else _PACKAGE.parents[1] / "migrations"
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(location).replace("%", "%%"))
+    return config
+
+
+def upgrade(engine: Engine) -> None:
+    with engine.connect() as connection:
+        config = alembic_config(connection)
+        current = MigrationContext.configure(connection).get_current_revision()
+        known = {each.revision for each in ScriptDirectory.from_config(config).walk_revisions()}
+        if current is not None and current not in known:
+            raise InputError(f"a newer pqlab wrote this database (schema {current}); upgrade pqlab")
+        if engine.dialect.name == "sqlite":
+            # The driver starts no transaction for DDL, and half a migration must not stay.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        command.upgrade(config, "head")
+        connection.commit()

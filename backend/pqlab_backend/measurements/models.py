@@ -1,0 +1,60 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, and_
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.kit.db import Base, now
+
+
+class Series(Base):
+    """Machine, algorithm revision, operation, implementation and conditions."""
+
+    __tablename__ = "series"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(unique=True)
+    machine_id: Mapped[int] = mapped_column(ForeignKey("machines.id"))
+    workload: Mapped[str]
+    algorithm: Mapped[str]
+    operation: Mapped[str]
+    implementation: Mapped[str]
+
+
+class Measurement(Base):
+    __tablename__ = "measurements"
+    __table_args__ = (
+        UniqueConstraint("job_id", "attempt", "cell"),
+        Index(None, "series_id", "accepted", "job_id"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"))
+    attempt: Mapped[int]
+    cell: Mapped[str]
+    sequence: Mapped[int]
+    series_id: Mapped[int] = mapped_column(ForeignKey("series.id"))
+    fingerprint: Mapped[str]
+    status: Mapped[str]
+    # False while provisional, and for ever on an attempt that failed or was superseded.
+    accepted: Mapped[bool] = mapped_column(default=False)
+    # The whole row with its summaries, per repetition too, but no raw samples.
+    row: Mapped[dict[str, Any]]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SampleBlock(Base):
+    """One repetition's raw samples, compressed."""
+
+    __tablename__ = "samples"
+
+    measurement_id: Mapped[int] = mapped_column(
+        ForeignKey("measurements.id", ondelete="CASCADE"), primary_key=True
+    )
+    repetition: Mapped[int] = mapped_column(primary_key=True)
+    ns: Mapped[bytes]
+    cycles: Mapped[bytes | None]
+
+
+OF_LATEST_ATTEMPT = and_(Measurement.job_id == Job.id, Measurement.attempt == Job.attempt)

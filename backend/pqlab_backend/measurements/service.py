@@ -1,0 +1,98 @@
+from typing import Any
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from pqlab_backend.agents.models import Machine
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.kit.db import now
+from pqlab_backend.kit.errors import NotFoundError
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, SampleBlock
+from pqlab_backend.measurements.packing import unpack
+from pqlab_backend.measurements.schemas import Histogram, MeasurementDetail, MeasurementView
+from pqlab_backend.runs.views import require_run
+from pqlab_core import stats
+from pqlab_core.measurement import Samples
+from pqlab_core.workloads import ResultDocument
+
+
+def of_run(session: Session, run_id: int) -> list[MeasurementView]:
+    require_run(session, run_id)
+    found = session.execute(_shown().where(Job.run_id == run_id))
+    return [MeasurementView(**_fields(*each)) for each in found]
+
+
+def detail(session: Session, measurement_id: int) -> MeasurementDetail:
+    measurement, job, machine = _require(session, measurement_id)
+    values = [value for block in _samples(session, measurement_id) for value in block.ns]
+    histogram = None
+    if values:
+        edges, counts = stats.histogram(values)
+        histogram = Histogram(edges_ns=edges, counts=counts)
+    fields = _fields(measurement, job, machine) | {"host": job.host, "histogram": histogram}
+    return MeasurementDetail(**fields)
+
+
+def samples(session: Session, measurement_id: int) -> list[Samples]:
+    _require(session, measurement_id)
+    return _samples(session, measurement_id)
+
+
+def document(session: Session, job_id: int) -> ResultDocument:
+    job = session.get(Job, job_id)
+    if job is None or job.started_at is None:
+        raise NotFoundError(f"there is no started job {job_id}")
+    measurements = session.scalars(_shown().where(Job.id == job_id)).all()
+    return ResultDocument.model_validate(
+        {
+            "host": job.host,
+            "spec": require_run(session, job.run_id).spec,
+            "started_at": job.started_at,
+            "finished_at": job.finished_at or now(),
+            "measurements": [
+                each.row | {"samples": _samples(session, each.id)} for each in measurements
+            ],
+        }
+    )
+
+
+def _shown() -> Select[Measurement, Job, str]:
+    return (
+        select(Measurement, Job, Machine.name)
+        .join(Job, OF_LATEST_ATTEMPT)
+        .join(Machine, Job.machine_id == Machine.id)
+        .order_by(Measurement.job_id, Measurement.id)
+    )
+
+
+def _require(session: Session, measurement_id: int) -> tuple[Measurement, Job, str]:
+    found = session.execute(_shown().where(Measurement.id == measurement_id)).first()
+    if found is None:
+        raise NotFoundError(f"there is no measurement {measurement_id}")
+    measurement, job, machine = found
+    return measurement, job, machine
+
+
+def _fields(measurement: Measurement, job: Job, machine: str) -> dict[str, Any]:
+    return {
+        "id": measurement.id,
+        "run_id": job.run_id,
+        "job_id": job.id,
+        "machine": machine,
+        "provisional": not measurement.accepted,
+        "fingerprint": measurement.fingerprint,
+        "created_at": measurement.created_at,
+        "row": measurement.row,
+    }
+
+
+def _samples(session: Session, measurement_id: int) -> list[Samples]:
+    blocks = select(SampleBlock).where(SampleBlock.measurement_id == measurement_id)
+    return [
+        Samples(
+            repetition=block.repetition,
+            ns=unpack(block.ns),
+            cycles=None if block.cycles is None else unpack(block.cycles),
+        )
+        for block in session.scalars(blocks.order_by(SampleBlock.repetition))
+    ]

@@ -1,0 +1,72 @@
+"""Writes an agent's rows. The caller holds the job's lock. Writing one twice changes nothing."""
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session, defer
+
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.measurements.models import Measurement, SampleBlock, Series
+from pqlab_backend.measurements.packing import pack
+from pqlab_core.measurement import Samples, stable_hash
+from pqlab_core.protocol import Upload
+from pqlab_core.workloads import Row
+
+
+def apply_updates(session: Session, job: Job, batch: Upload) -> None:
+    of_attempt = select(Measurement).where(
+        Measurement.job_id == job.id, Measurement.attempt == batch.attempt
+    )
+    stored = {
+        each.cell: each for each in session.scalars(of_attempt.options(defer(Measurement.row)))
+    }
+    for change in batch.updates:
+        row, cell = change.row, change.row.cell
+        if cell not in stored:
+            stored[cell] = Measurement(
+                job_id=job.id,
+                attempt=batch.attempt,
+                cell=cell,
+                sequence=-1,
+                series_id=_series_id(session, job, row),
+            )
+            session.add(stored[cell])
+        measurement = stored[cell]
+        if change.sequence > measurement.sequence:
+            measurement.sequence, measurement.status = change.sequence, row.status
+            measurement.fingerprint = stable_hash([_series_key(job, row), row.build_facts])
+            measurement.row = row.model_dump(mode="json")
+            session.flush()
+        if measurement.status != "ok":
+            session.execute(delete(SampleBlock).where(SampleBlock.measurement_id == measurement.id))
+        elif change.samples is not None:
+            _add_samples(session, measurement, change.samples)
+
+
+def accept(session: Session, job: Job) -> None:
+    of_attempt = (Measurement.job_id == job.id, Measurement.attempt == job.attempt)
+    session.execute(update(Measurement).where(*of_attempt).values(accepted=True))
+
+
+def _add_samples(session: Session, measurement: Measurement, samples: Samples) -> None:
+    if session.get(SampleBlock, (measurement.id, samples.repetition)) is None:
+        session.add(
+            SampleBlock(
+                measurement_id=measurement.id,
+                repetition=samples.repetition,
+                ns=pack(samples.ns),
+                cycles=None if samples.cycles is None else pack(samples.cycles),
+            )
+        )
+
+
+def _series_key(job: Job, row: Row) -> str:
+    return stable_hash([job.machine_id, row.series_facts])
+
+
+def _series_id(session: Session, job: Job, row: Row) -> int:
+    key = _series_key(job, row)
+    series = session.scalar(select(Series).where(Series.key == key))
+    if series is None:
+        series = Series(key=key, machine_id=job.machine_id, workload=row.workload, **row.subject)
+        session.add(series)
+        session.flush()
+    return series.id

@@ -1,0 +1,1 @@
+"""Runs: what users submit, watch and cancel."""

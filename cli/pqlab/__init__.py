@@ -1,0 +1,1 @@
+"""The `pqlab` command, which wires the backend and the workers together."""

@@ -1,0 +1,52 @@
+"""Every algorithm that pqlab knows, found by its name or by a usual other spelling."""
+
+import re
+
+from pqlab_core.catalog import alternatives, classical, hybrids, nist
+from pqlab_core.catalog.algorithm import OPERATIONS, Algorithm, Kind, Operation
+from pqlab_core.errors import InputError, did_you_mean, quoted
+
+__all__ = ["ALGORITHMS", "OPERATIONS", "Algorithm", "Kind", "Operation", "find", "spellings"]
+
+ALGORITHMS: dict[str, Algorithm] = {
+    algorithm.name: algorithm
+    for module in (nist, hybrids, classical, alternatives)
+    for algorithm in module.ALGORITHMS
+}
+
+
+def find(name: str) -> Algorithm:
+    spelling = _normalised(name)
+    if spelling in _NAMES:
+        return ALGORITHMS[_NAMES[spelling]]
+    hint = _family_hint(spelling) or did_you_mean(spelling, _NAMES)
+    raise InputError(
+        f"unknown algorithm {quoted(name)}; {hint or '`pqlab algorithms` lists the known ones'}"
+    )
+
+
+def spellings(algorithm: Algorithm) -> set[str]:
+    """Lower-case letters and digits only. A predecessor's name is never among them."""
+    name = algorithm.name
+    variants = {name, *algorithm.aliases}
+    if algorithm.family in ("Kyber", "Dilithium"):
+        variants.add(f"CRYSTALS-{name}")
+    if algorithm.family == "SPHINCS+":
+        variants.add(name.removesuffix("-simple"))
+    if algorithm.family == "SLH-DSA":
+        variants.add(name.replace("SLH-DSA", "SLH_DSA_PURE"))
+    if algorithm.family == "FrodoKEM":
+        variants |= {name.replace("KEM", ""), f"e{name}"}
+    return {_normalised(variant) for variant in variants}
+
+
+def _normalised(name: str) -> str:
+    return re.sub(r"[\s_+()./-]", "", name.lower())
+
+
+def _family_hint(spelling: str) -> str | None:
+    members = [each.name for each in ALGORITHMS.values() if _normalised(each.family) == spelling]
+    return f"did you mean one of {', '.join(members[:6])}?" if members else None
+
+
+_NAMES = {spelling: each.name for each in ALGORITHMS.values() for spelling in spellings(each)}

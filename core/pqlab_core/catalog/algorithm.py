@@ -1,0 +1,63 @@
+"""What the catalog knows about one algorithm."""
+
+from typing import Literal
+
+from pqlab_core.model import Record
+
+Kind = Literal["kem", "signature"]
+Operation = Literal["keygen", "encaps", "decaps", "sign", "verify"]
+Generation = Literal["post-quantum", "hybrid", "classical"]
+StandardStatus = Literal["standard", "pre-standard", "candidate", "not-selected"]
+
+OPERATIONS: dict[Kind, tuple[Operation, Operation, Operation]] = {
+    "kem": ("keygen", "encaps", "decaps"),
+    "signature": ("keygen", "sign", "verify"),
+}
+# NIST's categories 1 and 2 match a 128-bit classical scheme, 3 and 4 a 192-bit one.
+BITS_OF_CATEGORY = {1: 128, 2: 128, 3: 192, 4: 192, 5: 256}
+
+
+class Algorithm(Record):
+    name: str
+    family: str
+    generation: Generation
+    revision: str
+    standard_status: StandardStatus
+    standard: str
+    security_category: int | None = None
+    classical_bits: int | None = None
+    public_key_bytes: int
+    secret_key_bytes: int | None
+    ciphertext_bytes: int | None = None
+    shared_secret_bytes: int | None = None
+    signature_bytes: int | None = None
+    signature_varies: bool = False
+    parts: tuple[str, str] | None = None
+    caveat: str | None = None
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """RSA is both: it signs, and it transports keys."""
+        sizes: dict[Kind, int | None] = {
+            "kem": self.ciphertext_bytes,
+            "signature": self.signature_bytes,
+        }
+        return tuple(kind for kind, size in sizes.items() if size is not None)
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return tuple(dict.fromkeys(name for kind in self.kinds for name in OPERATIONS[kind]))
+
+    @property
+    def strength_bits(self) -> int:
+        """The classical strength that this algorithm is fairly compared at."""
+        if self.security_category is not None:
+            return BITS_OF_CATEGORY[self.security_category]
+        assert self.classical_bits is not None
+        return self.classical_bits
+
+    @property
+    def wire_bytes(self) -> int:
+        """A public key one way, and a ciphertext or a signature with it."""
+        return self.public_key_bytes + (self.ciphertext_bytes or self.signature_bytes or 0)

@@ -1,0 +1,1 @@
+"""Sets contenders beside a baseline: ratios, verdicts, and the answer in a sentence."""

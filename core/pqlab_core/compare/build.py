@@ -1,0 +1,178 @@
+"""Builds a comparison from observations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pqlab_core.catalog import OPERATIONS, Kind
+from pqlab_core.compare import wording
+from pqlab_core.compare.contender import (
+    Contender,
+    Measure,
+    Observation,
+    Statistic,
+    default_measure,
+    measures_of,
+    operations_in,
+)
+from pqlab_core.compare.pairs import BINDINGS, SPEEDUPS, implementation_pairs
+from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, ratio_of
+from pqlab_core.compare.result import Comparison, Entry, Figure, Peer, Unmeasured
+from pqlab_core.compare.selection import choose_observations, default_baseline, lead_contender
+from pqlab_core.errors import InputError, quoted
+
+
+def compare(
+    observations: Sequence[Observation],
+    kind: Kind,
+    baseline_key: str | None = None,
+    measure: Measure | None = None,
+    statistic: Statistic = "median",
+) -> Comparison:
+    measure = measure or default_measure(kind)
+    if measure not in measures_of(kind):
+        raise InputError(f"a {kind} has no {measure}; choose from {', '.join(measures_of(kind))}")
+    relevant = [each for each in observations if kind in each.contender.algorithm.kinds]
+    complete = [each for each in relevant if each.is_complete(kind)]
+    comparison = Comparison(
+        kind=kind,
+        measure=measure,
+        statistic=statistic,
+        baseline=None,
+        headline=None,
+        tally=None,
+        caveats=[],
+        equivalence_margin=EQUIVALENCE_MARGIN,
+        entries=[],
+        unmeasured=_unmeasured(relevant),
+        speedups=implementation_pairs(complete, SPEEDUPS, kind, statistic),
+        bindings=implementation_pairs(complete, BINDINGS, kind, statistic),
+    )
+    contenders = {each.contender.key: each.contender for each in complete}
+    if not contenders:
+        return comparison
+
+    baseline = contenders.get(baseline_key or "") or default_baseline(contenders.values())
+    if baseline_key and baseline.key != baseline_key:
+        comparison.caveats.append(
+            f"The baseline {quoted(baseline_key)} is not among these results, "
+            f"so {baseline.algorithm_name} stands in."
+        )
+    field = _Field(choose_observations(complete, baseline), baseline, complete, kind, statistic)
+    entries = {each: field.entry(each, measure) for each in contenders.values()}
+    lead = lead_contender(entries, baseline)
+    lead_entry, baseline_entry = entries[lead] if lead else None, entries[baseline]
+
+    comparison.entries = sorted(entries.values(), key=lambda each: each.figure(measure).value_ns)
+    comparison.baseline = baseline.key
+    comparison.headline = wording.headline(lead_entry, baseline_entry, kind, measure, statistic)
+    comparison.tally = wording.tally(comparison.entries, baseline_entry, measure)
+    comparison.caveats += wording.caveats(
+        comparison.entries, lead_entry, baseline_entry, measure, statistic
+    )
+    return comparison
+
+
+@dataclass(frozen=True)
+class _Field:
+    """The contenders of one comparison."""
+
+    chosen: dict[Contender, Observation]
+    baseline: Contender
+    history: Sequence[Observation]
+    kind: Kind
+    statistic: Statistic
+
+    def entry(self, contender: Contender, measure: Measure) -> Entry:
+        observation = self.chosen[contender]
+        rows = [observation.rows[name] for name in OPERATIONS[self.kind]]
+        row = rows[0]
+        warnings = [
+            warning.model_copy(update={"evidence": f"{name}: {warning.evidence}"})
+            for name in operations_in(measure, self.kind)
+            for warning in observation.rows[name].warnings
+        ]
+        return Entry(
+            **_identity(observation),
+            family=row.family,
+            generation=row.generation,
+            standard_status=row.standard_status,
+            security_category=row.security_category,
+            classical_bits=row.classical_bits,
+            code_path=row.code_path,
+            evidence=row.evidence,
+            provisional=observation.provisional,
+            public_key_bytes=row.public_key_bytes,
+            output_bytes=row.wire_bytes - row.public_key_bytes,
+            wire_bytes=row.wire_bytes,
+            size_is_maximum=row.signature_varies,
+            figures=[self._figure(contender, each) for each in measures_of(self.kind)],
+            peer=self._peer(contender, measure),
+            notes=list(dict.fromkeys(note for each in rows for note in each.notes)),
+            warnings=warnings,
+        )
+
+    def _figure(self, contender: Contender, measure: Measure) -> Figure:
+        observation, operations = self.chosen[contender], operations_in(measure, self.kind)
+        estimate = observation.estimate(operations, self.statistic)
+        ids = observation.measurement_ids if len(operations) == 1 else None
+        is_baseline = contender == self.baseline
+        return Figure(
+            measure=measure,
+            value_ns=estimate.value,
+            ci95_ns=estimate.interval,
+            n=min(observation.rows[name].n or 0 for name in operations),
+            versus_baseline=None if is_baseline else self._ratio(contender, self.baseline, measure),
+            measurement_id=ids[operations[0]] if ids else None,
+        )
+
+    def _peer(self, contender: Contender, measure: Measure) -> Peer | None:
+        if contender.algorithm.generation == "classical":
+            return None
+        operations = operations_in(measure, self.kind)
+        peers = [
+            other
+            for other in self.chosen
+            if other.algorithm.generation == "classical"
+            and other.machine == contender.machine
+            and other.algorithm.strength_bits == contender.algorithm.strength_bits
+            and (other.implementation in BINDINGS) == (contender.implementation in BINDINGS)
+        ]
+        if not peers:
+            return None
+        peer = min(peers, key=lambda each: self.chosen[each].value(operations, self.statistic))
+        return Peer(
+            key=peer.key,
+            algorithm=peer.algorithm_name,
+            implementation=peer.implementation,
+            ratio=self._ratio(contender, peer, measure),
+        )
+
+    def _ratio(self, contender: Contender, other: Contender, measure: Measure) -> Ratio:
+        operations = operations_in(measure, self.kind)
+        return ratio_of(
+            self.chosen[contender], self.chosen[other], self.history, operations, self.statistic
+        )
+
+
+def _unmeasured(observations: Sequence[Observation]) -> list[Unmeasured]:
+    """Contenders whose latest job gave no time, even where an earlier job did."""
+    latest = {each.contender: each for each in sorted(observations, key=lambda each: each.job_id)}
+    found = []
+    for observation in latest.values():
+        if row := next((row for row in observation.rows.values() if row.status != "ok"), None):
+            found.append(
+                Unmeasured(**_identity(observation), status=row.status, error=row.error or "")
+            )
+    return sorted(found, key=lambda each: (each.status, each.key))
+
+
+def _identity(observation: Observation) -> dict[str, Any]:
+    contender = observation.contender
+    return {
+        "key": contender.key,
+        "algorithm": contender.algorithm_name,
+        "implementation": contender.implementation,
+        "machine": contender.machine,
+        "run_id": observation.run_id,
+    }

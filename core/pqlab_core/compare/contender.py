@@ -1,0 +1,81 @@
+"""One algorithm on one implementation and machine, as one job measured it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pqlab_core import stats
+from pqlab_core.catalog import ALGORITHMS, OPERATIONS, Algorithm, Kind, Operation
+from pqlab_core.primitives.row import PrimitiveRow
+
+Statistic = Literal["median", "mean"]
+Measure = Operation | Literal["total", "without_keygen"]
+
+
+def measures_of(kind: Kind) -> tuple[Measure, ...]:
+    return (*OPERATIONS[kind], "without_keygen", "total")
+
+
+def default_measure(kind: Kind) -> Measure:
+    """A key exchange makes a key every time. A signing key is made once and kept."""
+    return "total" if kind == "kem" else "without_keygen"
+
+
+def operations_in(measure: Measure, kind: Kind) -> tuple[Operation, ...]:
+    if measure == "total":
+        return OPERATIONS[kind]
+    if measure == "without_keygen":
+        return OPERATIONS[kind][1:]
+    return (measure,)
+
+
+@dataclass(frozen=True)
+class Contender:
+    machine: str
+    algorithm_name: str
+    implementation: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.algorithm_name}:{self.implementation}:{self.machine}"
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return ALGORITHMS[self.algorithm_name]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """A higher `job_id` is a later job."""
+
+    contender: Contender
+    job_id: int
+    rows: dict[Operation, PrimitiveRow]
+    run_id: int | None = None
+    measurement_ids: dict[Operation, int] | None = None
+    provisional: bool = False
+
+    @property
+    def first_row(self) -> PrimitiveRow:
+        return next(iter(self.rows.values()))
+
+    def is_complete(self, kind: Kind) -> bool:
+        return all(
+            name in self.rows and self.rows[name].status == "ok" for name in OPERATIONS[kind]
+        )
+
+    def value(self, operations: tuple[Operation, ...], statistic: Statistic) -> float:
+        return sum(getattr(self.rows[name], f"{statistic}_ns") for name in operations)
+
+    def by_repetition(
+        self, operations: tuple[Operation, ...], statistic: Statistic
+    ) -> dict[int, float]:
+        columns = [
+            {each.index: getattr(each, f"{statistic}_ns") for each in self.rows[name].repetitions}
+            for name in operations
+        ]
+        shared = set(columns[0]).intersection(*columns)
+        return {index: sum(column[index] for column in columns) for index in sorted(shared)}
+
+    def estimate(self, operations: tuple[Operation, ...], statistic: Statistic) -> stats.Estimate:
+        per_repetition = list(self.by_repetition(operations, statistic).values())
+        return stats.across_repetitions(self.value(operations, statistic), per_repetition)

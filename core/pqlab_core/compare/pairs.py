@@ -1,0 +1,73 @@
+"""The same algorithm on two implementations: what vector code gains and what a binding costs."""
+
+from collections.abc import Sequence
+
+from pqlab_core.catalog import ALGORITHMS, OPERATIONS, Kind
+from pqlab_core.compare.contender import Contender, Measure, Observation, Statistic, operations_in
+from pqlab_core.compare.ratio import ratio_of
+from pqlab_core.compare.result import Pair, PairFigure
+from pqlab_core.compare.selection import choose_observations
+
+SPEEDUPS = {"liboqs-ref": "liboqs"}
+BINDINGS = {"liboqs-python": "liboqs", "cryptography": "openssl"}
+
+
+def implementation_pairs(
+    observations: Sequence[Observation], partners: dict[str, str], kind: Kind, statistic: Statistic
+) -> list[Pair]:
+    present = {each.contender for each in observations}
+    catalog_order = list(ALGORITHMS)
+    pairs = []
+    for first in sorted(present, key=lambda c: (catalog_order.index(c.algorithm_name), c.key)):
+        second = Contender(
+            first.machine, first.algorithm_name, partners.get(first.implementation, "")
+        )
+        if second in present:
+            history = [each for each in observations if each.contender in (first, second)]
+            chosen = choose_observations(history, second)
+            pairs.append(_pair(chosen[first], chosen[second], history, kind, statistic))
+    return pairs
+
+
+def _pair(
+    first: Observation,
+    second: Observation,
+    history: Sequence[Observation],
+    kind: Kind,
+    statistic: Statistic,
+) -> Pair:
+    measures: list[Measure] = [*OPERATIONS[kind], "total"]
+    figures = []
+    for measure in measures:
+        operations = operations_in(measure, kind)
+        figures.append(
+            PairFigure(
+                measure=measure,
+                first_ns=first.value(operations, statistic),
+                second_ns=second.value(operations, statistic),
+                ratio=ratio_of(first, second, history, operations, statistic),
+            )
+        )
+    return Pair(
+        algorithm=first.contender.algorithm_name,
+        machine=first.contender.machine,
+        first=first.contender.implementation,
+        second=second.contender.implementation,
+        first_code_path=first.first_row.code_path,
+        second_code_path=second.first_row.code_path,
+        note=_difference_of_libraries(first, second),
+        figures=figures,
+    )
+
+
+def _difference_of_libraries(first: Observation, second: Observation) -> str | None:
+    one, other = first.first_row.build, second.first_row.build
+    if one is None or other is None:
+        return None
+    if one.version != other.version:
+        return f"The library differs too: {one.library} {one.version} against {other.version}."
+    if one.binding and one.classical_half != other.classical_half:
+        return (
+            f"The classical half differs too: {one.classical_half} against {other.classical_half}."
+        )
+    return None

@@ -1,0 +1,60 @@
+"""Chooses the baseline, and the one job whose figures stand for each contender."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pqlab_core.compare.contender import Contender, Observation
+
+# What most systems run today, and so what a migration is measured from.
+_USUAL_BASELINES = ("X25519", "ECDH-P256", "ECDSA-P256", "Ed25519", "RSA-2048", "RSA-3072")
+_USUAL_CHOICES = ("ML-KEM-768", "ML-DSA-65", "X25519MLKEM768", "ML-DSA-44", "Kyber768")
+_TUNED_FIRST = ("liboqs", "aws-lc", "openssl")
+
+
+def default_baseline(contenders: Iterable[Contender]) -> Contender:
+    """The usual classical scheme on its best library; with none, the reference build."""
+
+    def preference(each: Contender) -> tuple[object, ...]:
+        if each.algorithm.generation == "classical":
+            return 0, _rank(each.algorithm_name, _USUAL_BASELINES), _library_rank(each), each.key
+        usual = _rank(each.algorithm_name, _USUAL_CHOICES)
+        return 1, usual, each.implementation != "liboqs-ref", _library_rank(each), each.key
+
+    return min(contenders, key=preference)
+
+
+def lead_contender(contenders: Iterable[Contender], baseline: Contender) -> Contender | None:
+    """The contender that the opening sentence is about."""
+    across_machines = baseline.algorithm.generation != "classical"
+
+    def preference(each: Contender) -> tuple[object, ...]:
+        same_algorithm = each.algorithm_name == baseline.algorithm_name
+        return (
+            not (across_machines and same_algorithm),
+            each.algorithm.generation == "classical",
+            each.machine != baseline.machine,
+            _rank(each.algorithm_name, _USUAL_CHOICES),
+            _library_rank(each),
+            each.key,
+        )
+
+    return min((each for each in contenders if each != baseline), key=preference, default=None)
+
+
+def choose_observations(
+    observations: Sequence[Observation], baseline: Contender
+) -> dict[Contender, Observation]:
+    """The baseline's job that pairs it with most contenders, and each other's latest job."""
+    sizes = Counter(each.job_id for each in observations)
+    with_baseline = [each.job_id for each in observations if each.contender == baseline]
+    anchor = max(with_baseline, key=lambda job_id: (sizes[job_id], job_id))
+    best_last = sorted(observations, key=lambda each: (each.job_id == anchor, each.job_id))
+    return {each.contender: each for each in best_last}
+
+
+def _rank(name: str, order: Sequence[str]) -> int:
+    return order.index(name) if name in order else len(order)
+
+
+def _library_rank(contender: Contender) -> int:
+    return _rank(contender.implementation, _TUNED_FIRST)

@@ -1,0 +1,136 @@
+"""A comparison in plain sentences."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pqlab_core.catalog import ALGORITHMS, Kind
+from pqlab_core.compare.contender import Measure, Statistic
+from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, Verdict
+from pqlab_core.compare.result import Entry
+from pqlab_core.units import duration, significant
+
+_ACTIVITIES: dict[Measure | tuple[Kind, Measure], str] = {
+    "keygen": "key generation",
+    "encaps": "encapsulation",
+    "decaps": "decapsulation",
+    "sign": "signing",
+    "verify": "verification",
+    ("kem", "total"): "a full key exchange",
+    ("kem", "without_keygen"): "encapsulation plus decapsulation",
+    ("signature", "total"): "key generation, signing and verification together",
+    ("signature", "without_keygen"): "signing plus verification",
+}
+_TALLY_WORDS: dict[Verdict, str] = {
+    "faster": "faster",
+    "slower": "slower",
+    "equivalent": "equivalent",
+    "no_clear_difference": "with no clear difference",
+    "not_enough_data": "without enough data",
+}
+
+
+def headline(
+    lead: Entry | None, baseline: Entry, kind: Kind, measure: Measure, statistic: Statistic
+) -> str:
+    activity = _ACTIVITIES.get(measure) or _ACTIVITIES[kind, measure]
+    baseline_time = duration(baseline.figure(measure).value_ns)
+    if lead is None:
+        return (
+            f"{_label(baseline, False)} takes {baseline_time} ({statistic}) for {activity}. "
+            "Add another contender to compare it with."
+        )
+    figure = lead.figure(measure)
+    assert figure.versus_baseline is not None
+    apart = lead.machine != baseline.machine
+    sentence = (
+        f"{_label(lead, apart)} {_claim(figure.versus_baseline, _label(baseline, apart))} "
+        f"for {activity}: {duration(figure.value_ns)} against {baseline_time} "
+        f"({statistic}s{_interval(figure.versus_baseline)})."
+    )
+    if lead.wire_bytes != baseline.wire_bytes:
+        sentence += f" It sends {_size(lead)} bytes instead of {_size(baseline)}."
+    return sentence
+
+
+def tally(entries: list[Entry], baseline: Entry, measure: Measure) -> str | None:
+    ratios = [entry.figure(measure).versus_baseline for entry in entries]
+    verdicts = Counter(ratio.verdict for ratio in ratios if ratio)
+    if verdicts.total() < 2:
+        return None
+    counts = [f"{verdicts[name]} {words}" for name, words in _TALLY_WORDS.items() if verdicts[name]]
+    return f"Of {verdicts.total()} set against {baseline.algorithm}: {', '.join(counts)}."
+
+
+def caveats(
+    entries: list[Entry],
+    lead: Entry | None,
+    baseline: Entry,
+    measure: Measure,
+    statistic: Statistic,
+) -> Iterator[str]:
+    families = {entry.family for entry in entries}
+    if any(entry.provisional for entry in entries):
+        yield "These figures are provisional: their job has not finished."
+    if lead and (bits := _strength(lead)) != _strength(baseline):
+        like = ""
+        if peer := lead.peer:
+            like = f" Like for like, it {_claim(peer.ratio, peer.algorithm)}."
+        yield (
+            f"{lead.algorithm} ranks with {bits}-bit classical schemes, and {baseline.algorithm} "
+            f"with {_strength(baseline)}-bit ones.{like}"
+        )
+    if "RSA" in families and measure in ("total", "keygen"):
+        yield "RSA's time includes key generation, though an RSA key is normally kept for years."
+    if (
+        statistic == "median"
+        and measure not in ("keygen", "verify")
+        and {"ML-DSA", "Dilithium"} & families
+    ):
+        yield (
+            "Lattice signing retries a random number of times, so its mean lies above its median. "
+            "Plan capacity from the mean."
+        )
+    ratios = [entry.figure(measure).versus_baseline for entry in entries]
+    if unpaired := sum(1 for ratio in ratios if ratio and ratio.basis != "paired"):
+        yield (
+            f"Measured in another job than the baseline: {unpaired} of {len(entries) - 1}. "
+            "Their intervals allow for run-to-run variance."
+        )
+
+
+def times(ratio: float) -> str:
+    """Always 1 or more: the verdict beside it gives the direction."""
+    return f"{significant(max(ratio, 1 / ratio))}×"
+
+
+def _claim(ratio: Ratio, other: str) -> str:
+    if ratio.verdict in ("faster", "slower"):
+        return f"is {times(ratio.ratio)} {ratio.verdict} than {other}"
+    if ratio.verdict == "equivalent":
+        return f"is equivalent, within {EQUIVALENCE_MARGIN:.0%}, to {other}"
+    if ratio.verdict == "no_clear_difference":
+        return f"shows no clear difference from {other}"
+    return f"has too few repetitions for a verdict against {other}"
+
+
+def _interval(ratio: Ratio) -> str:
+    if ratio.ci95 is None:
+        return ""
+    low, high = ratio.ci95
+    if ratio.verdict == "faster":
+        low, high = 1 / high, 1 / low
+    of_what = "" if ratio.verdict in ("faster", "slower") else " of the ratio"
+    return f"; 95% interval{of_what} {significant(low)}–{significant(high)}×"
+
+
+def _label(entry: Entry, with_machine: bool) -> str:
+    where = f" on {entry.machine}" if with_machine else ""
+    return f"{entry.algorithm} ({entry.implementation}){where}"
+
+
+def _size(entry: Entry) -> str:
+    return f"{'up to ' if entry.size_is_maximum else ''}{entry.wire_bytes:,}"
+
+
+def _strength(entry: Entry) -> int:
+    return ALGORITHMS[entry.algorithm].strength_bits

@@ -1,0 +1,86 @@
+"""The fields that every workload's rows share."""
+
+import hashlib
+import json
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pqlab_core.model import Name, Record, Text
+
+Status = Literal["ok", "failed", "unsupported"]
+Evidence = Literal["measured", "imported", "published", "estimated"]
+StopReason = Literal["iterations", "precise", "time_cap", "repetition_cap"]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class NoiseWarning(Record):
+    code: Name
+    evidence: Text
+    remedy: Text
+
+
+class RepetitionSummary(Record):
+    index: int = Field(ge=0)
+    n: int = Field(gt=0)
+    mean_ns: float = Field(gt=0)
+    median_ns: float = Field(gt=0)
+    cpu_share: float | None = None
+
+
+class Samples(Record):
+    """One repetition's raw samples, in the order taken."""
+
+    repetition: int = Field(ge=0, le=100_000)
+    ns: list[Count]
+    cycles: list[Count] | None = None
+
+
+class Measurement(Record):
+    """A row that is not `ok` has an `error` and no figures."""
+
+    workload: str
+    status: Status
+    evidence: Evidence = "measured"
+    error: Text | None = None
+    method_version: int
+    conditions: dict[Name, str | int | float] = {}
+
+    n: int | None = None
+    mean_ns: float | None = None
+    median_ns: float | None = None
+    stdev_ns: float | None = None
+    p95_ns: float | None = None
+    p99_ns: float | None = None
+    min_ns: float | None = None
+    max_ns: float | None = None
+    median_ci95_ns: tuple[float, float] | None = None
+    repetitions: list[RepetitionSummary] = []
+    stop_reason: StopReason | None = None
+
+    warnings: list[NoiseWarning] = []
+    missing: dict[Name, Text] = Field(default={}, description="Why a field is null.")
+
+    @property
+    def subject(self) -> dict[str, str]:
+        """What was measured, as the `algorithm`, `operation` and `implementation` of its series."""
+        raise NotImplementedError
+
+    @property
+    def series_facts(self) -> dict[str, object]:
+        """With the machine, what makes two rows points of one history."""
+        return {"workload": self.workload, **self.subject, "conditions": self.conditions}
+
+    @property
+    def build_facts(self) -> dict[str, object]:
+        """What must be equal as well, before two rows' figures are set together."""
+        return {"method_version": self.method_version}
+
+    @property
+    def cell(self) -> str:
+        """Names this row within its job."""
+        return stable_hash({**self.subject, "conditions": self.conditions})
+
+
+def stable_hash(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]

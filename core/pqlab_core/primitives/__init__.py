@@ -1,0 +1,1 @@
+"""The `primitives` workload: key generation, encapsulation and signing, one at a time."""

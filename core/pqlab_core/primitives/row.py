@@ -1,0 +1,90 @@
+"""One row of a primitives run."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pqlab_core.catalog import Algorithm, Operation
+from pqlab_core.catalog.algorithm import Generation, StandardStatus
+from pqlab_core.host import Build
+from pqlab_core.measurement import Measurement
+from pqlab_core.model import Name, Text
+
+# Raise it when a change to what is timed makes new rows unlike old ones.
+METHOD_VERSION = 1
+MESSAGE_BYTES = 32
+
+
+class PrimitiveRow(Measurement):
+    workload: Literal["primitives"] = "primitives"
+    algorithm: Name
+    operation: Operation
+    implementation: Name
+    code_path: Name | None = None
+    build: Build | None = None
+
+    ops_per_second: float | None = Field(default=None, description="One core, from the mean.")
+    cycle_counter: Name | None = None
+    mean_cycles: float | None = None
+    median_cycles: float | None = None
+
+    family: Name
+    generation: Generation
+    revision: Name
+    standard_status: StandardStatus
+    standard: Text
+    security_category: int | None
+    classical_bits: int | None
+    public_key_bytes: int
+    secret_key_bytes: int | None
+    ciphertext_bytes: int | None
+    shared_secret_bytes: int | None
+    signature_bytes: int | None = Field(description="The maximum, where `signature_varies`.")
+    signature_varies: bool
+    mean_signature_bytes: float | None = None
+    wire_bytes: int = Field(description="Public key, plus ciphertext or signature.")
+    notes: list[Text] = []
+
+    @property
+    def subject(self) -> dict[str, str]:
+        return self.model_dump(include={"algorithm", "operation", "implementation"})
+
+    @property
+    def series_facts(self) -> dict[str, object]:
+        return {**super().series_facts, "revision": self.revision}
+
+    @property
+    def build_facts(self) -> dict[str, object]:
+        build = self.build and self.build.model_dump(
+            include={"sha256", "binding", "classical_half"}
+        )
+        return {**super().build_facts, "build": build, "code_path": self.code_path}
+
+
+def blank_row(algorithm: Algorithm, operation: Operation, implementation: str) -> PrimitiveRow:
+    """The catalog's facts, with no figures yet."""
+    signs = operation in ("sign", "verify")
+    missing = {}
+    if algorithm.security_category is None:
+        missing["security_category"] = "A quantum computer breaks it, so it has no NIST category."
+    if algorithm.secret_key_bytes is None:
+        missing["secret_key_bytes"] = "It depends on how the key is stored."
+    return PrimitiveRow(
+        **algorithm.model_dump(exclude={"name"}),
+        status="ok",
+        method_version=METHOD_VERSION,
+        algorithm=algorithm.name,
+        operation=operation,
+        implementation=implementation,
+        conditions={"message_bytes": MESSAGE_BYTES} if signs else {},
+        wire_bytes=algorithm.wire_bytes,
+        notes=[algorithm.caveat] if algorithm.caveat else [],
+        missing=missing,
+    )
+
+
+def varies_by_design(row: PrimitiveRow) -> bool:
+    """Whether the operation retries a random number of times."""
+    if row.operation == "sign":
+        return row.family in ("ML-DSA", "Dilithium")
+    return row.operation == "keygen" and row.family in ("RSA", "Falcon", "Classic McEliece")

@@ -1,0 +1,82 @@
+"""What an agent and the backend say to each other."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from pqlab_core.host import Host
+from pqlab_core.measurement import Samples
+from pqlab_core.model import Name, Record, Text
+from pqlab_core.workloads import Row
+
+RUN_JOB_TASK = "jobs.run"
+MAX_UPLOAD_BYTES = 32 * 2**20
+
+Outcome = Literal["finished", "failed", "cancelled", "interrupted"]
+
+
+class Implementation(Record):
+    """What an agent found when it tried one library."""
+
+    name: Name
+    description: Text
+    version: Text | None = None
+    error: Text | None = None
+    algorithms: dict[Name, Name] = Field(default={}, description="Each one's code path.")
+
+
+class Hello(Record):
+    """Sent when an agent starts, and so also says that it is running nothing."""
+
+    host: Host
+    implementations: list[Implementation] = Field(max_length=100)
+
+
+class Progress(Record):
+    fraction: float = Field(ge=0, le=1)
+    message: Text
+
+
+class Attempt(Record):
+    job_id: int = Field(ge=1, lt=2**31)
+    attempt: int = Field(ge=1, lt=2**31)
+
+
+class Heartbeat(Record):
+    running: Attempt | None = None
+    progress: Progress | None = None
+
+
+class Orders(Record):
+    """The reply to a heartbeat."""
+
+    stop: bool = Field(description="The running attempt is cancelled or superseded.")
+    waiting: list[int]
+
+
+class ClaimRequest(Record):
+    host: Host = Field(description="As it is now: a governor can change while an agent runs.")
+    woken_by: Literal["celery", "heartbeat"]
+
+
+class Claim(Attempt):
+    spec: dict[str, Any] = Field(description="The agent validates it again.")
+
+
+class RowUpdate(Record):
+    """A row as it now stands, with the samples of the repetition that changed it."""
+
+    sequence: int = Field(ge=0, lt=2**31, description="Of two updates to a row, the higher wins.")
+    row: Row
+    samples: Samples | None = None
+
+
+class Upload(Record):
+    attempt: int = Field(ge=1, lt=2**31)
+    updates: list[RowUpdate]
+
+
+class Finish(Record):
+    attempt: int = Field(ge=1, lt=2**31)
+    outcome: Outcome
+    error: Text | None = None

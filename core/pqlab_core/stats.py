@@ -1,0 +1,108 @@
+"""Summaries of samples, and intervals for medians and ratios. Nothing is trimmed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from statistics import fmean, stdev
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+# With fewer repetitions than this, there is no interval and no verdict.
+MIN_REPETITIONS = 3
+
+
+@dataclass(frozen=True)
+class Summary:
+    n: int
+    mean: float
+    median: float
+    stdev: float | None
+    p95: float
+    p99: float
+    minimum: float
+    maximum: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, and the half-width of its 95% interval on the log scale."""
+
+    value: float
+    log_half_width: float | None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        if self.log_half_width is None:
+            return None
+        factor = math.exp(self.log_half_width)
+        return self.value / factor, self.value * factor
+
+
+def summarise(samples: ArrayLike) -> Summary:
+    values = np.asarray(samples, dtype=np.float64)
+    median, p95, p99 = np.percentile(values, [50, 95, 99])
+    return Summary(
+        n=values.size,
+        mean=float(values.mean()),
+        median=float(median),
+        stdev=float(values.std(ddof=1)) if values.size > 1 else None,
+        p95=float(p95),
+        p99=float(p99),
+        minimum=float(values.min()),
+        maximum=float(values.max()),
+    )
+
+
+@cache
+def t_quantile(degrees_of_freedom: float) -> float:
+    """Student's t for a two-sided 95% interval."""
+    from scipy.special import stdtrit  # Slow to import, and most commands never need it.
+
+    return float(stdtrit(degrees_of_freedom, 0.975))
+
+
+def half_width(values: Sequence[float]) -> float | None:
+    """Of the 95% interval for the mean of independent values."""
+    if len(values) < MIN_REPETITIONS:
+        return None
+    return t_quantile(len(values) - 1) * stdev(values) / math.sqrt(len(values))
+
+
+def across_repetitions(value: float, per_repetition: Sequence[float]) -> Estimate:
+    """Samples of one process are not independent, so the width comes from between processes."""
+    return Estimate(value, half_width([math.log(each) for each in per_repetition]))
+
+
+def paired_ratio_of_medians(pairs: Sequence[tuple[float, float]]) -> Estimate:
+    """Drift that slows both sides of a repetition cancels in that repetition's log-ratio."""
+    logs = [math.log(contender / baseline) for contender, baseline in pairs]
+    return Estimate(math.exp(fmean(logs)), half_width(logs))
+
+
+def paired_ratio_of_means(pairs: Sequence[tuple[float, float]]) -> Estimate:
+    """By the delta method, since averaging logs would discount the tail that a mean is for."""
+    contender_mean = fmean(contender for contender, _ in pairs)
+    baseline_mean = fmean(baseline for _, baseline in pairs)
+    residuals = [top / contender_mean - bottom / baseline_mean for top, bottom in pairs]
+    return Estimate(contender_mean / baseline_mean, half_width(residuals))
+
+
+def run_to_run_half_width(first: Sequence[float], second: Sequence[float]) -> float:
+    """For the log-ratio of one run of each side, given each side's values over several runs."""
+    variances = [stdev(math.log(value) for value in side) ** 2 for side in (first, second)]
+    total = sum(variances)
+    if total == 0:
+        return 0.0
+    # Welch-Satterthwaite degrees of freedom.
+    spread = variances[0] ** 2 / (len(first) - 1) + variances[1] ** 2 / (len(second) - 1)
+    return t_quantile(round(total**2 / spread, 1)) * math.sqrt(total)
+
+
+def histogram(samples: ArrayLike, bins: int = 60) -> tuple[list[float], list[int]]:
+    """Edges and counts. Bins are even on a log scale, so that the whole tail fits."""
+    values = np.maximum(np.asarray(samples, dtype=np.float64), 1)
+    low, high = float(values.min()), float(values.max())
+    edges = np.geomspace(low, high if high > low else low + 1, min(bins, values.size) + 1)
+    return edges.tolist(), np.histogram(values, edges)[0].tolist()

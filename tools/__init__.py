@@ -1,0 +1,1 @@
+"""Developer and packaging scripts. They use the standard library only."""

@@ -1,0 +1,96 @@
+"""Builds liboqs twice, optimised and reference, from the source in the pinned oqs-sys crate."""
+
+import json
+import os
+import platform
+import shutil
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from tools.build import toolchain
+from tools.build.cache import ROOT, cached, digest
+
+ENGINE = ROOT / "workers/engine"
+LIBRARY_NAME = "liboqs.dylib" if sys.platform == "darwin" else "liboqs.so"
+
+VARIANT_FLAGS = {
+    "liboqs": ["-DOQS_DIST_BUILD=ON"],
+    "liboqs-ref": ["-DOQS_DIST_BUILD=OFF", "-DOQS_OPT_TARGET=generic"],
+}
+COMMON_FLAGS = [
+    "-DCMAKE_BUILD_TYPE=Release",
+    "-DBUILD_SHARED_LIBS=ON",
+    "-DOQS_BUILD_ONLY_LIB=ON",
+    # With OpenSSL on, the reference build would borrow the system's optimised hashing.
+    "-DOQS_USE_OPENSSL=OFF",
+    "-DOQS_ENABLE_KEM_HQC=ON",
+]
+# Every Arm compiler enables these even for a generic target, and liboqs would then choose its
+# NEON code for the reference build too.
+REFERENCE_ARM_FLAGS = [
+    f"-DOQS_USE_ARM_{extension}_INSTRUCTIONS=OFF" for extension in ("NEON", "AES", "SHA2", "SHA3")
+]
+CURATED = [
+    *(f"KEM_{family}_{size}" for family in ("ml_kem", "kyber") for size in (512, 768, 1024)),
+    *(f"KEM_hqc_{size}" for size in (128, 192, 256)),
+    *(f"KEM_frodokem_{size}_aes" for size in (640, 976, 1344)),
+    *(f"SIG_ml_dsa_{size}" for size in (44, 65, 87)),
+    *(f"SIG_dilithium_{size}" for size in (2, 3, 5)),
+    *(f"SIG_falcon_{size}" for size in (512, 1024)),
+    *(f"SIG_sphincs_sha2_128{speed}_simple" for speed in "fs"),
+]
+
+
+def build(variant: str) -> Path:
+    """An install prefix with `lib/`, the headers, the licence and `build.json`."""
+    flags = cmake_flags(variant)
+    compiler = toolchain.run([toolchain.c_compiler(), "--version"]).splitlines()[0]
+    facts = {"compiler": compiler, "flags": [*flags, *os.environ.get("CFLAGS", "").split()]}
+    key = digest([source_checksum(), platform.machine(), json.dumps(facts)])
+
+    def compile_into(prefix: Path) -> None:
+        compile_library(flags, prefix)
+        (prefix / "build.json").write_text(json.dumps(facts))
+
+    return cached(variant, key, compile_into)
+
+
+def cmake_flags(variant: str) -> list[str]:
+    flags = [*COMMON_FLAGS, *VARIANT_FLAGS[variant]]
+    if variant == "liboqs-ref":
+        flags += REFERENCE_ARM_FLAGS
+    selection = os.environ.get("PQLAB_LIBOQS") or "curated"
+    if selection not in ("curated", "all"):
+        raise toolchain.BuildError(f"PQLAB_LIBOQS is `curated` or `all`, not `{selection}`")
+    if selection == "curated":
+        flags.append(f"-DOQS_MINIMAL_BUILD={';'.join(CURATED)}")
+    return flags
+
+
+def compile_library(flags: list[str], prefix: Path) -> None:
+    cmake = toolchain.find("cmake", "run `pip install cmake`")
+    ninja = toolchain.find("ninja", "run `pip install ninja`")
+    source = source_dir()
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
+        tree = Path(scratch)
+        generator = ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={ninja}"]
+        toolchain.run([cmake, "-S", source, "-B", tree, *generator, *flags])
+        toolchain.run([cmake, "--build", tree, "-t", "oqs", "-j", toolchain.parallel_jobs()])
+        (prefix / "lib").mkdir()
+        shutil.copy(tree / "lib" / LIBRARY_NAME, prefix / "lib")
+        shutil.copytree(tree / "include", prefix / "include")
+        shutil.copy(source / "LICENSE.txt", prefix)
+
+
+def source_checksum() -> str:
+    packages = tomllib.loads((ENGINE / "Cargo.lock").read_text())["package"]
+    return str(next(entry["checksum"] for entry in packages if entry["name"] == "oqs-sys"))
+
+
+def source_dir() -> Path:
+    command = [toolchain.cargo(), "metadata", "--locked", "--format-version", "1"]
+    packages = json.loads(toolchain.run(command, cwd=ENGINE))["packages"]
+    manifest = next(entry["manifest_path"] for entry in packages if entry["name"] == "oqs-sys")
+    return Path(manifest).parent / "liboqs"

@@ -1,0 +1,1 @@
+"""The agent, and a runner for each workload."""
