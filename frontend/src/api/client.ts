@@ -1,0 +1,49 @@
+import createClient from "openapi-fetch";
+
+import type { paths } from "./schema.gen";
+import type { Problem } from "./types";
+
+export const api = createClient<paths>({
+  baseUrl: window.location.origin,
+  fetch: (outgoing) => fetch(outgoing),
+});
+
+/** A refusal or a failure. `status` is null when the server gave no answer. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly status: number | null,
+    readonly field: string | null = null,
+  ) {
+    super(message);
+  }
+
+  /** Asking again would give the same answer. */
+  get isRefusal() {
+    return this.status !== null && this.status < 500;
+  }
+}
+
+// openapi-fetch widens tuples, such as an interval's two ends, to arrays.
+type Widened<T> = T extends (infer Item)[]
+  ? Widened<Item>[]
+  : T extends object
+    ? { [Key in keyof T]: Widened<T[Key]> }
+    : T;
+
+interface Reply<T> {
+  data?: Widened<T>;
+  error?: Problem;
+  response: Response;
+}
+
+/** The reply's body, or an `ApiError`. */
+export async function request<T>(call: Promise<Reply<NoInfer<T>>>): Promise<T> {
+  const { data, error, response } = await call.catch(() => {
+    throw new ApiError("The pqlab server does not answer. Check that it is still running.", null);
+  });
+  if (response.ok) return data as T;
+  const detail =
+    error?.detail ?? `The server failed with status ${response.status}; its log has the cause.`;
+  throw new ApiError(detail, response.status, error?.field);
+}

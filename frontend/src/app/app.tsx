@@ -1,0 +1,28 @@
+import { MantineProvider } from "@mantine/core";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { useState } from "react";
+import { BrowserRouter } from "react-router";
+
+import { createQueryClient } from "@/api/query-client";
+
+import { AppRoutes } from "./routes";
+import { cssVariables, theme } from "./theme";
+
+export function App({ env }: { env?: "test" }) {
+  const [queryClient] = useState(createQueryClient);
+  return (
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={cssVariables}
+      defaultColorScheme="auto"
+      env={env}
+    >
+      <QueryClientProvider client={queryClient}>
+        {/* Text fields read their value from the URL, so it must change as they are typed in. */}
+        <BrowserRouter useTransitions={false}>
+          <AppRoutes />
+        </BrowserRouter>
+      </QueryClientProvider>
+    </MantineProvider>
+  );
+}

@@ -1,0 +1,56 @@
+import type { Comparison, Entry } from "@/api/types";
+import { linearAxis, logAxis, type Axis } from "@/shared/lib/axis";
+import type { Interval } from "@/shared/lib/format";
+import { distinct } from "@/shared/lib/lists";
+
+import { figureOf } from "./measures";
+
+// Past this spread, the shortest bar is too short to set against its neighbours.
+const WIDE_RANGE = 30;
+
+export interface Point {
+  entry: Entry;
+  ns: number;
+  interval: Interval | null;
+  isBaseline: boolean;
+  /** The implementation, and the machine if there are several. */
+  where: string;
+  /** The shortest name that tells this point from the others. */
+  label: string;
+}
+
+export function chartPoints({ entries, measure, baseline }: Comparison): Point[] {
+  const severalMachines = distinct(entries.map(({ machine }) => machine)).length > 1;
+  return entries.map((entry) => {
+    const { value_ns, ci95_ns } = figureOf(entry, measure);
+    const namesakes = entries.filter(({ algorithm }) => algorithm === entry.algorithm);
+    const telling = (["implementation", "machine"] as const).filter((field) =>
+      namesakes.some((other) => other[field] !== entry[field]),
+    );
+    return {
+      entry,
+      ns: value_ns,
+      interval: ci95_ns,
+      isBaseline: entry.key === baseline,
+      where: severalMachines ? `${entry.implementation} · ${entry.machine}` : entry.implementation,
+      label: [entry.algorithm, ...telling.map((field) => entry[field])].join(" · "),
+    };
+  });
+}
+
+export function suitedScale(points: Pick<Point, "ns">[]): Axis["scale"] {
+  const times = points.map(({ ns }) => ns);
+  return Math.max(...times) / Math.min(...times) > WIDE_RANGE ? "log" : "linear";
+}
+
+/** Wide enough for every interval, so that none is cut short. */
+export function timeAxis(
+  points: Pick<Point, "ns" | "interval">[],
+  scale: Axis["scale"],
+  maxTicks: number,
+): Axis {
+  const extent = points.flatMap(({ ns, interval }) => [ns, ...(interval ?? [])]);
+  return scale === "log"
+    ? logAxis(extent, maxTicks, 0.04)
+    : linearAxis(Math.max(...extent), maxTicks);
+}

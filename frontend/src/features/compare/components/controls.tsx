@@ -1,0 +1,82 @@
+import { Input, MultiSelect, SegmentedControl, Select } from "@mantine/core";
+
+import type { CompareQuery, Comparison, Contender } from "@/api/types";
+import { capitalised } from "@/shared/lib/format";
+import { distinct } from "@/shared/lib/lists";
+import { sortedBy } from "@/shared/lib/sort";
+import { useUrlState } from "@/shared/lib/url-state";
+
+import { chartPoints } from "../chart-data";
+import { measureLabel, measuresOf } from "../measures";
+import { FILTERS } from "../query";
+import classes from "./controls.module.css";
+
+interface Props {
+  query: CompareQuery;
+  comparison: Comparison;
+  contenders: Contender[];
+}
+
+export function Controls({ query, comparison, contenders }: Props) {
+  const [, update] = useUrlState();
+  const { kind } = comparison;
+  const ofKind = contenders.filter(({ kinds }) => kinds.includes(kind));
+  const baselines = chartPoints(comparison).map(({ entry, where }) => ({
+    value: entry.key,
+    label: `${entry.algorithm} (${where})`,
+  }));
+
+  // Each change also fixes the kind, which the server would otherwise infer anew from the filters.
+  return (
+    <div role="group" aria-label="View" className={classes.controls}>
+      {FILTERS.map((name) => {
+        const chosen = distinct(query[name] ?? []);
+        return (
+          <MultiSelect
+            key={name}
+            label={`${capitalised(name)}s`}
+            placeholder={chosen.length === 0 ? "All" : undefined}
+            data={distinct([...ofKind.map((contender) => contender[name]), ...chosen])}
+            value={chosen}
+            onChange={(values) => update({ kind, [name]: values })}
+            nothingFoundMessage="Nothing of that name has been measured"
+            searchable
+            clearable
+          />
+        );
+      })}
+      <Select
+        label="Baseline"
+        data={sortedBy(baselines, ({ label }) => label, false)}
+        value={comparison.baseline}
+        onChange={(baseline) => update({ kind, baseline })}
+        allowDeselect={false}
+        comboboxProps={{ width: "max-content", position: "bottom-start" }}
+      />
+      <Select
+        label="Measure"
+        data={measuresOf(kind).map((measure) => ({
+          value: measure,
+          label: measureLabel(measure, kind),
+        }))}
+        value={comparison.measure}
+        onChange={(measure) => update({ kind, measure })}
+        allowDeselect={false}
+        comboboxProps={{ width: "max-content", position: "bottom-start" }}
+      />
+      <Input.Wrapper label="Statistic" labelElement="div">
+        <SegmentedControl
+          aria-label="Statistic"
+          fullWidth
+          bg="var(--line)"
+          data={[
+            { value: "median", label: "Median" },
+            { value: "mean", label: "Mean" },
+          ]}
+          value={query.statistic}
+          onChange={(statistic) => update({ statistic: statistic === "mean" ? statistic : null })}
+        />
+      </Input.Wrapper>
+    </div>
+  );
+}

@@ -1,0 +1,178 @@
+import { Badge, Text } from "@mantine/core";
+
+import type { Comparison, Entry } from "@/api/types";
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { Hint, Missing } from "@/shared/components/hint";
+import {
+  AlgorithmButton,
+  CodePath,
+  ProvisionalBadge,
+  WarningsButton,
+} from "@/shared/components/marks";
+import { duration, durationInterval, exact, size } from "@/shared/lib/format";
+import { securityLabel, STANDARD_LABELS } from "@/shared/lib/labels";
+
+import type { Point } from "../chart-data";
+import { figureOf, operationsIn } from "../measures";
+import { RatioCell } from "./ratio-cell";
+
+interface Props {
+  comparison: Comparison;
+  points: Point[];
+  onOpen: (entry: Entry) => void;
+}
+
+export function EntriesTable({ comparison, points, onOpen }: Props) {
+  const { measure, kind, statistic, equivalence_margin } = comparison;
+  const isSum = operationsIn(measure, kind).length > 1;
+  const versus = (entry: Entry) => figureOf(entry, measure).versus_baseline;
+
+  const columns: Column<Point>[] = [
+    {
+      key: "algorithm",
+      label: "Algorithm",
+      sortBy: ({ entry }) => entry.algorithm,
+      render: ({ entry, where }) => (
+        <>
+          <AlgorithmButton of={entry} onClick={() => onOpen(entry)} />
+          <Detail>
+            <Text span inherit pl={16}>
+              {where}
+            </Text>
+            {entry.notes.length > 0 && (
+              <>
+                {" "}
+                ·{" "}
+                <Text span inherit c="var(--caution)">
+                  <Hint label={entry.notes.join(" ")}>note</Hint>
+                </Text>
+              </>
+            )}
+          </Detail>
+        </>
+      ),
+    },
+    {
+      key: "time",
+      label: isSum ? `Sum of ${statistic}s` : `Time (${statistic})`,
+      numeric: true,
+      sortBy: ({ ns }) => ns,
+      render: ({ ns, interval }) => (
+        <>
+          <Text inherit fw={600}>
+            {duration(ns)}
+          </Text>
+          <Detail>
+            {interval ? (
+              durationInterval(interval, ns)
+            ) : (
+              <Missing reason="Too few repetitions for an interval." />
+            )}
+          </Detail>
+        </>
+      ),
+    },
+    {
+      key: "ratio",
+      label: "Against the baseline",
+      hint: `A paired ratio is taken within each repetition, where drift cancels, so it can differ from the ratio of the two times. Equivalent means within ${exact(equivalence_margin * 100)}%.`,
+      numeric: true,
+      sortBy: ({ entry }) => versus(entry)?.ratio ?? 1,
+      render: ({ entry }) => {
+        const ratio = versus(entry);
+        return ratio ? <RatioCell ratio={ratio} /> : <Badge variant="filled">Baseline</Badge>;
+      },
+    },
+    {
+      key: "peer",
+      label: "Like for like",
+      hint: "Against the fastest classical contender of the same strength, on the same machine, among those shown.",
+      numeric: true,
+      sortBy: ({ entry }) => entry.peer?.ratio.ratio ?? null,
+      render: ({ entry: { peer, generation } }) =>
+        peer ? (
+          <>
+            <RatioCell ratio={peer.ratio} />
+            <Detail>
+              against {peer.algorithm} ({peer.implementation})
+            </Detail>
+          </>
+        ) : (
+          <Missing
+            reason={
+              generation === "classical"
+                ? "It is classical itself."
+                : "No comparable classical contender of this strength is in this view."
+            }
+          />
+        ),
+    },
+    {
+      key: "bytes",
+      label: "Wire bytes",
+      hint: `The public key plus the ${kind === "kem" ? "ciphertext" : "signature"}.`,
+      numeric: true,
+      sortBy: ({ entry }) => entry.wire_bytes,
+      render: ({ entry }) => (
+        <>
+          {size(entry.wire_bytes, entry.size_is_maximum)}
+          <Detail>
+            {exact(entry.public_key_bytes)} + {exact(entry.output_bytes)}
+          </Detail>
+        </>
+      ),
+    },
+    {
+      key: "security",
+      label: "Security",
+      hint: "NIST's post-quantum category, from 1 to 5, and the standard's status. A quantum computer breaks the classical schemes, so they have no category.",
+      sortBy: ({ entry }) => entry.security_category,
+      render: ({ entry }) => (
+        <>
+          {securityLabel(entry)}
+          <Detail>{STANDARD_LABELS[entry.standard_status]}</Detail>
+        </>
+      ),
+    },
+    {
+      key: "path",
+      label: "Code path",
+      sortBy: ({ entry }) => entry.code_path,
+      render: ({ entry }) => <CodePath path={entry.code_path} />,
+    },
+    {
+      key: "evidence",
+      label: "Evidence",
+      hint: "Where the figure comes from. For a sum, n counts the samples of the operation that has fewest.",
+      sortBy: ({ entry }) => entry.warnings.length,
+      render: ({ entry }) => (
+        <>
+          {entry.provisional ? <ProvisionalBadge /> : entry.evidence}
+          {entry.run_id !== null && (
+            <Text span fz={12} c="dimmed">
+              {" "}
+              in run {entry.run_id}
+            </Text>
+          )}
+          <Detail>
+            n = {exact(figureOf(entry, measure).n)}
+            {entry.warnings.length > 0 && " · "}
+            <WarningsButton warnings={entry.warnings} onClick={() => onOpen(entry)} />
+          </Detail>
+        </>
+      ),
+    },
+  ];
+  return (
+    <DataTable
+      label="Contenders"
+      columns={columns}
+      items={points}
+      keyOf={({ entry }) => entry.key}
+      defaultSort="time"
+      toneOf={({ entry, isBaseline }) =>
+        isBaseline ? "baseline" : entry.provisional ? "provisional" : undefined
+      }
+    />
+  );
+}

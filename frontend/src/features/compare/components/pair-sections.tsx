@@ -1,0 +1,112 @@
+import { Button, Group, Text } from "@mantine/core";
+import { Link } from "react-router";
+
+import { useCatalog } from "@/api/get-catalog";
+import type { Comparison, Kind } from "@/api/types";
+import { Section } from "@/shared/components/section";
+import { distinct } from "@/shared/lib/lists";
+import { newRunPath } from "@/shared/lib/runs";
+
+import { PairTable } from "./pair-table";
+
+interface Props {
+  comparison: Comparison;
+  /** A filter or a run scope may be what hides the pairs. */
+  narrowed: boolean;
+}
+
+export function SpeedupsSection({ comparison: { speedups, kind, statistic }, narrowed }: Props) {
+  const paths = distinct(
+    speedups.flatMap(
+      (pair) => (pair.second_code_path !== pair.first_code_path && pair.second_code_path) || [],
+    ),
+  );
+  const title = `Speed-up from reference to ${paths.length > 0 ? paths.join(" and ") : "optimised"} code`;
+  return (
+    <Section
+      title={title}
+      description={`The optimised liboqs build against the reference build, by ${statistic}s, with 95% intervals.`}
+    >
+      {speedups.length > 0 ? (
+        <PairTable
+          label="Speed-ups"
+          pairs={speedups}
+          kind={kind}
+          subject="second"
+          sortParam="speedup-sort"
+        />
+      ) : (
+        <NoPairs
+          needs="on both liboqs and liboqs-ref"
+          preset="vector"
+          kind={kind}
+          narrowed={narrowed}
+        />
+      )}
+    </Section>
+  );
+}
+
+export function BindingsSection({ comparison: { bindings, kind, statistic }, narrowed }: Props) {
+  return (
+    <Section
+      title="Cost of a Python binding"
+      description={`Each binding against its native library, by ${statistic}s, with 95% intervals.`}
+    >
+      {bindings.length > 0 ? (
+        <PairTable
+          label="Binding costs"
+          pairs={bindings}
+          kind={kind}
+          subject="first"
+          sortParam="binding-sort"
+        />
+      ) : (
+        <NoPairs
+          needs="both natively and through Python"
+          preset="bindings"
+          kind={kind}
+          narrowed={narrowed}
+        />
+      )}
+    </Section>
+  );
+}
+
+function NoPairs({
+  needs,
+  preset,
+  kind,
+  narrowed,
+}: {
+  needs: string;
+  preset: string;
+  kind: Kind;
+  narrowed: boolean;
+}) {
+  const catalog = useCatalog().data;
+  const suite = catalog?.suites.find(({ name }) => name === preset);
+  const fits = catalog?.algorithms.some(
+    ({ algorithm, kinds }) =>
+      kinds.includes(kind) && suite?.spec.algorithms.includes(algorithm.name),
+  );
+  return (
+    <Group justify="space-between" bg="var(--page)" p="sm" bdrs="md">
+      <Text size="sm" flex="1 1 280px">
+        No algorithm {narrowed ? "in this view was" : "has been"} measured {needs}.
+        {narrowed && " A filter or the run scope may be hiding some."}
+      </Text>
+      {/* A preset with nothing of this kind would not fill the table, so only its libraries are kept. */}
+      {suite && (
+        <Button
+          component={Link}
+          variant="default"
+          size="xs"
+          to={newRunPath(fits ? suite.spec : { ...suite.spec, algorithms: [] })}
+        >
+          {fits ? `Set up “${suite.title}”` : "Choose algorithms to measure this way"}
+        </Button>
+      )}
+    </Group>
+  );
+}

@@ -1,0 +1,29 @@
+import { Text } from "@mantine/core";
+
+import type { Ratio } from "@/api/types";
+import { Detail } from "@/shared/components/data-table";
+import { Hint } from "@/shared/components/hint";
+
+import { ratioWords, VERDICT_LOOKS } from "../ratio";
+
+export function RatioCell({ ratio }: { ratio: Ratio }) {
+  const { claim, detail } = ratioWords(ratio);
+  const { sign, colour } = VERDICT_LOOKS[ratio.verdict];
+  const paired = ratio.basis === "paired";
+  return (
+    <>
+      <Text inherit fw={600} c={colour}>
+        <Text span fz={11} mr={5} aria-hidden>
+          {sign}
+        </Text>
+        {claim}
+      </Text>
+      <Detail>
+        {detail} ·{" "}
+        <Text span inherit c={paired ? undefined : "var(--caution)"}>
+          <Hint label={ratio.explanation}>{paired ? "paired" : "unpaired"}</Hint>
+        </Text>
+      </Detail>
+    </>
+  );
+}

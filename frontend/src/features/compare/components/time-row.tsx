@@ -1,0 +1,95 @@
+import type { Measure } from "@/api/types";
+import type { Axis } from "@/shared/lib/axis";
+import { FAINT_INK, GRID, HALO, INK } from "@/shared/lib/chart-style";
+import { familyColour } from "@/shared/lib/colours";
+import { duration, durationInterval } from "@/shared/lib/format";
+
+import type { Point } from "../chart-data";
+import { figureOf } from "../measures";
+import { ratioWords, VERDICT_LOOKS } from "../ratio";
+
+export interface RowLayout {
+  stacked: boolean;
+  width: number;
+  height: number;
+}
+
+interface Props {
+  point: Point;
+  scale: Axis["scale"];
+  measure: Measure;
+  layout: RowLayout;
+  plot: { x: number; width: number };
+  x: (ns: number) => number;
+}
+
+/** One contender of the time chart: its name, its mark and its figures. */
+export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
+  const { entry, ns, interval, where, isBaseline } = point;
+  const { stacked, width, height } = layout;
+  const ratio = figureOf(entry, measure).versus_baseline;
+  const colour = familyColour(entry.family);
+  const y = stacked ? 42 : height / 2;
+  const end = plot.x + plot.width;
+  const at = stacked
+    ? {
+        name: { x: plot.x, y: 11 },
+        time: { x: width - 4, y: 11 },
+        claim: { x: width - 4, y: 26, textAnchor: "end" as const },
+      }
+    : { name: { x: 8, y }, time: { x: end + 74, y }, claim: { x: end + 88, y } };
+  const halo = stacked ? HALO : {};
+
+  return (
+    <g fontSize={13} fill={INK} dominantBaseline="central">
+      <title>{`${entry.algorithm} (${where}): ${duration(ns)}, ${interval ? `95% interval ${durationInterval(interval, ns)}` : "too few repetitions for an interval"}`}</title>
+      <rect
+        width={width}
+        height={height}
+        rx={4}
+        fill="var(--mantine-primary-color-filled)"
+        fillOpacity={isBaseline ? 0.08 : 0}
+      />
+      <text {...at.name} {...halo}>
+        <tspan fontWeight={600}>{entry.algorithm}</tspan>
+        <tspan fontSize={12} fill={FAINT_INK} {...(stacked ? { x: plot.x, y: 26 } : { dx: 7 })}>
+          {where}
+        </tspan>
+      </text>
+      {scale === "linear" ? (
+        <rect x={plot.x} y={y - 8} width={x(ns) - plot.x} height={16} rx={2} fill={colour} />
+      ) : (
+        <>
+          <line x1={plot.x} x2={end} y1={y} y2={y} stroke={GRID} strokeDasharray="1 3" />
+          <circle cx={x(ns)} cy={y} r={6} fill={colour} />
+        </>
+      )}
+      {interval && (
+        <path
+          d={`M${x(interval[0])} ${y - 4}v8m0 -4H${x(interval[1])}m0 -4v8`}
+          fill="none"
+          stroke={INK}
+          strokeWidth={1.2}
+        />
+      )}
+      <text
+        {...at.time}
+        {...halo}
+        textAnchor="end"
+        fontWeight={600}
+        style={{ fontVariantNumeric: "tabular-nums" }}
+      >
+        {duration(ns)}
+      </text>
+      <text
+        {...at.claim}
+        {...halo}
+        fontSize={12}
+        fontWeight={500}
+        fill={ratio ? VERDICT_LOOKS[ratio.verdict].colour : INK}
+      >
+        {ratio ? ratioWords(ratio).claim : "Baseline"}
+      </text>
+    </g>
+  );
+}

@@ -1,0 +1,60 @@
+import type { Comparison, Entry, Figure, Kind, Measure, Operation } from "@/api/types";
+import { OPERATION_LABELS } from "@/shared/lib/labels";
+
+export const OPERATIONS: Record<Kind, Operation[]> = {
+  kem: ["keygen", "encaps", "decaps"],
+  signature: ["keygen", "sign", "verify"],
+};
+
+export function measuresOf(kind: Kind): Measure[] {
+  return ["total", "without_keygen", ...OPERATIONS[kind]];
+}
+
+export function operationsIn(measure: Measure, kind: Kind): Operation[] {
+  if (measure === "total") return OPERATIONS[kind];
+  return measure === "without_keygen" ? OPERATIONS[kind].slice(1) : [measure];
+}
+
+export function measureLabel(measure: Measure, kind: Kind): string {
+  if (measure !== "total" && measure !== "without_keygen") return OPERATION_LABELS[measure];
+  return `Sum: ${operationsIn(measure, kind).join(" + ")}`;
+}
+
+/** A sum of medians is not the median of anything, so it is never called one. */
+export function quantityLabel({
+  measure,
+  kind,
+  statistic,
+}: Pick<Comparison, "measure" | "kind" | "statistic">): string {
+  const operations = operationsIn(measure, kind);
+  return operations.length > 1
+    ? `sum of the ${statistic}s of ${operations.join(" + ")}`
+    : `${statistic} of ${measure}`;
+}
+
+export function figureOf(entry: Entry, measure: Measure): Figure {
+  const figure = entry.figures.find((each) => each.measure === measure);
+  if (!figure) throw new Error(`${entry.key} has no figure for ${measure}`);
+  return figure;
+}
+
+export interface OperationChoice {
+  id: number;
+  operation: Operation;
+}
+
+export function operationChoices(entry: Entry, kind: Kind): OperationChoice[] {
+  return OPERATIONS[kind].flatMap((operation) => {
+    const id = figureOf(entry, operation).measurement_id;
+    return id === null ? [] : [{ id, operation }];
+  });
+}
+
+/** The measurement to open for an entry: of a sum, the part that takes longest. */
+export function mainMeasurement(
+  entry: Entry,
+  { measure, kind }: Pick<Comparison, "measure" | "kind">,
+): number | null {
+  const figures = operationsIn(measure, kind).map((operation) => figureOf(entry, operation));
+  return figures.toSorted((a, b) => b.value_ns - a.value_ns)[0]?.measurement_id ?? null;
+}

@@ -1,0 +1,37 @@
+import type { Ratio, Verdict } from "@/api/types";
+import { significant } from "@/shared/lib/format";
+
+const OPPOSITES: Partial<Record<Verdict, Verdict>> = { faster: "slower", slower: "faster" };
+const UNDIRECTED = {
+  equivalent: "Equivalent",
+  no_clear_difference: "No clear difference",
+  not_enough_data: "Not enough data",
+};
+
+/** The same comparison from the other side. The interval's ends swap as they invert. */
+export function inverted(ratio: Ratio): Ratio {
+  return {
+    ...ratio,
+    ratio: 1 / ratio.ratio,
+    ci95: ratio.ci95 && [1 / ratio.ci95[1], 1 / ratio.ci95[0]],
+    verdict: OPPOSITES[ratio.verdict] ?? ratio.verdict,
+  };
+}
+
+/** A time ratio of 0.5 reads "2.00× faster". Only a verdict with a direction claims one. */
+export function ratioWords(ratio: Ratio): { claim: string; detail: string } {
+  const { verdict } = ratio;
+  const { ratio: value, ci95 } = verdict === "faster" ? inverted(ratio) : ratio;
+  const interval = ci95 ? `${significant(ci95[0])}–${significant(ci95[1])}×` : "no interval";
+  if (verdict === "faster" || verdict === "slower")
+    return { claim: `${significant(value)}× ${verdict}`, detail: interval };
+  return { claim: UNDIRECTED[verdict], detail: `${significant(value)}× the time, ${interval}` };
+}
+
+export const VERDICT_LOOKS: Record<Verdict, { sign: string; colour: string }> = {
+  faster: { sign: "▲", colour: "var(--good)" },
+  slower: { sign: "▼", colour: "var(--bad)" },
+  equivalent: { sign: "=", colour: "var(--mantine-color-anchor)" },
+  no_clear_difference: { sign: "≈", colour: "var(--mantine-color-dimmed)" },
+  not_enough_data: { sign: "?", colour: "var(--caution)" },
+};

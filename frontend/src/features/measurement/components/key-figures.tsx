@@ -1,0 +1,56 @@
+import { Paper, SimpleGrid, Text } from "@mantine/core";
+
+import type { Row } from "@/api/types";
+import { Missing } from "@/shared/components/hint";
+import { duration, durationInterval, significant } from "@/shared/lib/format";
+import { whyMissing } from "@/shared/lib/labels";
+
+export function KeyFigures({ row }: { row: Row }) {
+  const { median_ns, median_ci95_ns, mean_ns, stdev_ns, p95_ns, p99_ns, ops_per_second } = row;
+  const figures = [
+    {
+      label: "Median",
+      field: "median_ns",
+      value: median_ns && duration(median_ns),
+      detail:
+        median_ns && median_ci95_ns
+          ? `95%: ${durationInterval(median_ci95_ns, median_ns)}`
+          : "no interval",
+    },
+    {
+      label: "Mean",
+      field: "mean_ns",
+      value: mean_ns && duration(mean_ns),
+      detail: mean_ns && stdev_ns !== null && `std dev ${duration(stdev_ns, mean_ns)}`,
+    },
+    {
+      label: "p99",
+      field: "p99_ns",
+      value: p99_ns && duration(p99_ns),
+      detail: p95_ns && `p95 ${duration(p95_ns)}`,
+    },
+    {
+      label: "Per second",
+      field: "ops_per_second",
+      value: ops_per_second && significant(ops_per_second),
+      detail: "one core, from the mean",
+    },
+  ] as const;
+  return (
+    <SimpleGrid cols={{ base: 2, xs: 4 }} spacing="xs">
+      {figures.map(({ label, field, value, detail }) => (
+        <Paper key={label} bg="var(--tint)" px="sm" py="xs">
+          <Text size="xs" c="dimmed">
+            {label}
+          </Text>
+          <Text fz={20} fw={650}>
+            {value ?? <Missing reason={whyMissing(row, field)} />}
+          </Text>
+          <Text fz={11} c="dimmed">
+            {detail}
+          </Text>
+        </Paper>
+      ))}
+    </SimpleGrid>
+  );
+}

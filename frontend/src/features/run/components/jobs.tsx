@@ -1,0 +1,69 @@
+import { Alert, Anchor, Group, Progress, Stack, Text } from "@mantine/core";
+
+import type { Job, Run } from "@/api/types";
+import { StatusBadge } from "@/shared/components/marks";
+import { Card } from "@/shared/components/section";
+import { plural } from "@/shared/lib/format";
+import { isActive } from "@/shared/lib/runs";
+
+import { jobMessage } from "../wording";
+
+export function Jobs({ run }: { run: Run }) {
+  return (
+    <Card aria-label="Jobs">
+      <Stack gap="md">
+        {run.jobs.map((job) => (
+          <JobLine key={job.id} job={job} withStatus={run.jobs.length > 1} />
+        ))}
+      </Stack>
+    </Card>
+  );
+}
+
+function JobLine({ job, withStatus }: { job: Job; withStatus: boolean }) {
+  const percent = Math.floor(job.progress * 100);
+  return (
+    <Stack gap="xs">
+      <Group justify="space-between" gap="xs">
+        <Group gap="xs">
+          <Text size="sm" fw={600}>
+            {job.agent}
+          </Text>
+          {withStatus && <StatusBadge status={job.status} />}
+          <Text size="sm" c="dimmed">
+            {jobMessage(job)}
+            {job.attempt > 1 && ` (attempt ${job.attempt})`}
+          </Text>
+          {job.rows.failed > 0 && (
+            <Text size="sm" fw={600} c="var(--mantine-color-error)">
+              {plural(job.rows.failed, "row")} failed
+            </Text>
+          )}
+        </Group>
+        {job.status === "running" && (
+          <Text size="sm" c="dimmed">
+            {percent}%
+          </Text>
+        )}
+        {!isActive(job) && job.started_at && (
+          <Anchor
+            size="sm"
+            href={`/api/jobs/${job.id}/document`}
+            download={`pqlab-job-${job.id}.json`}
+          >
+            Download JSON, with raw samples
+          </Anchor>
+        )}
+      </Group>
+      {/* Not animated: the browser may be using the cores that are being measured. */}
+      {isActive(job) && (
+        <Progress value={percent} transitionDuration={0} aria-label={`Progress on ${job.agent}`} />
+      )}
+      {job.error && (
+        <Alert color="red" py="xs" style={{ overflowWrap: "anywhere" }}>
+          {job.error}
+        </Alert>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,19 @@
+import type { Job } from "@/api/types";
+import { FactList } from "@/shared/components/fact-list";
+import { Section } from "@/shared/components/section";
+import { hostFacts } from "@/shared/lib/host-facts";
+
+export function Machines({ jobs }: { jobs: Job[] }) {
+  return jobs.map(
+    ({ id, host, machine, agent }) =>
+      host && (
+        <Section
+          key={id}
+          title={`Machine: ${machine ?? agent}`}
+          description="As it was when the job started."
+        >
+          <FactList facts={hostFacts(host)} />
+        </Section>
+      ),
+  );
+}

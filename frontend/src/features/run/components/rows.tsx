@@ -1,0 +1,73 @@
+import { Box, Text } from "@mantine/core";
+
+import type { Measurement, Run } from "@/api/types";
+import { Notes } from "@/shared/components/notes";
+import { QueryView } from "@/shared/components/query-view";
+import { ReasonList } from "@/shared/components/reason-list";
+import { Section } from "@/shared/components/section";
+import { plural } from "@/shared/lib/format";
+import { isActive } from "@/shared/lib/runs";
+
+import { useMeasurements } from "../api/get-measurements";
+import { RowsTable } from "./rows-table";
+
+export function Rows({ run }: { run: Run }) {
+  const query = useMeasurements(run);
+  const severalJobs = run.jobs.length > 1;
+  const description = isActive(run)
+    ? "Rows are provisional until their job ends: they tighten as repetitions arrive."
+    : "Times are for one operation. Choose an algorithm to see its distribution and conditions.";
+  return (
+    <Section title="Measurements" description={description}>
+      <QueryView query={query} what="the rows">
+        {(all) => {
+          const tried = all.filter(({ row }) => row.status !== "unsupported");
+          return (
+            <>
+              <Notes of={tried.map(({ row }) => row)} />
+              {tried.length > 0 ? (
+                <RowsTable measurements={tried} withMachine={severalJobs} />
+              ) : (
+                <Text size="sm" c="dimmed" ta="center" py="lg">
+                  {isActive(run)
+                    ? "The first rows arrive after one repetition."
+                    : "This run measured nothing."}
+                </Text>
+              )}
+              <Unsupported
+                measurements={all.filter(({ row }) => row.status === "unsupported")}
+                withMachine={severalJobs}
+                open={tried.length === 0 && !isActive(run)}
+              />
+            </>
+          );
+        }}
+      </QueryView>
+    </Section>
+  );
+}
+
+function Unsupported({
+  measurements,
+  withMachine,
+  open,
+}: {
+  measurements: Measurement[];
+  withMachine: boolean;
+  open: boolean;
+}) {
+  if (measurements.length === 0) return null;
+  const absences = measurements.map(({ row, machine }) => ({
+    algorithm: row.algorithm,
+    where: withMachine ? `${row.implementation} (${machine})` : row.implementation,
+    reason: row.error ?? "No reason was given.",
+  }));
+  return (
+    <Box component="details" mt="md" open={open}>
+      <Text component="summary" size="sm" c="dimmed" mb="xs">
+        {plural(measurements.length, "unsupported row")}
+      </Text>
+      <ReasonList absences={absences} />
+    </Box>
+  );
+}

@@ -1,0 +1,98 @@
+import { Anchor, Group, Text } from "@mantine/core";
+import { Link } from "react-router";
+
+import type { Run } from "@/api/types";
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { StatusBadge } from "@/shared/components/marks";
+import { exact, plural, when } from "@/shared/lib/format";
+import { distinct } from "@/shared/lib/lists";
+import { rowCounts } from "@/shared/lib/runs";
+
+const AGENTS_NAMED = 3;
+
+const COLUMNS: Column<Run>[] = [
+  {
+    key: "title",
+    label: "Run",
+    render: (run) => (
+      <>
+        <Anchor
+          component={Link}
+          to={`/runs/${run.id}`}
+          inherit
+          fw={600}
+          display="block"
+          maw="min(420px, 48vw)"
+          truncate
+        >
+          {run.title}
+        </Anchor>
+        <Detail>
+          Run {run.id} · {plural(run.spec.algorithms.length, "algorithm")}
+        </Detail>
+      </>
+    ),
+  },
+  {
+    key: "status",
+    label: "Status",
+    render: ({ status, jobs }) => (
+      <Group gap="xs" wrap="nowrap">
+        <StatusBadge status={status} />
+        {status === "running" && (
+          <Detail>
+            {Math.floor((100 * jobs.reduce((sum, job) => sum + job.progress, 0)) / jobs.length)}%
+          </Detail>
+        )}
+      </Group>
+    ),
+  },
+  {
+    key: "agents",
+    label: "Agents",
+    render: (run) => {
+      const names = distinct(run.jobs.map((job) => job.agent));
+      return names.length > AGENTS_NAMED ? plural(names.length, "agent") : names.join(", ");
+    },
+  },
+  { key: "when", label: "Submitted", render: (run) => when(run.created_at) },
+  {
+    key: "rows",
+    label: "Rows",
+    numeric: true,
+    render: (run) => {
+      const { ok, failed, unsupported } = rowCounts(run);
+      return (
+        <>
+          {exact(ok)} measured
+          {failed > 0 && (
+            <Text fz={12} fw={600} c="var(--mantine-color-error)">
+              {exact(failed)} failed
+            </Text>
+          )}
+          {unsupported > 0 && <Detail>{exact(unsupported)} unsupported</Detail>}
+        </>
+      );
+    },
+  },
+  {
+    key: "compare",
+    label: "Results",
+    numeric: true,
+    render: (run) =>
+      rowCounts(run).ok > 0 && (
+        <Anchor
+          component={Link}
+          to={`/compare?run=${run.id}`}
+          inherit
+          aria-label={`Compare run ${run.id}`}
+        >
+          Compare
+        </Anchor>
+      ),
+  },
+];
+
+export function RunsTable({ runs }: { runs: Run[] }) {
+  return <DataTable label="Runs" columns={COLUMNS} items={runs} keyOf={(run) => run.id} />;
+}

@@ -1,0 +1,27 @@
+import { List, Text } from "@mantine/core";
+
+import type { Comparison } from "@/api/types";
+
+/** The server's answer in words: the headline, then what qualifies it. */
+export function Answer({ comparison, large = false }: { comparison: Comparison; large?: boolean }) {
+  const { headline, tally, caveats } = comparison;
+  return (
+    <div>
+      <Text fz={large ? { base: 18, sm: 23 } : 17} fw={600} lh={1.35} lts="-0.012em" c="bright">
+        {headline}
+      </Text>
+      {tally && (
+        <Text mt="xs" size={large ? "md" : "sm"}>
+          {tally}
+        </Text>
+      )}
+      {caveats.length > 0 && (
+        <List size="sm" c="dimmed" mt="xs" spacing={2}>
+          {caveats.map((caveat) => (
+            <List.Item key={caveat}>{caveat}</List.Item>
+          ))}
+        </List>
+      )}
+    </div>
+  );
+}

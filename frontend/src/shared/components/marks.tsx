@@ -1,0 +1,93 @@
+import { Badge, Code, Text, UnstyledButton } from "@mantine/core";
+
+import type { NoiseWarning, Run } from "@/api/types";
+import { familyColour } from "@/shared/lib/colours";
+import { capitalised, plural } from "@/shared/lib/format";
+
+import { Missing, Tip } from "./hint";
+
+const STATUS_COLOURS: Record<Run["status"], string> = {
+  queued: "gray",
+  running: "indigo",
+  finished: "teal",
+  failed: "red",
+  cancelled: "orange",
+};
+
+export function StatusBadge({ status }: { status: Run["status"] }) {
+  return <Badge color={STATUS_COLOURS[status]}>{capitalised(status)}</Badge>;
+}
+
+export function ProvisionalBadge() {
+  return (
+    <Badge color="gray" size="sm">
+      provisional
+    </Badge>
+  );
+}
+
+export function FamilyDot({ family }: { family: string }) {
+  const style = {
+    display: "inline-block",
+    width: 9,
+    height: 9,
+    marginRight: 7,
+    borderRadius: "50%",
+  };
+  return <span aria-hidden style={{ ...style, background: familyColour(family) }} />;
+}
+
+export function CodePath({ path }: { path: string | null }) {
+  return path === null ? <Missing reason="The code path was not recorded." /> : <Code>{path}</Code>;
+}
+
+/** An algorithm's name, which opens the drawer of its measurement. */
+export function AlgorithmButton({
+  of,
+  onClick,
+}: {
+  of: { algorithm: string; family: string };
+  onClick: () => void;
+}) {
+  return (
+    <UnstyledButton
+      fz="inherit"
+      fw={600}
+      c="var(--mantine-color-anchor)"
+      aria-haspopup="dialog"
+      onClick={onClick}
+    >
+      <FamilyDot family={of.family} />
+      {of.algorithm}
+    </UnstyledButton>
+  );
+}
+
+export function WarningsButton({
+  warnings,
+  onClick,
+}: {
+  warnings: NoiseWarning[];
+  onClick: () => void;
+}) {
+  if (warnings.length === 0) return null;
+  const evidence = warnings.map((warning, index) => (
+    <Text key={index} inherit my={2}>
+      {warning.evidence}
+    </Text>
+  ));
+  return (
+    <Tip label={evidence}>
+      <UnstyledButton
+        fz={12}
+        fw={500}
+        c="var(--caution)"
+        td="underline dotted"
+        aria-haspopup="dialog"
+        onClick={onClick}
+      >
+        {plural(warnings.length, "warning")}
+      </UnstyledButton>
+    </Tip>
+  );
+}

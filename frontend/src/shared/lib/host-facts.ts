@@ -1,0 +1,31 @@
+import type { Host } from "@/api/types";
+
+import { significant } from "./format";
+
+/** A label and its value. Null is a fact that was not reported; undefined does not apply. */
+export type Fact = [label: string, value: string | null | undefined];
+
+export function hostFacts(host: Host): Fact[] {
+  const either = (value: boolean | null, yes: string, no: string) =>
+    value === null ? null : value ? yes : no;
+  const cores = [
+    host.physical_cores && `${host.physical_cores} physical`,
+    host.logical_cores && `${host.logical_cores} logical`,
+  ];
+  return [
+    ["Processor", `${host.cpu} (${host.architecture})`],
+    ["Board", host.board ?? undefined],
+    ["CPU features", host.cpu_features.join(", ") || null],
+    ["Cores", cores.filter(Boolean).join(", ") || null],
+    [
+      "Memory",
+      host.memory_bytes === null ? null : `${significant(host.memory_bytes / 2 ** 30)} GiB`,
+    ],
+    ["Virtual machine", either(host.virtualised, "Yes", "No")],
+    ["Governor", host.governor],
+    ["Turbo", either(host.turbo, "On", "Off")],
+    ["System", `${host.os}, kernel ${host.kernel}`],
+    ["Host name", host.hostname],
+    ["Software", `pqlab ${host.pqlab}, Python ${host.python}`],
+  ];
+}

@@ -1,0 +1,32 @@
+import type { Kind, Operation, Row } from "@/api/types";
+
+export const KINDS: Kind[] = ["kem", "signature"];
+
+export const KIND_LABELS: Record<Kind, string> = { kem: "Key exchange", signature: "Signatures" };
+
+export const OPERATION_LABELS: Record<Operation, string> = {
+  keygen: "Key generation",
+  encaps: "Encapsulation",
+  decaps: "Decapsulation",
+  sign: "Signing",
+  verify: "Verification",
+};
+
+export const STANDARD_LABELS: Record<Row["standard_status"], string> = {
+  standard: "Standard",
+  "pre-standard": "Pre-standard",
+  candidate: "Candidate",
+  "not-selected": "Not selected",
+};
+
+export function securityLabel(of: Pick<Row, "security_category" | "classical_bits">): string {
+  if (of.security_category !== null) return `Category ${of.security_category}`;
+  return of.classical_bits === null ? "Classical" : `${of.classical_bits}-bit classical`;
+}
+
+export function whyMissing(row: Row, field: keyof Row): string {
+  if (row.missing[field]) return row.missing[field];
+  if (field === "median_ci95_ns") return "Too few repetitions for an interval.";
+  if (field === "stdev_ns" && row.n === 1) return "One sample has no spread.";
+  return "It was not recorded.";
+}

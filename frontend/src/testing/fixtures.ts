@@ -1,0 +1,177 @@
+import type {
+  Agent,
+  Catalog,
+  CatalogEntry,
+  Comparison,
+  Job,
+  Kind,
+  Measurement,
+  Ratio,
+  Row,
+  Run,
+  Suite,
+} from "@/api/types";
+
+const FACTS = {
+  family: "ML-KEM",
+  generation: "post-quantum",
+  revision: "FIPS 203",
+  standard_status: "standard",
+  standard: "FIPS 203",
+  security_category: 3,
+  classical_bits: null,
+  public_key_bytes: 1184,
+  secret_key_bytes: 2400,
+  ciphertext_bytes: 1088,
+  shared_secret_bytes: 32,
+  signature_bytes: null,
+  signature_varies: false,
+} as const;
+
+function entry(name: string, family: string, kind: Kind, spellings: string[]): CatalogEntry {
+  const algorithm = { ...FACTS, name, family, parts: null, caveat: null, aliases: [] };
+  return { algorithm, kinds: [kind], wire_bytes: 2272, spellings };
+}
+
+export const QUICK: Suite = {
+  name: "quick",
+  title: "First comparison",
+  description: "The usual choices.",
+  spec: {
+    workload: "primitives",
+    algorithms: ["ML-KEM-768", "ECDH-P256"],
+    implementations: [],
+    iterations: null,
+    max_seconds: 10,
+    seed: null,
+  },
+};
+
+export const CATALOG: Catalog = {
+  algorithms: [
+    entry("ML-KEM-768", "ML-KEM", "kem", ["mlkem768"]),
+    entry("ECDH-P256", "ECDH", "kem", ["ecdhp256", "secp256r1"]),
+    entry("MAYO-1", "MAYO", "signature", ["mayo1"]),
+  ],
+  suites: [QUICK],
+  limits: {
+    iterations: 1_000_000,
+    samples_per_job: 20_000_000,
+    rows_per_job: 2000,
+    seconds: 86_400,
+  },
+};
+
+const LOADED = { description: "A library", version: "1.0", error: null };
+
+export const AGENT: Agent = {
+  id: 1,
+  name: "desk",
+  machine: "desk",
+  state: "online",
+  queued_jobs: 0,
+  last_seen_at: null,
+  host: null,
+  implementations: [
+    { ...LOADED, name: "liboqs", algorithms: { "ML-KEM-768": "avx2" } },
+    { ...LOADED, name: "aws-lc", algorithms: { "ECDH-P256": "assembly" } },
+    { ...LOADED, name: "openssl", error: "libcrypto was not found", algorithms: {} },
+  ],
+};
+
+export function aRun(changes: Partial<Job> = {}): Run {
+  const job: Job = {
+    id: 1,
+    agent: "desk",
+    agent_online: true,
+    machine: null,
+    role: "solo",
+    status: "queued",
+    attempt: 0,
+    cancel_requested: false,
+    progress: 0,
+    message: null,
+    error: null,
+    woken_by: null,
+    started_at: null,
+    finished_at: null,
+    host: null,
+    rows: { ok: 0, failed: 0, unsupported: 0 },
+    ...changes,
+  };
+  return {
+    id: 7,
+    title: QUICK.title,
+    status: job.status,
+    spec: QUICK.spec,
+    created_at: "2026-01-02T03:04:05Z",
+    jobs: [job],
+  };
+}
+
+export function aMeasurement(id: number, changes: Partial<Row>): Measurement {
+  const row: Row = {
+    ...FACTS,
+    workload: "primitives",
+    status: "ok",
+    evidence: "measured",
+    error: null,
+    method_version: 1,
+    conditions: {},
+    algorithm: "ML-KEM-768",
+    operation: "encaps",
+    implementation: "liboqs",
+    code_path: "avx2",
+    build: null,
+    n: null,
+    mean_ns: null,
+    median_ns: null,
+    stdev_ns: null,
+    p95_ns: null,
+    p99_ns: null,
+    min_ns: null,
+    max_ns: null,
+    median_ci95_ns: null,
+    ops_per_second: null,
+    cycle_counter: null,
+    mean_cycles: null,
+    median_cycles: null,
+    mean_signature_bytes: null,
+    wire_bytes: 2272,
+    repetitions: [],
+    stop_reason: null,
+    warnings: [],
+    missing: {},
+    notes: [],
+    ...changes,
+  };
+  return {
+    id,
+    run_id: 7,
+    job_id: 1,
+    machine: "desk",
+    provisional: true,
+    fingerprint: "f",
+    created_at: "2026-01-02T03:04:06Z",
+    row,
+  };
+}
+
+export function aRatio(ratio: number, ci95: Ratio["ci95"], verdict: Ratio["verdict"]): Ratio {
+  return { ratio, ci95, verdict, basis: "paired", explanation: "Paired." };
+}
+
+export const NO_COMPARISON: Comparison = {
+  kind: "kem",
+  measure: "total",
+  statistic: "median",
+  baseline: null,
+  headline: null,
+  tally: null,
+  caveats: [],
+  equivalence_margin: 0.02,
+  entries: [],
+  unmeasured: [],
+  speedups: [],
+  bindings: [],
+};
