@@ -25,7 +25,8 @@ class RepetitionSummary(Record):
     n: int = Field(gt=0)
     mean_ns: float = Field(gt=0)
     median_ns: float = Field(gt=0)
-    cpu_share: float | None = None
+    cpu_share: float | None = Field(default=None, description="Of its core, while timing.")
+    other_load: float | None = Field(default=None, description="Cores kept busy by other work.")
 
 
 class Samples(Record):

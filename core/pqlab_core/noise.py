@@ -8,6 +8,7 @@ from pqlab_core.units import duration
 
 WIDE_INTERVAL = 0.05
 LOW_CPU_SHARE = 0.95
+BUSY_OTHER_CORES = 0.5
 FEW_SAMPLES = 100
 FULL_REPETITIONS = 10
 DRIFT = 0.25
@@ -34,6 +35,13 @@ def _findings(row: Measurement, host: Host, varies: bool) -> Iterator[tuple[str,
             "shared_core",
             f"The measuring thread had its core for only {share:.0%} of the time.",
             "Stop other work on this machine, or give the agent a core of its own.",
+        )
+    loads = [each.other_load for each in row.repetitions if each.other_load is not None]
+    if loads and (load := sum(loads) / len(loads)) > BUSY_OTHER_CORES:
+        yield (
+            "busy_machine",
+            f"Other work kept {load:.1f} cores busy, and cores share caches and power.",
+            "Stop other work on this machine, or watch the run from another one.",
         )
     if row.stop_reason == "time_cap" and len(row.repetitions) < FULL_REPETITIONS:
         yield (

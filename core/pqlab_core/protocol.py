@@ -13,6 +13,7 @@ RUN_JOB_TASK = "jobs.run"
 MAX_UPLOAD_BYTES = 32 * 2**20
 
 Outcome = Literal["finished", "failed", "cancelled", "interrupted"]
+WokenBy = Literal["celery", "heartbeat"]
 
 
 class Implementation(Record):
@@ -56,7 +57,7 @@ class Orders(Record):
 
 class ClaimRequest(Record):
     host: Host = Field(description="As it is now: a governor can change while an agent runs.")
-    woken_by: Literal["celery", "heartbeat"]
+    woken_by: WokenBy
 
 
 class Claim(Attempt):

@@ -25,8 +25,13 @@ def build() -> Path:
 
 
 def compile_into(output: Path) -> None:
-    cargo, environment = toolchain.cargo(), cargo_environment()
-    # Checkouts share the target folder, and Cargo judges freshness by file times alone.
-    toolchain.run([cargo, "clean", "--release", "-p", "pqlab-engine"], ENGINE, environment)
-    toolchain.run([cargo, "build", "--release", "--locked"], ENGINE, environment)
+    forget_own_artifacts()
+    environment = cargo_environment()
+    toolchain.run([toolchain.cargo(), "build", "--release", "--locked"], ENGINE, environment)
     shutil.copy(Path(environment["CARGO_TARGET_DIR"]) / "release/pqlab-engine", output)
+
+
+def forget_own_artifacts() -> None:
+    """Checkouts share the target folder, and Cargo judges freshness by file times alone."""
+    command = [toolchain.cargo(), "clean", "--release", "-p", "pqlab-engine"]
+    toolchain.run(command, ENGINE, cargo_environment())

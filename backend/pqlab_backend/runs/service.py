@@ -1,5 +1,3 @@
-import secrets
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -13,9 +11,7 @@ from pqlab_core.errors import InputError, unknown_name
 def submit(session: Session, request: RunRequest) -> Run:
     agents = _chosen_agents(session, request.agents)
     _check_implementations(request.spec.implementations, agents)
-    spec = request.spec
-    if spec.seed is None:
-        spec = spec.model_copy(update={"seed": secrets.randbits(31)})
+    spec = request.spec.with_seed()
     run = Run(
         title=request.title or spec.title,
         workload=spec.workload,

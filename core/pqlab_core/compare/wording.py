@@ -79,6 +79,13 @@ def caveats(
             f"{lead.algorithm} ranks with {bits}-bit classical schemes, and {baseline.algorithm} "
             f"with {_strength(baseline)}-bit ones.{like}"
         )
+    if lead and (ratio := lead.figure(measure).versus_baseline):
+        quotient = lead.figure(measure).value_ns / baseline.figure(measure).value_ns
+        if abs(quotient / ratio.ratio - 1) > EQUIVALENCE_MARGIN:
+            yield (
+                "The ratio is taken within each repetition, where drift cancels, so it differs a "
+                f"little from the quotient of the two times ({times(quotient)})."
+            )
     if "RSA" in families and measure in ("total", "keygen"):
         yield "RSA's time includes key generation, though an RSA key is normally kept for years."
     if (

@@ -1,5 +1,6 @@
 """What a primitives run asks for, and its limits."""
 
+import secrets
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from pqlab_core import catalog
 from pqlab_core.errors import InputError
 from pqlab_core.model import Name, Request
+from pqlab_core.primitives.row import PrimitiveRow
 
 MAX_ITERATIONS = 1_000_000
 MAX_SAMPLES = 20_000_000
@@ -76,6 +78,19 @@ class PrimitivesSpec(Request):
     def title(self) -> str:
         shown, others = self.algorithms[:3], len(self.algorithms) - 3
         return ", ".join(shown) + (f" and {others} more" if others > 0 else "")
+
+    def with_seed(self) -> Self:
+        """A stored spec always has a seed, so that its run can be repeated in the same order."""
+        return (
+            self
+            if self.seed is not None
+            else self.model_copy(update={"seed": secrets.randbits(31)})
+        )
+
+    def position_of(self, row: PrimitiveRow) -> tuple[int, int]:
+        """Sorts rows as they were asked for."""
+        asked = self.implementations or [row.implementation]
+        return self.algorithms.index(row.algorithm), asked.index(row.implementation)
 
     def time_cap(self, contenders: int) -> float:
         default = max(DEFAULT_CAP_SECONDS, DEFAULT_CAP_SECONDS_PER_CONTENDER * contenders)

@@ -1,1 +1,46 @@
-fn main(){}
+//! Times native cryptography for pqlab.
+//!
+//! One process is one repetition. It answers JSON requests on standard input, a line each, and
+//! leaves scheduling and statistics to its caller.
+
+mod error;
+mod libraries;
+mod platform;
+mod primitives;
+mod protocol;
+mod session;
+
+use std::io::{self, BufRead, Write};
+use std::thread;
+
+use serde_json::json;
+
+use crate::error::Error;
+use crate::session::Session;
+
+/// Classic McEliece and UOV keep megabytes on the stack.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> io::Result<()> {
+    platform::process::die_with_parent();
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
+    worker.join().expect("a panic aborts the process")
+}
+
+fn serve() -> io::Result<()> {
+    let mut replies = platform::process::take_stdout()?;
+    platform::process::prefer_performance_cores();
+    let mut session = Session::new();
+    for line in io::stdin().lock().lines() {
+        let outcome = serde_json::from_str(&line?)
+            .map_err(|error| Error::BadRequest(error.to_string()))
+            .and_then(|request| session.answer(request));
+        let reply = match outcome {
+            Ok(value) => json!({"ok": value}),
+            Err(Error::Unsupported(reason)) => json!({"unsupported": reason}),
+            Err(error) => json!({"failed": error.to_string()}),
+        };
+        replies.write_all(format!("{reply}\n").as_bytes())?;
+    }
+    Ok(())
+}

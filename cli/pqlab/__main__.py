@@ -1,0 +1,3 @@
+from pqlab.main import main
+
+main()

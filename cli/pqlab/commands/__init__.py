@@ -1,0 +1,1 @@
+"""A module per command. Each imports what it needs when it runs, to keep `--help` quick."""

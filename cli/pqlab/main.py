@@ -1,0 +1,49 @@
+"""The entry point, and the one place that turns errors into exit codes."""
+
+import os
+import sys
+
+import click
+
+from pqlab.commands.agent import agent
+from pqlab.commands.algorithms import algorithms
+from pqlab.commands.bench import bench
+from pqlab.commands.serve import serve
+from pqlab_core import __version__
+from pqlab_core.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pqlab")
+def pqlab() -> None:
+    """What post-quantum cryptography costs on your hardware."""
+
+
+for command in (serve, bench, algorithms, agent):
+    pqlab.add_command(command)
+
+
+def main() -> None:
+    # NumPy's thread pool would spin on the cores that are being measured.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(pqlab.main(prog_name="pqlab", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(BAD_INPUT)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except InputError as error:
+        _fail(str(error), BAD_INPUT)
+    except OSError as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, code: int) -> None:
+    print(f"pqlab: {' '.join(message.split())}", file=sys.stderr)
+    sys.exit(code)

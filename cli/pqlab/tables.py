@@ -1,0 +1,101 @@
+"""Results for a terminal."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from pqlab_core.catalog import OPERATIONS, Operation
+from pqlab_core.compare.build import compare
+from pqlab_core.compare.contender import Contender, Observation
+from pqlab_core.compare.result import Pair
+from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.units import duration, significant
+from pqlab_core.workloads import ResultDocument
+
+_MOST_WARNINGS_OF_A_KIND = 3
+
+
+def print_table(left: Sequence[str], right: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Text columns, then figures. It is never narrowed, since a cut number would mislead."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for title in (*left, *right):
+        table.add_column(title, justify="right" if title in right else "left", no_wrap=True)
+    for row in rows:
+        table.add_row(*row)
+    Console(width=1000, markup=False, highlight=False, emoji=False).print(table)
+
+
+def print_results(document: ResultDocument) -> None:
+    host, rows = document.host, document.measurements
+    timed = [row for row in rows if row.status == "ok"]
+    observations = _observations(timed)
+    comparisons = [compare(observations, kind) for kind in OPERATIONS]
+    for comparison in comparisons:
+        if len(comparison.entries) > 1:
+            print(comparison.headline, *comparison.caveats, sep="\n  ", end="\n\n")
+    if timed:
+        figures = ("Median", "95% ±", "Mean", "Std dev", "p95", "p99", "Ops/s", "n", "Wire bytes")
+        print_table(("Algorithm", "Op", "Impl", "Path"), figures, [_cells(row) for row in timed])
+    _print_pairs([pair for each in comparisons for pair in (*each.speedups, *each.bindings)])
+    _print_remarks(rows)
+    print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}. One core was used.")
+
+
+def _observations(rows: Sequence[PrimitiveRow]) -> list[Observation]:
+    grouped: dict[Contender, dict[Operation, PrimitiveRow]] = defaultdict(dict)
+    for row in rows:
+        grouped[Contender("here", row.algorithm, row.implementation)][row.operation] = row
+    return [Observation(contender, 0, members) for contender, members in grouped.items()]
+
+
+def _cells(row: PrimitiveRow) -> list[str]:
+    assert row.median_ns and row.ops_per_second
+    spread = (row.mean_ns, row.stdev_ns, row.p95_ns, row.p99_ns)
+    return [
+        row.algorithm,
+        row.operation,
+        row.implementation,
+        row.code_path or "–",
+        duration(row.median_ns),
+        f"{row.median_ci95_ns[1] / row.median_ns - 1:.1%}" if row.median_ci95_ns else "–",
+        *("–" if value is None else duration(value) for value in spread),
+        significant(row.ops_per_second),
+        f"{row.n:,}",
+        f"{'≤' if row.signature_varies else ''}{row.wire_bytes:,}",
+    ]
+
+
+def _print_pairs(pairs: Sequence[Pair]) -> None:
+    lines = []
+    for pair in pairs:
+        ratio = pair.figures[-1].ratio
+        interval = "–".join(map(significant, ratio.ci95)) if ratio.ci95 else "–"
+        sides = f"{pair.first} / {pair.second}"
+        verdict = ratio.verdict.replace("_", " ")
+        lines.append([pair.algorithm, sides, verdict, f"{significant(ratio.ratio)}×", interval])
+    if lines:
+        print("\nTotal time of one implementation over another's:")
+        print_table(("Algorithm", "First / second", "First is"), ("Ratio", "95% interval"), lines)
+    for note in dict.fromkeys(f"{pair.first}: {pair.note}" for pair in pairs if pair.note):
+        print(f"  {note}")
+
+
+def _print_remarks(rows: Sequence[PrimitiveRow]) -> None:
+    remarks = [f"{row.status.upper()}: {row.error}" for row in rows if row.status != "ok"]
+    timed = [row for row in rows if row.status == "ok"]
+    remarks += [f"Note on {row.family}: {note}" for row in timed for note in row.notes]
+    by_remedy = defaultdict(list)
+    for row in timed:
+        for warning in row.warnings:
+            name = f"{row.algorithm} {row.operation} on {row.implementation}"
+            by_remedy[warning.remedy].append(f"{name}: {warning.evidence}")
+    for remedy, findings in by_remedy.items():
+        shown = findings[:_MOST_WARNINGS_OF_A_KIND]
+        if hidden := len(findings) - len(shown):
+            shown.append(f"and {hidden} more (see --format json)")
+        remarks.append("\n  ".join([f"Noise. {remedy}", *shown]))
+    if remarks:
+        print("", *dict.fromkeys(remarks), sep="\n")

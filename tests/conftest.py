@@ -1,0 +1,18 @@
+import pytest
+
+from tests.support.server import Server
+
+
+@pytest.fixture(autouse=True)
+def own_machine_settings(tmp_path, monkeypatch):
+    """No test reads the developer's settings or waits on their measurements."""
+    monkeypatch.setenv("PQLAB_AGENT_CONFIG", str(tmp_path / "agent.toml"))
+    monkeypatch.setenv("PQLAB_LOCK_FILE", str(tmp_path / "measuring.lock"))
+    for name in ("PQLAB_DATABASE_URL", "PQLAB_BROKER_URL", "PQLAB_DATA_DIR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def server(tmp_path, own_machine_settings):
+    with Server(tmp_path / "data") as running:
+        yield running

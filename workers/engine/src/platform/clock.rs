@@ -1,0 +1,77 @@
+//! The monotonic clock, thread CPU time, and a cycle counter where the machine has one.
+
+use std::time::Instant;
+
+use crate::platform::cpu;
+
+/// A trait so that tests can script the time.
+pub trait Clock {
+    fn now_ns(&mut self) -> u64;
+    fn cpu_ns(&mut self) -> u64;
+    fn cycles(&mut self) -> Option<u64>;
+}
+
+pub struct SystemClock {
+    origin: Instant,
+    counter: Option<Counter>,
+}
+
+enum Counter {
+    #[cfg(target_os = "linux")]
+    Core(perf_event::Counter),
+    Timestamp,
+}
+
+impl SystemClock {
+    pub fn new() -> Self {
+        let timestamp = || cpu::timestamp_ticks().map(|_| Counter::Timestamp);
+        Self { origin: Instant::now(), counter: core_counter().or_else(timestamp) }
+    }
+
+    pub fn counter_name(&self) -> Option<&'static str> {
+        self.counter.as_ref().map(|counter| match counter {
+            #[cfg(target_os = "linux")]
+            Counter::Core(_) => "core cycles (user space)",
+            Counter::Timestamp => "TSC ticks",
+        })
+    }
+}
+
+impl Clock for SystemClock {
+    fn now_ns(&mut self) -> u64 {
+        self.origin.elapsed().as_nanos() as u64
+    }
+
+    fn cpu_ns(&mut self) -> u64 {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: `time` is a valid timespec for the call to fill.
+        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+        time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+    }
+
+    fn cycles(&mut self) -> Option<u64> {
+        match self.counter.as_mut()? {
+            #[cfg(target_os = "linux")]
+            Counter::Core(counter) => counter.read().ok(),
+            Counter::Timestamp => cpu::timestamp_ticks(),
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn core_counter() -> Option<Counter> {
+    use perf_event::{Builder, events::Hardware};
+    let mut builder = Builder::new().kind(Hardware::CPU_CYCLES);
+    // A pinned counter is never time-shared, so it counts everything or fails to read.
+    builder.pinned(true);
+    let mut counter = builder.build().ok()?;
+    counter.enable().ok()?;
+    // Some virtual machines accept the counter and never advance it.
+    let first = counter.read().ok()?;
+    (counter.read().ok()? > first).then_some(Counter::Core(counter))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn core_counter() -> Option<Counter> {
+    None
+}

@@ -1,0 +1,59 @@
+//! The libraries and contenders of one process.
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::libraries::Libraries;
+use crate::platform::clock::SystemClock;
+use crate::primitives::Contender;
+use crate::protocol::{Block, Request};
+
+pub struct Session {
+    libraries: Libraries,
+    contenders: HashMap<String, Box<dyn Contender>>,
+    clock: SystemClock,
+}
+
+impl Session {
+    pub fn new() -> Self {
+        Self {
+            libraries: Libraries::default(),
+            contenders: HashMap::new(),
+            clock: SystemClock::new(),
+        }
+    }
+
+    pub fn answer(&mut self, request: Request) -> Result<Value> {
+        match request {
+            Request::Describe { library } => Ok(json!(self.libraries.describe(&library)?)),
+            Request::Open { contender, parts } => {
+                self.contenders.insert(contender, self.libraries.open(&parts)?);
+                Ok(json!({"cycle_counter": self.clock.counter_name()}))
+            }
+            Request::Run { blocks } => self.run(&blocks),
+            Request::Call { contender, call } => find(&mut self.contenders, &contender)?.call(call),
+        }
+    }
+
+    /// Replies only at the end, so that the caller sleeps through all the timing.
+    fn run(&mut self, blocks: &[Block]) -> Result<Value> {
+        let mut results = Vec::with_capacity(blocks.len());
+        for (index, block) in blocks.iter().enumerate() {
+            // If this block crashes or hangs, the caller reads here whose it was.
+            let _ = std::io::stderr().write_all(format!("\n@block {index}\n").as_bytes());
+            results
+                .push(find(&mut self.contenders, &block.contender)?.run(block, &mut self.clock)?);
+        }
+        Ok(json!(results))
+    }
+}
+
+fn find<'a>(
+    contenders: &'a mut HashMap<String, Box<dyn Contender>>,
+    name: &str,
+) -> Result<&'a mut Box<dyn Contender>> {
+    contenders.get_mut(name).ok_or_else(|| Error::BadRequest(format!("{name} is not open")))
+}

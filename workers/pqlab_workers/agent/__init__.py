@@ -1,0 +1,1 @@
+"""The agent: takes jobs from a server and delivers their results."""

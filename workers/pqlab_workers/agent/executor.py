@@ -1,0 +1,102 @@
+"""Claims a job and runs it, one at a time."""
+
+import logging
+import threading
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter, ValidationError
+
+from pqlab_core import __version__
+from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.host import Host
+from pqlab_core.protocol import Claim, ClaimRequest, Finish, Progress, RowUpdate, WokenBy
+from pqlab_core.workloads import Spec
+from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
+from pqlab_workers.agent.outbox import Outbox
+from pqlab_workers.context import CancelledError, JobContext
+from pqlab_workers.machine.facts import host_facts
+from pqlab_workers.runners import run_spec
+from pqlab_workers.settings import load_settings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class RunningJob:
+    claim: Claim
+    cancel: threading.Event = field(default_factory=threading.Event)
+    progress: Progress | None = None
+
+
+class Executor:
+    def __init__(self, client: ServerClient, outbox: Outbox) -> None:
+        self.running: RunningJob | None = None
+        self.started = threading.Event()
+        self._client, self._outbox = client, outbox
+        self._busy = threading.Lock()
+        self._stopping = False
+
+    def run(self, job_id: int, woken_by: WokenBy) -> None:
+        """Harmless for a job that is done or taken. If it fails, a heartbeat names it again."""
+        with self._busy:
+            # Unsent work goes first: it may be the very attempt that the server wants repeated.
+            if self._stopping or not self._outbox.flush():
+                return
+            host = host_facts()
+            try:
+                claim = self._client.claim(job_id, ClaimRequest(host=host, woken_by=woken_by))
+            except (RefusedError, UnreachableError) as error:
+                log.debug("Job %d was not claimed: %s", job_id, error)
+                return
+            self.running = job = RunningJob(claim)
+            self.started.set()
+            try:
+                self._outbox.add_finish(claim, self._measure(job, host))
+                self._outbox.flush()
+            finally:
+                self.running = None
+
+    def interrupt(self) -> None:
+        """Stops the running job and takes no more. Safe in a signal handler."""
+        self._stopping = True
+        if job := self.running:
+            job.cancel.set()
+
+    def wait_until_idle(self, seconds: float) -> None:
+        if self._busy.acquire(timeout=seconds):
+            self._busy.release()
+
+    def _measure(self, job: RunningJob, host: Host) -> Finish:
+        def deliver(updates: list[RowUpdate]) -> None:
+            self._outbox.add_rows(job.claim, updates)
+            self._outbox.flush()
+
+        def note(progress: Progress) -> None:
+            job.progress = progress
+
+        attempt = job.claim.attempt
+        if self._stopping:
+            job.cancel.set()
+        try:
+            run_spec(
+                _validated(job.claim), JobContext(host, load_settings(), deliver, note, job.cancel)
+            )
+        except CancelledError:
+            return Finish(attempt=attempt, outcome="interrupted" if self._stopping else "cancelled")
+        except InputError as error:
+            return Finish(attempt=attempt, outcome="failed", error=str(error))
+        except Exception as error:  # The job fails, and the agent lives to take the next.
+            log.exception("Job %d failed", job.claim.job_id)
+            reason = f"{type(error).__name__}: {error}"[:1000]
+            return Finish(attempt=attempt, outcome="failed", error=reason)
+        return Finish(attempt=attempt, outcome="finished")
+
+
+def _validated(claim: Claim) -> Spec:
+    try:
+        return TypeAdapter(Spec).validate_python(claim.spec)
+    except ValidationError as error:
+        _, problem = explain_problem(error.errors()[0])
+        raise InputError(
+            f"This agent's pqlab {__version__} is too old for this job ({problem}). Upgrade it."
+        ) from None

@@ -1,0 +1,1 @@
+"""The implementations on this machine, and what each turns out to offer."""

@@ -1,0 +1,41 @@
+"""Only one job or `pqlab bench` measures on a machine at a time, whichever user runs it."""
+
+import fcntl
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# Not the user's temporary folder, which differs between users and services.
+DEFAULT_LOCK_FILE = "/tmp/pqlab-measuring.lock"
+
+
+@contextmanager
+def machine_lock(while_waiting: Callable[[], None]) -> Iterator[None]:
+    """The kernel releases the lock when its holder dies."""
+    descriptor = _open(os.environ.get("PQLAB_LOCK_FILE") or DEFAULT_LOCK_FILE)
+    try:
+        while not _try_lock(descriptor):
+            while_waiting()
+            time.sleep(0.1)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _open(path: str) -> int:
+    # In a sticky folder, Linux refuses O_CREAT on another user's file even for reading.
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL)
+    except FileExistsError:
+        return os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+    os.fchmod(descriptor, 0o444)
+    return descriptor
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

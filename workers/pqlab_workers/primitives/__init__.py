@@ -1,0 +1,1 @@
+"""The runner of the `primitives` workload."""

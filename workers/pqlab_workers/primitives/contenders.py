@@ -1,0 +1,51 @@
+"""Resolves a spec's algorithms and implementations against what this machine offers."""
+
+from pqlab_core.catalog import ALGORITHMS, Algorithm
+from pqlab_core.primitives.spec import PrimitivesSpec
+from pqlab_core.protocol import RowUpdate
+from pqlab_workers.engine import EngineError, UnsupportedError
+from pqlab_workers.libraries.probe import Offer, Prober
+from pqlab_workers.primitives.rows import rows_without_time
+
+
+def resolve(spec: PrimitivesSpec, prober: Prober) -> tuple[list[Offer], list[RowUpdate]]:
+    """What can be measured, and a row with the reason for everything else."""
+    offers, refusals = [], []
+    for algorithm in (ALGORITHMS[name] for name in spec.algorithms):
+        for name in spec.implementations or [_default_implementation(algorithm, prober)]:
+            try:
+                if name not in prober.libraries:
+                    raise UnsupportedError("this agent has no such implementation")
+                offers.append(prober.offer(algorithm, prober.libraries[name]))
+            except UnsupportedError as error:
+                reason = f"{error}{_remedy(algorithm, name)}"
+                refusals += rows_without_time(algorithm, name, "unsupported", reason)
+            except EngineError as error:
+                refusals += rows_without_time(algorithm, name, "failed", str(error))
+    return offers, refusals
+
+
+def _default_implementation(algorithm: Algorithm, prober: Prober) -> str:
+    for library in prober.libraries.values():
+        if library.runtime != "engine":
+            continue
+        try:
+            prober.offer(algorithm, library)
+        except UnsupportedError:
+            continue
+        except EngineError:
+            # The tuned library's failure must show. Someone's broken extra build need not.
+            if library.name not in ("liboqs", "aws-lc"):
+                continue
+        return library.name
+    return "openssl" if algorithm.family == "SLH-DSA" else "liboqs"
+
+
+def _remedy(algorithm: Algorithm, implementation: str) -> str:
+    if algorithm.family == "SLH-DSA":
+        return "; register OpenSSL 3.5+ or liboqs 0.15+ with `pqlab agent add-library`"
+    if algorithm.family == "HQC" and algorithm.revision != "2023":
+        return "; register liboqs 0.16+ with `pqlab agent add-library`"
+    if implementation in ("liboqs", "liboqs-ref") and algorithm.generation == "post-quantum":
+        return "; `PQLAB_LIBOQS=all make build` adds it"
+    return ""

@@ -1,0 +1,108 @@
+"""Turns repetitions into rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pqlab_core import stats
+from pqlab_core.catalog import Algorithm, Operation
+from pqlab_core.host import Host
+from pqlab_core.measurement import RepetitionSummary, Samples, Status, StopReason
+from pqlab_core.noise import noise_warnings
+from pqlab_core.primitives.row import PrimitiveRow, blank_row, varies_by_design
+from pqlab_core.protocol import RowUpdate
+from pqlab_workers.libraries.liboqs_build import UNREPORTED
+from pqlab_workers.libraries.probe import Offer
+from pqlab_workers.primitives.repetition import Timings
+
+
+def rows_without_time(
+    algorithm: Algorithm, implementation: str, status: Status, reason: str
+) -> list[RowUpdate]:
+    rows = (blank_row(algorithm, name, implementation) for name in algorithm.operations)
+    return [_without_time(row, status, reason, sequence=0) for row in rows]
+
+
+class GrowingRow:
+    """One row's samples so far."""
+
+    def __init__(self, offer: Offer, operation: Operation) -> None:
+        self._row = blank_row(offer.algorithm, operation, offer.implementation)
+        self._row.code_path, self._row.build = offer.code_path, offer.build
+        if offer.code_path == UNREPORTED:
+            self._row.missing["code_path"] = offer.source.why_unreported
+        if offer.build.classical_half:
+            self._row.notes.append(f"The classical half ran on {offer.build.classical_half}.")
+        self._through_python = offer.runtime == "python"
+        self._ns: list[NDArray[np.int64]] = []
+        self._cycles: list[NDArray[np.int64]] = []
+        self._summaries: list[RepetitionSummary] = []
+        self._signature_bytes = 0
+        self._counter: str | None = None
+        self._latest: Samples | None = None
+
+    def add(self, repetition: int, timings: Timings, other_load: float) -> None:
+        counted = len(timings.cycles) == len(timings.ns)
+        self._ns.append(np.array(timings.ns, dtype=np.int64))
+        # Cycles count only if one counter saw every sample.
+        if counted and self._counter in (None, timings.cycle_counter):
+            self._counter = timings.cycle_counter
+            self._cycles.append(np.array(timings.cycles, dtype=np.int64))
+        self._signature_bytes += timings.signature_bytes
+        summary = stats.summarise(self._ns[-1])
+        self._summaries.append(
+            RepetitionSummary(
+                index=repetition,
+                n=summary.n,
+                mean_ns=summary.mean,
+                median_ns=summary.median,
+                cpu_share=min(1, round(timings.cpu_ns / timings.wall_ns, 4)),
+                other_load=other_load,
+            )
+        )
+        cycles = timings.cycles if counted else None
+        self._latest = Samples(repetition=repetition, ns=timings.ns, cycles=cycles)
+
+    def is_within(self, precision: float) -> bool:
+        width = stats.half_width([np.log(each.median_ns) for each in self._summaries])
+        return width is not None and width <= np.log1p(precision)
+
+    def update(self, host: Host, stop_reason: StopReason | None) -> RowUpdate:
+        row = self._row.model_copy(deep=True)
+        summary = stats.summarise(np.concatenate(self._ns))
+        row.n, row.mean_ns, row.median_ns = summary.n, summary.mean, summary.median
+        row.stdev_ns, row.p95_ns, row.p99_ns = summary.stdev, summary.p95, summary.p99
+        row.min_ns, row.max_ns = summary.minimum, summary.maximum
+        row.ops_per_second = 1e9 / summary.mean
+        row.repetitions, row.stop_reason = list(self._summaries), stop_reason
+        medians = [each.median_ns for each in self._summaries]
+        row.median_ci95_ns = stats.across_repetitions(summary.median, medians).interval
+        if row.operation == "sign":
+            row.mean_signature_bytes = self._signature_bytes / summary.n
+        if row.stdev_ns is None:
+            row.missing["stdev_ns"] = "One sample has no spread."
+        if row.median_ci95_ns is None:
+            row.missing["median_ci95_ns"] = f"It takes {stats.MIN_REPETITIONS} repetitions."
+        self._add_cycles(row)
+        row.warnings = noise_warnings(row, host, varies_by_design(row))
+        return RowUpdate(sequence=len(self._ns), row=row, samples=self._latest)
+
+    def failure(self, reason: str) -> RowUpdate:
+        return _without_time(self._row, "failed", reason, sequence=len(self._ns) + 1)
+
+    def _add_cycles(self, row: PrimitiveRow) -> None:
+        if len(self._cycles) == len(self._ns):
+            cycles = stats.summarise(np.concatenate(self._cycles))
+            row.cycle_counter = self._counter
+            row.mean_cycles, row.median_cycles = cycles.mean, cycles.median
+            return
+        reason = "This machine has no cycle counter that the agent can read throughout."
+        if self._through_python:
+            reason = "No cycle counter is read from Python."
+        row.missing |= dict.fromkeys(("mean_cycles", "median_cycles"), reason)
+
+
+def _without_time(row: PrimitiveRow, status: Status, reason: str, sequence: int) -> RowUpdate:
+    error = f"{row.algorithm} on {row.implementation}: {reason}"[:1000].replace("\0", "")
+    return RowUpdate(
+        sequence=sequence, row=row.model_copy(update={"status": status, "error": error})
+    )
