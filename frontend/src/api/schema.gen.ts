@@ -1397,8 +1397,16 @@ export interface components {
             mean_ns: number;
             /** Median Ns */
             median_ns: number;
-            /** Cpu Share */
+            /**
+             * Cpu Share
+             * @description Of its core, while timing.
+             */
             cpu_share?: number | null;
+            /**
+             * Other Load
+             * @description Cores kept busy by other work.
+             */
+            other_load?: number | null;
         };
         /** RepetitionSummary */
         "RepetitionSummary-Output": {
@@ -1410,8 +1418,16 @@ export interface components {
             mean_ns: number;
             /** Median Ns */
             median_ns: number;
-            /** Cpu Share */
+            /**
+             * Cpu Share
+             * @description Of its core, while timing.
+             */
             cpu_share: number | null;
+            /**
+             * Other Load
+             * @description Cores kept busy by other work.
+             */
+            other_load: number | null;
         };
         /** ResultDocument */
         ResultDocument: {

@@ -18,7 +18,11 @@ test("provisional, missing, failed and unsupported each read differently", async
     "GET /api/runs/7/measurements": [
       aMeasurement(1, { median_ns: 17_040, missing: { median_cycles: "There is no counter." } }),
       aMeasurement(2, { algorithm: "HQC-128", status: "failed", error: "the secrets differ" }),
-      aMeasurement(3, { algorithm: "MAYO-1", status: "unsupported", error: "it is not built" }),
+      aMeasurement(3, {
+        algorithm: "MAYO-1",
+        status: "unsupported",
+        error: "MAYO-1 on liboqs: it is not built",
+      }),
     ],
   });
   const timed = await screen.findByRole("row", { name: /ML-KEM-768/ });
@@ -29,6 +33,6 @@ test("provisional, missing, failed and unsupported each read differently", async
   );
   expect(screen.queryByRole("row", { name: /MAYO-1/ })).toBeNull();
   expect(screen.getByText("1 unsupported row").parentElement).toHaveTextContent(
-    "MAYO-1 on liboqs: it is not built",
+    /rowMAYO-1 on liboqs: it is not built$/,
   );
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { suitedScale, timeAxis } from "./chart-data";
+import { fastestOfEach, suitedScale, timeAxis, type Point } from "./chart-data";
 import { quantityLabel } from "./measures";
 
 test("a wide range of times takes the log axis", () => {
@@ -14,6 +14,13 @@ test("the time axis holds whole intervals, and bars start at zero", () => {
   const [low, high] = timeAxis(points, "log", 5).domain;
   expect(low).toBeLessThan(40);
   expect(high).toBeGreaterThan(250);
+});
+
+test("thinning keeps each machine's fastest implementation, and the baseline", () => {
+  const point = (machine: string, ns: number, isBaseline = false) =>
+    ({ entry: { algorithm: "X25519", machine }, ns, isBaseline }) as Point;
+  const points = [point("desk", 1), point("desk", 2), point("desk", 3, true), point("pi", 9)];
+  expect(fastestOfEach(points).map(({ ns }) => ns)).toEqual([1, 3, 9]);
 });
 
 test("a measure of several operations is called a sum", () => {

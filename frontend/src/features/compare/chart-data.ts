@@ -1,7 +1,7 @@
 import type { Comparison, Entry } from "@/api/types";
 import { linearAxis, logAxis, type Axis } from "@/shared/lib/axis";
 import type { Interval } from "@/shared/lib/format";
-import { distinct } from "@/shared/lib/lists";
+import { distinct, grouped } from "@/shared/lib/lists";
 
 import { figureOf } from "./measures";
 
@@ -36,6 +36,16 @@ export function chartPoints({ entries, measure, baseline }: Comparison): Point[]
       label: [entry.algorithm, ...telling.map((field) => entry[field])].join(" · "),
     };
   });
+}
+
+/** The fastest implementation of each algorithm on each machine, and the baseline. */
+export function fastestOfEach(points: Point[]): Point[] {
+  return grouped(points, ({ entry }) => `${entry.algorithm}:${entry.machine}`).flatMap(
+    ([, group]) => {
+      const least = Math.min(...group.map(({ ns }) => ns));
+      return group.filter(({ ns, isBaseline }) => ns === least || isBaseline);
+    },
+  );
 }
 
 export function suitedScale(points: Pick<Point, "ns">[]): Axis["scale"] {

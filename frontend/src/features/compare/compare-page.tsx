@@ -16,7 +16,7 @@ import { useOpenMeasurement, useUrlState } from "@/shared/lib/url-state";
 import { Controls } from "./components/controls";
 import { NoResults } from "./components/no-results";
 import { Results } from "./components/results";
-import { UnmeasuredSection } from "./components/unmeasured-section";
+import { FailureNotice, UnmeasuredSection } from "./components/unmeasured-section";
 import { operationChoices, type OperationChoice } from "./measures";
 import { isFiltered, readQuery } from "./query";
 
@@ -46,7 +46,7 @@ export function ComparePage({
   );
   const scope =
     query.run === undefined ? (
-      "Across every run in the archive."
+      "From the whole archive. Each contender's figures come from one of its recent runs."
     ) : (
       <Group gap={6}>
         Only the results of
@@ -88,6 +88,7 @@ export function ComparePage({
             {shown.headline && (
               <Card aria-label="Answer">
                 <Answer comparison={shown} large />
+                <FailureNotice comparison={shown} />
               </Card>
             )}
             {(shown.entries.length > 0 || isFiltered(query)) && (

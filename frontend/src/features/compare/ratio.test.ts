@@ -7,32 +7,34 @@ import { inverted, ratioWords, VERDICT_LOOKS } from "./ratio";
 test("half the time reads as twice as fast, with the interval inverted too", () => {
   expect(ratioWords(aRatio(0.5, [0.4, 0.625], "faster"))).toEqual({
     claim: "2.00× faster",
-    detail: "1.60–2.50×",
+    interval: "1.60–2.50×",
   });
 });
 
 test("a slower ratio is left as it is", () => {
   expect(ratioWords(aRatio(3, [2.5, 3.6], "slower"))).toEqual({
     claim: "3.00× slower",
-    detail: "2.50–3.60×",
+    interval: "2.50–3.60×",
   });
 });
 
 test("a verdict without a direction claims none", () => {
   expect(ratioWords(aRatio(0.9, [0.7, 1.16], "no_clear_difference"))).toEqual({
     claim: "No clear difference",
-    detail: "0.900× the time, 0.700–1.16×",
+    estimate: "0.900× the time",
+    interval: "0.700–1.16×",
   });
   expect(ratioWords(aRatio(0.5, null, "not_enough_data"))).toEqual({
     claim: "Not enough data",
-    detail: "0.500× the time, no interval",
+    estimate: "0.500× the time",
+    interval: "no interval",
   });
 });
 
 test("a slower reference build is a faster optimised one", () => {
   expect(ratioWords(inverted(aRatio(4, [3.2, 5], "slower")))).toEqual({
     claim: "4.00× faster",
-    detail: "3.20–5.00×",
+    interval: "3.20–5.00×",
   });
   expect(inverted(aRatio(1, [0.99, 1.01], "equivalent")).verdict).toBe("equivalent");
 });

@@ -19,13 +19,13 @@ export function inverted(ratio: Ratio): Ratio {
 }
 
 /** A time ratio of 0.5 reads "2.00× faster". Only a verdict with a direction claims one. */
-export function ratioWords(ratio: Ratio): { claim: string; detail: string } {
+export function ratioWords(ratio: Ratio): { claim: string; estimate?: string; interval: string } {
   const { verdict } = ratio;
   const { ratio: value, ci95 } = verdict === "faster" ? inverted(ratio) : ratio;
   const interval = ci95 ? `${significant(ci95[0])}–${significant(ci95[1])}×` : "no interval";
   if (verdict === "faster" || verdict === "slower")
-    return { claim: `${significant(value)}× ${verdict}`, detail: interval };
-  return { claim: UNDIRECTED[verdict], detail: `${significant(value)}× the time, ${interval}` };
+    return { claim: `${significant(value)}× ${verdict}`, interval };
+  return { claim: UNDIRECTED[verdict], estimate: `${significant(value)}× the time`, interval };
 }
 
 export const VERDICT_LOOKS: Record<Verdict, { sign: string; colour: string }> = {

@@ -23,7 +23,7 @@ export function algorithmFacts(row: Row): Fact[] {
     ["Mean signature", bytes(mean !== null && row.signature_varies ? Math.round(mean) : null)],
     ["On the wire", bytes(row.wire_bytes, row.signature_varies)],
     ["Security", securityLabel(row)],
-    ["Standard", `${STANDARD_LABELS[row.standard_status]}: ${row.standard}`],
+    ["Status", `${STANDARD_LABELS[row.standard_status]}: ${row.standard}`],
     ["Revision", row.revision],
   ];
 }

@@ -12,8 +12,12 @@ export function jobMessage(job: Job): string {
   if (!job.started_at || !job.finished_at) return "It never started.";
   const took = elapsed(job.started_at, job.finished_at);
   if (job.status === "finished") return `Took ${took}.`;
-  const kept = job.rows.ok > 0 ? " The repetitions that it finished are kept." : "";
-  return `Stopped after ${took}.${kept}`;
+  if (job.rows.ok === 0) return `Stopped after ${took}.`;
+  const fate =
+    job.status === "failed"
+      ? "Its rows stay provisional, and count only in this run's own comparison."
+      : "The repetitions that it finished are kept.";
+  return `Stopped after ${took}. ${fate}`;
 }
 
 export function samplingLabel({ iterations, max_seconds }: Spec): string {

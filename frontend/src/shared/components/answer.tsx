@@ -1,6 +1,7 @@
 import { List, Text } from "@mantine/core";
 
 import type { Comparison } from "@/api/types";
+import { withUnitsAttached } from "@/shared/lib/format";
 
 /** The server's answer in words: the headline, then what qualifies it. */
 export function Answer({ comparison, large = false }: { comparison: Comparison; large?: boolean }) {
@@ -8,7 +9,7 @@ export function Answer({ comparison, large = false }: { comparison: Comparison; 
   return (
     <div>
       <Text fz={large ? { base: 18, sm: 23 } : 17} fw={600} lh={1.35} lts="-0.012em" c="bright">
-        {headline}
+        {headline && withUnitsAttached(headline)}
       </Text>
       {tally && (
         <Text mt="xs" size={large ? "md" : "sm"}>

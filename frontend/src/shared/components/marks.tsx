@@ -29,6 +29,7 @@ export function ProvisionalBadge() {
 export function FamilyDot({ family }: { family: string }) {
   const style = {
     display: "inline-block",
+    flex: "none",
     width: 9,
     height: 9,
     marginRight: 7,
@@ -53,6 +54,8 @@ export function AlgorithmButton({
     <UnstyledButton
       fz="inherit"
       fw={600}
+      display="inline-flex"
+      style={{ alignItems: "baseline" }}
       c="var(--mantine-color-anchor)"
       aria-haspopup="dialog"
       onClick={onClick}

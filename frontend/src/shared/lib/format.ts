@@ -63,6 +63,11 @@ export function elapsed(from: string, to: string): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
+/** So that a line never ends between a number and its unit. */
+export function withUnitsAttached(sentence: string): string {
+  return sentence.replace(/(\d) (?=(?:[nµm]?s|bytes)\b)/g, "$1\u00a0");
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -24,7 +24,7 @@ export function hostFacts(host: Host): Fact[] {
     ["Virtual machine", either(host.virtualised, "Yes", "No")],
     ["Governor", host.governor],
     ["Turbo", either(host.turbo, "On", "Off")],
-    ["System", `${host.os}, kernel ${host.kernel}`],
+    ["System", `${host.os}, ${host.kernel}`],
     ["Host name", host.hostname],
     ["Software", `pqlab ${host.pqlab}, Python ${host.python}`],
   ];

@@ -49,6 +49,7 @@ export function Controls({ query, comparison, contenders }: Props) {
         label="Baseline"
         data={sortedBy(baselines, ({ label }) => label, false)}
         value={comparison.baseline}
+        disabled={baselines.length === 0}
         onChange={(baseline) => update({ kind, baseline })}
         allowDeselect={false}
         comboboxProps={{ width: "max-content", position: "bottom-start" }}
@@ -68,7 +69,7 @@ export function Controls({ query, comparison, contenders }: Props) {
         <SegmentedControl
           aria-label="Statistic"
           fullWidth
-          bg="var(--line)"
+          bg="var(--track)"
           data={[
             { value: "median", label: "Median" },
             { value: "mean", label: "Mean" },

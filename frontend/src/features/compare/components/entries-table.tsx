@@ -94,7 +94,9 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
           <>
             <RatioCell ratio={peer.ratio} />
             <Detail>
-              against {peer.algorithm} ({peer.implementation})
+              <span style={{ fontVariantNumeric: "normal" }}>
+                vs {peer.algorithm} ({peer.implementation})
+              </span>
             </Detail>
           </>
         ) : (

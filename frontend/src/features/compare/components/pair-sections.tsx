@@ -9,6 +9,8 @@ import { newRunPath } from "@/shared/lib/runs";
 
 import { PairTable } from "./pair-table";
 
+const OWN_RUN = "A run that measured both is preferred, so times can differ from those above.";
+
 interface Props {
   comparison: Comparison;
   /** A filter or a run scope may be what hides the pairs. */
@@ -25,7 +27,7 @@ export function SpeedupsSection({ comparison: { speedups, kind, statistic }, nar
   return (
     <Section
       title={title}
-      description={`The optimised liboqs build against the reference build, by ${statistic}s, with 95% intervals.`}
+      description={`The optimised liboqs build against the reference build: the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
     >
       {speedups.length > 0 ? (
         <PairTable
@@ -51,7 +53,7 @@ export function BindingsSection({ comparison: { bindings, kind, statistic }, nar
   return (
     <Section
       title="Cost of a Python binding"
-      description={`Each binding against its native library, by ${statistic}s, with 95% intervals.`}
+      description={`Each binding against its native library: the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
     >
       {bindings.length > 0 ? (
         <PairTable

@@ -7,7 +7,7 @@ import { Hint } from "@/shared/components/hint";
 import { ratioWords, VERDICT_LOOKS } from "../ratio";
 
 export function RatioCell({ ratio }: { ratio: Ratio }) {
-  const { claim, detail } = ratioWords(ratio);
+  const { claim, estimate, interval } = ratioWords(ratio);
   const { sign, colour } = VERDICT_LOOKS[ratio.verdict];
   const paired = ratio.basis === "paired";
   return (
@@ -18,8 +18,9 @@ export function RatioCell({ ratio }: { ratio: Ratio }) {
         </Text>
         {claim}
       </Text>
+      {estimate && <Detail>{estimate}</Detail>}
       <Detail>
-        {detail} ·{" "}
+        {interval} ·{" "}
         <Text span inherit c={paired ? undefined : "var(--caution)"}>
           <Hint label={ratio.explanation}>{paired ? "paired" : "unpaired"}</Hint>
         </Text>

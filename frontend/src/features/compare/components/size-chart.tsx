@@ -32,7 +32,7 @@ import { textWidth } from "../text-width";
 import { SHAPES } from "./family-legend";
 
 const FONT_SIZE = 11.5;
-const CROWDED = 20;
+const CROWDED = 14;
 
 interface Props {
   points: Point[];
@@ -159,7 +159,7 @@ function Marks({ points, onOpen }: Props) {
       })}
       {unlabelled > 0 && (
         <text x={plot.x + plot.width} y={plot.y - 6} textAnchor="end" fill={FAINT_INK}>
-          {unlabelled} unlabelled for lack of room
+          {unlabelled} unlabelled: point to one, or filter
         </text>
       )}
     </g>

@@ -12,7 +12,7 @@ import { TimeRow, type RowLayout } from "./time-row";
 
 const AXIS_HEIGHT = 28;
 const NARROWEST_PLOT = 260;
-const FIGURES_WIDTH = 215;
+const FIGURES_WIDTH = 222;
 
 interface Props {
   points: Point[];
@@ -32,7 +32,7 @@ export function TimeChart({ points, scale, measure, onOpen }: Props) {
     );
   // Where the text does not fit beside the plot, it goes above each mark.
   const stacked = width < namesWidth + NARROWEST_PLOT + FIGURES_WIDTH;
-  const layout = { stacked, width, height: stacked ? 54 : 28 };
+  const layout = { stacked, width, height: stacked ? 56 : 28 };
   const margin = stacked ? { left: 8, right: 22 } : { left: namesWidth, right: FIGURES_WIDTH };
   const axis = timeAxis(points, scale, Math.max(3, (width - margin.left - margin.right) / 75));
 

@@ -29,7 +29,7 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
   const { stacked, width, height } = layout;
   const ratio = figureOf(entry, measure).versus_baseline;
   const colour = familyColour(entry.family);
-  const y = stacked ? 42 : height / 2;
+  const y = stacked ? 44 : height / 2;
   const end = plot.x + plot.width;
   const at = stacked
     ? {
@@ -50,6 +50,7 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
         fill="var(--mantine-primary-color-filled)"
         fillOpacity={isBaseline ? 0.08 : 0}
       />
+      {stacked && <line x2={width} y1={height} y2={height} stroke={GRID} />}
       <text {...at.name} {...halo}>
         <tspan fontWeight={600}>{entry.algorithm}</tspan>
         <tspan fontSize={12} fill={FAINT_INK} {...(stacked ? { x: plot.x, y: 26 } : { dx: 7 })}>
@@ -89,6 +90,7 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
         fill={ratio ? VERDICT_LOOKS[ratio.verdict].colour : INK}
       >
         {ratio ? ratioWords(ratio).claim : "Baseline"}
+        {ratio && ratio.basis !== "paired" && " *"}
       </text>
     </g>
   );

@@ -1,10 +1,25 @@
-import { Stack, Title } from "@mantine/core";
+import { Anchor, Stack, Text, Title } from "@mantine/core";
 
 import type { Comparison, Unmeasured } from "@/api/types";
 import { ReasonList } from "@/shared/components/reason-list";
 import { Section } from "@/shared/components/section";
-import { capitalised } from "@/shared/lib/format";
+import { capitalised, plural } from "@/shared/lib/format";
 import { distinct, grouped } from "@/shared/lib/lists";
+import { reasonOf } from "@/shared/lib/reasons";
+
+/** Beside the answer, since the list of failures is at the foot of a long page. */
+export function FailureNotice({ comparison }: { comparison: Comparison }) {
+  const failed = comparison.unmeasured.filter(({ status }) => status === "failed").length;
+  if (failed === 0) return null;
+  return (
+    <Text size="sm" mt="xs" c="var(--mantine-color-error)">
+      The latest attempt failed for {plural(failed, "contender")}.{" "}
+      <Anchor href="#unmeasured" inherit>
+        See why
+      </Anchor>
+    </Text>
+  );
+}
 
 export function UnmeasuredSection({
   comparison: { unmeasured, entries },
@@ -17,13 +32,15 @@ export function UnmeasuredSection({
   const absence = ({ key, algorithm, implementation, machine, error }: Unmeasured) => ({
     algorithm,
     where: severalMachines ? `${implementation} (${machine})` : implementation,
-    reason: entries.some((entry) => entry.key === key)
-      ? `${error} (The time above is from an earlier run.)`
-      : error,
+    reason:
+      reasonOf({ algorithm, implementation, error }) +
+      (entries.some((entry) => entry.key === key)
+        ? " (the time above is from an earlier run)"
+        : ""),
   });
   return (
     <Section title="Not measured" description="The latest attempt at these gave no time.">
-      <Stack>
+      <Stack id="unmeasured">
         {grouped(unmeasured, ({ status }) => status).map(([status, group]) => (
           <div key={status}>
             <Title order={3} fz="xs" c="dimmed" mb={4}>

@@ -6,7 +6,7 @@ import type { MeasurementDetail } from "@/api/types";
 import { ErrorBoundary } from "@/shared/components/error-boundary";
 import { FactList } from "@/shared/components/fact-list";
 import { ProvisionalBadge } from "@/shared/components/marks";
-import { Notes } from "@/shared/components/notes";
+import { Caution, Notes } from "@/shared/components/notes";
 import { Loading } from "@/shared/components/query-view";
 import { hostFacts } from "@/shared/lib/host-facts";
 import { OPERATION_LABELS } from "@/shared/lib/labels";
@@ -53,7 +53,7 @@ export function MeasurementView({ measurement }: { measurement: MeasurementDetai
           {histogram && (
             <Part
               title="Distribution"
-              description="Every sample, with nothing trimmed. Bins are even on the log axis, and a bin with any sample is drawn tall enough to see."
+              description="Every sample, in log-spaced bins. Even a bin of one sample is drawn tall enough to see."
             >
               <HistogramChart histogram={histogram} row={row} />
             </Part>
@@ -72,9 +72,9 @@ export function MeasurementView({ measurement }: { measurement: MeasurementDetai
         <Part title="Warnings">
           <Stack gap="xs">
             {row.warnings.map(({ code, evidence, remedy }) => (
-              <Alert key={code} role="note" color="yellow" py="xs">
+              <Caution key={code}>
                 <strong>{evidence}</strong> {remedy}
-              </Alert>
+              </Caution>
             ))}
           </Stack>
         </Part>

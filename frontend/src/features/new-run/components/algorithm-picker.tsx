@@ -65,6 +65,7 @@ export function AlgorithmPicker({ entries, supportOf, chosen, error, onChange }:
           {chosen.map((name) => (
             <Pill
               key={name}
+              bg="var(--mantine-primary-color-light)"
               withRemoveButton
               onRemove={() => toggle(name)}
               removeButtonProps={{

@@ -29,7 +29,9 @@ export function ImplementationChoice({ agents, chosen, error, onChange }: Props)
           const description = (
             <>
               {copies[0]?.description ?? "Not on the chosen agents"}
-              {versions.length > 0 && ` · ${versions.join(", ")}`}
+              <Text span inherit display="block">
+                {versions.join(", ")}
+              </Text>
               {copies
                 .filter((copy) => copy.error)
                 .map((copy) => (

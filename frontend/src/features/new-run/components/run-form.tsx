@@ -34,6 +34,8 @@ export function RunForm({ catalog, agents }: { catalog: Catalog; agents: Agent[]
   const form = readForm(params, agents);
   const suite = matchingSuite(form, catalog.suites);
   const chosenAgents = agents.filter(({ name }) => form.agents.includes(name));
+  const supportOf = (name: string) => supportFor(name, chosenAgents, form.implementations);
+  const unsupported = form.algorithms.filter((name) => supportOf(name).unsupported);
   const problems = formErrors(form, catalog.limits);
   const refusedField = oneOf(submit.error?.field ?? null, FIELDS);
   const errors: FormErrors = {
@@ -64,7 +66,7 @@ export function RunForm({ catalog, agents }: { catalog: Catalog; agents: Agent[]
       />
       <AlgorithmPicker
         entries={catalog.algorithms}
-        supportOf={(name) => supportFor(name, chosenAgents, form.implementations)}
+        supportOf={supportOf}
         chosen={form.algorithms}
         error={errors.algorithms}
         onChange={(algorithm) => change({ algorithm })}
@@ -101,6 +103,11 @@ export function RunForm({ catalog, agents }: { catalog: Catalog; agents: Agent[]
           {blocked && (
             <Text role="alert" size="sm" c="var(--mantine-color-error)">
               {Object.values(errors).filter(Boolean).join(" ")}
+            </Text>
+          )}
+          {unsupported.length > 0 && (
+            <Text size="xs" c="var(--caution)" lineClamp={3}>
+              Unsupported with these agents and implementations: {unsupported.join(", ")}
             </Text>
           )}
           <Button type="submit" size="md" loading={submit.isPending}>

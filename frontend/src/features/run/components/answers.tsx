@@ -39,7 +39,7 @@ function KindAnswer({ run, kind }: { run: Run; kind: Kind }) {
   const query = useComparison({ run: run.id, kind });
   return (
     <Card aria-label={KIND_LABELS[kind]}>
-      <Stack gap="xs" h="100%">
+      <Stack gap="sm" h="100%">
         <Title order={2} fz="sm" c="dimmed">
           {KIND_LABELS[kind]}
         </Title>

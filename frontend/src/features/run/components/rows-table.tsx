@@ -12,6 +12,7 @@ import {
 import { duration, durationInterval, exact, significant } from "@/shared/lib/format";
 import { whyMissing } from "@/shared/lib/labels";
 import { distinct } from "@/shared/lib/lists";
+import { reasonOf } from "@/shared/lib/reasons";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
 type NumberField = {
@@ -71,7 +72,7 @@ export function RowsTable({
       takeOver: ({ row }) =>
         row.status === "failed" && (
           <Text inherit c="var(--mantine-color-error)">
-            <strong>Failed:</strong> {row.error}
+            <strong>Failed:</strong> {reasonOf(row)}
           </Text>
         ),
       render: (measurement) => {

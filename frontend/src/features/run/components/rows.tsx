@@ -6,6 +6,7 @@ import { QueryView } from "@/shared/components/query-view";
 import { ReasonList } from "@/shared/components/reason-list";
 import { Section } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
+import { reasonOf } from "@/shared/lib/reasons";
 import { isActive } from "@/shared/lib/runs";
 
 import { useMeasurements } from "../api/get-measurements";
@@ -60,7 +61,7 @@ function Unsupported({
   const absences = measurements.map(({ row, machine }) => ({
     algorithm: row.algorithm,
     where: withMachine ? `${row.implementation} (${machine})` : row.implementation,
-    reason: row.error ?? "No reason was given.",
+    reason: reasonOf(row),
   }));
   return (
     <Box component="details" mt="md" open={open}>

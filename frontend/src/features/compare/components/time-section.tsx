@@ -1,0 +1,58 @@
+import { SegmentedControl, Text } from "@mantine/core";
+
+import type { Comparison, Entry } from "@/api/types";
+import { ErrorBoundary } from "@/shared/components/error-boundary";
+import { Notes } from "@/shared/components/notes";
+import { Section } from "@/shared/components/section";
+import { oneOf, useUrlState } from "@/shared/lib/url-state";
+
+import { chartPoints, suitedScale } from "../chart-data";
+import { figureOf } from "../measures";
+import { TimeChart } from "./time-chart";
+
+const SCALES = [
+  { value: "linear", label: "Linear" },
+  { value: "log", label: "Log" },
+];
+
+interface Props {
+  comparison: Comparison;
+  quantity: string;
+  onOpen: (entry: Entry) => void;
+}
+
+export function TimeSection({ comparison, quantity, onOpen }: Props) {
+  const [params, update] = useUrlState();
+  const { entries, measure } = comparison;
+  const points = chartPoints(comparison);
+  const scale = oneOf(params.get("scale"), ["linear", "log"] as const) ?? suitedScale(points);
+  const marks = scale === "log" ? "Dots on a log axis" : "Bars from zero";
+  const bases = entries.flatMap((entry) => figureOf(entry, measure).versus_baseline?.basis ?? []);
+
+  return (
+    <Section
+      title="Time"
+      description={`${quantity}; less is better. ${marks}, with 95% intervals. The dashed line is the baseline.`}
+      actions={
+        <SegmentedControl
+          aria-label="Time axis"
+          size="xs"
+          data={SCALES}
+          value={scale}
+          onChange={(value) => update({ scale: value })}
+        />
+      }
+    >
+      <ErrorBoundary>
+        <TimeChart points={points} scale={scale} measure={measure} onOpen={onOpen} />
+      </ErrorBoundary>
+      <Text size="xs" c="dimmed" mt="xs">
+        {bases.includes("paired") &&
+          "Paired ratios are taken within each repetition, where drift cancels, so they can differ from the ratio of the times shown. "}
+        {bases.some((basis) => basis !== "paired") &&
+          "* Unpaired: not measured alongside the baseline."}
+      </Text>
+      <Notes of={entries} />
+    </Section>
+  );
+}
