@@ -22,6 +22,7 @@ use crate::session::Session;
 const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> io::Result<()> {
+    platform::process::die_on_memory_faults();
     platform::process::die_with_parent();
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
     worker.join().expect("a panic aborts the process")

@@ -43,6 +43,13 @@ pub struct Sizes {
     pub signature: usize,
 }
 
+impl Sizes {
+    /// AWS-LC asks for two bytes more than the longest P-521 signature.
+    pub fn signature_buffer(&self) -> usize {
+        self.signature + 2
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Block {

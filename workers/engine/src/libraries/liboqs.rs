@@ -203,8 +203,8 @@ impl Scheme for OqsScheme {
 
     fn sign(&self, key: &Box<[u8]>, message: &[u8], out: &mut [u8]) -> Result<usize> {
         self.check_signs()?;
-        expect_size("signature buffer", self.sizes.signature, out.len())?;
-        let mut length = out.len();
+        expect_size("signature buffer", self.sizes.signature_buffer(), out.len())?;
+        let mut length = self.sizes.signature;
         // SAFETY: see the struct. The message goes with its length.
         let code = unsafe {
             let (text, text_length) = (message.as_ptr(), message.len());

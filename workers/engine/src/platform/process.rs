@@ -14,6 +14,14 @@ pub fn take_stdout() -> io::Result<File> {
     Ok(File::from(replies))
 }
 
+/// Rust's stack-overflow handler swallows the first of these that a library raises itself.
+pub fn die_on_memory_faults() {
+    for signal in [libc::SIGSEGV, libc::SIGBUS] {
+        // SAFETY: restores the default action, before any other thread exists.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
 /// An orphan stuck in a library would disturb every later measurement.
 #[cfg(target_os = "linux")]
 pub fn die_with_parent() {

@@ -191,10 +191,13 @@ impl<S: Scheme> Bench<S> {
             *key = slot % keys.len();
             // A new message each time, or a deterministic signer would replay its warm-up.
             getrandom::fill(message).map_err(|_| Error::Call("getrandom"))?;
-            refill(bytes, scheme.sizes().signature);
+            refill(bytes, scheme.sizes().signature_buffer());
             let secret_key = &keys[*key].secret;
             *length = watch.time(|| scheme.sign(secret_key, message, bytes))?;
-            require((1..=bytes.len()).contains(length), "a signature has an impossible length")
+            require(
+                (1..=scheme.sizes().signature).contains(length),
+                "a signature has an impossible length",
+            )
         })
     }
 

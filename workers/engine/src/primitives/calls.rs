@@ -39,7 +39,7 @@ pub fn answer<S: Scheme>(scheme: &S, held: &mut Option<S::SecretKey>, call: Call
             Ok(json!({"shared_secret": Hex(secret)}))
         }
         Call::Sign { message } => {
-            let mut signature = vec![0; sizes.signature];
+            let mut signature = vec![0; sizes.signature_buffer()];
             let length =
                 scheme.sign(held.as_ref().ok_or_else(no_key)?, &message.0, &mut signature)?;
             signature.truncate(length);

@@ -17,7 +17,7 @@ use crate::protocol::{Block, BlockResult, Call, Sizes};
 /// One algorithm in one library.
 ///
 /// Whatever crosses a network goes in and out as bytes, so parsing a peer's key is part of the
-/// operation in every library. Output buffers have exactly the lengths of `sizes`.
+/// operation in every library. Output buffers have the lengths that `sizes` gives.
 pub trait Scheme {
     type SecretKey;
 

@@ -107,7 +107,7 @@ impl Scheme for Toy {
 
     fn sign(&self, key: &[u8; 4], message: &[u8], out: &mut [u8]) -> Result<usize> {
         self.spend(FORWARD_NS);
-        out.copy_from_slice(&masked(message, key));
+        out[..4].copy_from_slice(&masked(message, key));
         Ok(if self.fault == Fault::OverlongSignature { 5 } else { 4 })
     }
 

@@ -89,10 +89,8 @@ impl OpenSsl {
         // The first draws load the default provider and seed both generators.
         library.random(&mut [0; 32])?;
         // SAFETY: the buffer goes with its length.
-        succeeded(
-            unsafe { (library.own.RAND_priv_bytes)([0; 32].as_mut_ptr(), 32) },
-            "RAND_priv_bytes",
-        )?;
+        let code = unsafe { (library.own.RAND_priv_bytes)([0; 32].as_mut_ptr(), 32) };
+        succeeded(code, "RAND_priv_bytes")?;
         Ok(library)
     }
 
@@ -168,19 +166,15 @@ impl EvpLibrary for OpenSsl {
         let generator = self.generator(algorithm)?;
         let reader = self.context_by_name(&key_type(algorithm))?;
         // SAFETY: the context is live.
-        succeeded(
-            unsafe { (self.own.EVP_PKEY_fromdata_init)(reader.get()) },
-            "EVP_PKEY_fromdata_init",
-        )?;
+        let code = unsafe { (self.own.EVP_PKEY_fromdata_init)(reader.get()) };
+        succeeded(code, "EVP_PKEY_fromdata_init")?;
         Ok(Box::new(OpenSslKeys { library: self, algorithm: algorithm.clone(), generator, reader }))
     }
 
     fn random(&self, out: &mut [u8]) -> Result<()> {
         // SAFETY: the buffer, a secret of a few bytes, goes with its length.
-        succeeded(
-            unsafe { (self.own.RAND_bytes)(out.as_mut_ptr(), out.len() as c_int) },
-            "RAND_bytes",
-        )
+        let code = unsafe { (self.own.RAND_bytes)(out.as_mut_ptr(), out.len() as c_int) };
+        succeeded(code, "RAND_bytes")
     }
 
     /// Importing the point proved that it is on the curve, and these curves have prime order.
