@@ -7,9 +7,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from pqlab_core.catalog import OPERATIONS, Operation
+from pqlab_core.catalog import OPERATIONS
 from pqlab_core.compare.build import compare
-from pqlab_core.compare.contender import Contender, Observation
+from pqlab_core.compare.contender import observations_of_one_job
 from pqlab_core.compare.result import Pair
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.units import duration, significant
@@ -31,7 +31,7 @@ def print_table(left: Sequence[str], right: Sequence[str], rows: Sequence[Sequen
 def print_results(document: ResultDocument) -> None:
     host, rows = document.host, document.measurements
     timed = [row for row in rows if row.status == "ok"]
-    observations = _observations(timed)
+    observations = observations_of_one_job(timed)
     comparisons = [compare(observations, kind) for kind in OPERATIONS]
     for comparison in comparisons:
         if len(comparison.entries) > 1:
@@ -42,13 +42,6 @@ def print_results(document: ResultDocument) -> None:
     _print_pairs([pair for each in comparisons for pair in (*each.speedups, *each.bindings)])
     _print_remarks(rows)
     print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}. One core was used.")
-
-
-def _observations(rows: Sequence[PrimitiveRow]) -> list[Observation]:
-    grouped: dict[Contender, dict[Operation, PrimitiveRow]] = defaultdict(dict)
-    for row in rows:
-        grouped[Contender("here", row.algorithm, row.implementation)][row.operation] = row
-    return [Observation(contender, 0, members) for contender, members in grouped.items()]
 
 
 def _cells(row: PrimitiveRow) -> list[str]:

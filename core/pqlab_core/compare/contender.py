@@ -1,5 +1,7 @@
 """One algorithm on one implementation and machine, as one job measured it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -79,3 +81,10 @@ class Observation:
     def estimate(self, operations: tuple[Operation, ...], statistic: Statistic) -> stats.Estimate:
         per_repetition = list(self.by_repetition(operations, statistic).values())
         return stats.across_repetitions(self.value(operations, statistic), per_repetition)
+
+
+def observations_of_one_job(rows: Iterable[PrimitiveRow]) -> list[Observation]:
+    grouped: dict[Contender, dict[Operation, PrimitiveRow]] = defaultdict(dict)
+    for row in rows:
+        grouped[Contender("here", row.algorithm, row.implementation)][row.operation] = row
+    return [Observation(contender, 0, members) for contender, members in grouped.items()]

@@ -1,0 +1,67 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pqlab_workers.primitives import schedule
+from pqlab_workers.primitives.stopping import FixedIterations, UntilPrecise
+
+cost = st.floats(1e3, 1e10)
+rsa_like = st.fixed_dictionaries(
+    dict.fromkeys(("keygen", "encaps", "decaps", "sign", "verify"), cost)
+)
+seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
+
+
+@seeded
+@given(rsa_like, st.none() | st.integers(1, 500))
+def test_blocks_meet_the_quota_and_check_every_result(costs, fixed):
+    quotas = dict.fromkeys(costs, fixed) if fixed else schedule.adaptive_quotas(costs)
+    blocks = schedule.blocks_for(quotas, costs)
+    counts = [{name: phase["count"] for name, phase in block.items()} for block in blocks]
+    assert {name: sum(each[name] for each in counts) for name in costs} == quotas
+    assert min(counts[0].values()) >= 1
+    for each in counts:
+        assert each["keygen"] <= each["encaps"] <= each["decaps"] <= schedule.BLOCK_OPERATIONS
+        assert each["keygen"] <= each["sign"] <= each["verify"] <= schedule.BLOCK_OPERATIONS
+
+
+def test_short_operations_warm_up_in_every_block_and_long_ones_never():
+    blocks = schedule.blocks_for({"keygen": 2, "sign": 40}, {"keygen": 1e8, "sign": 2e4})
+    assert {block["keygen"]["warmup"] for block in blocks} == {0}
+    assert [block["sign"]["warmup"] for block in blocks[:2]] == [20, 2]
+
+
+def test_contenders_alternate_in_a_changing_order_and_keep_their_own():
+    blocks = {"a": list(range(20)), "b": list(range(20)), "slow": [0, 1]}
+    rounds = schedule.rounds(blocks, random.Random(1))
+    assert all({"a", "b"} <= {name for name, _ in turns} for turns in rounds)
+    assert {turns[0][0] for turns in rounds} >= {"a", "b"}
+    for name, own in blocks.items():
+        assert [block for turns in rounds for each, block in turns if each == name] == own
+    slow = [index for index, turns in enumerate(rounds) if "slow" in dict(turns)]
+    assert slow[1] - slow[0] == 10
+
+
+@pytest.mark.parametrize(("iterations", "repetitions"), [(1, 1), (7, 7), (25, 10), (1000, 10)])
+def test_fixed_iterations_are_spread_over_ten_processes(iterations, repetitions):
+    rule = FixedIterations(iterations)
+    assert sum(rule.samples(index) for index in range(repetitions)) == iterations
+    assert rule.stop_reason(repetitions - 1, 1e9, precise=True) is None
+    assert rule.stop_reason(repetitions, 0, precise=False) == "iterations"
+
+
+@pytest.mark.parametrize(
+    ("done", "seconds", "precise", "reason"),
+    [
+        (9, 1, True, None),
+        (10, 1, True, "precise"),
+        (10, 1, False, None),
+        (2, 500, False, None),
+        (3, 16, False, "time_cap"),
+        (50, 1, False, "repetition_cap"),
+    ],
+)
+def test_the_default_stops_when_precise_or_out_of_time(done, seconds, precise, reason):
+    assert UntilPrecise(20).stop_reason(done, seconds, precise) == reason
