@@ -1,0 +1,1 @@
+"""Speed targets, each measured side by side in one run. Run them on a quiet machine."""
