@@ -29,7 +29,7 @@ def rows_of(api, run):
 
 def compared(api, **query):
     entries = api.get("/compare", params={"measure": "keygen", **query}).json()["entries"]
-    return [each["figures"][0]["value_ns"] for each in entries]
+    return [round(each["figures"][0]["value_ns"], 6) for each in entries]
 
 
 def test_of_many_claims_at_once_exactly_one_wins(api, agent):
@@ -58,7 +58,7 @@ def test_rows_show_at_once_and_feed_comparisons_only_when_finished(api, agent):
     agent.upload(job, [10, 20])
     agent.finish(job)
     assert rows_of(api, run) == [(200, 15, False)] * 3
-    assert compared(api) == [15]
+    assert compared(api) == [14.142136]  # The geometric mean of the two repetitions.
 
 
 def test_a_repeated_or_late_upload_changes_nothing(api, agent):

@@ -43,10 +43,10 @@ def test_the_answer_is_a_sentence_against_the_classical_baseline():
     )
     assert comparison.headline == (
         "ML-KEM-768 (liboqs) is 2.00× faster than X25519 (aws-lc) for a full key exchange: "
-        "30.0 µs against 60.0 µs (medians; 95% interval 2.00–2.00×). "
+        "32.2 µs against 64.4 µs (sums of medians; 95% interval 2.00–2.00×). "
         "It sends 2,272 bytes instead of 64."
     )
-    assert comparison.tally == "Of 2 set against X25519: 1 faster, 1 slower."
+    assert comparison.tally == "Of 2 set against X25519 (aws-lc): 1 faster, 1 slower."
     assert comparison.caveats[0].endswith("Like for like, it is 10.0× faster than ECDH-P384.")
     assert [each.algorithm for each in comparison.entries] == ["ML-KEM-768", "X25519", "ECDH-P384"]
 
@@ -56,7 +56,9 @@ def test_signatures_leave_out_key_generation_unless_asked():
         observation("ML-DSA-44", "liboqs", [9] * 3),
         observation("RSA-2048", "aws-lc", [5] * 3),
     ]
-    assert compare(found, "signature").entries[0].figure("without_keygen").value_ns == 10
+    assert compare(found, "signature").entries[0].figure(
+        "without_keygen"
+    ).value_ns == pytest.approx(10)
     assert not any("RSA's time" in each for each in compare(found, "signature").caveats)
     assert any(
         "RSA's time" in each for each in compare(found, "signature", measure="total").caveats
@@ -111,13 +113,50 @@ def test_a_job_that_pairs_them_beats_a_later_one_that_does_not():
         observation("X25519", "aws-lc", [150] * 3, job=2),
     ]
     comparison = compare(found, "kem", measure="encaps")
-    assert [each.figure("encaps").value_ns for each in comparison.entries] == [50, 100]
+    assert [each.figure("encaps").value_ns for each in comparison.entries] == pytest.approx(
+        [50, 100]
+    )
+
+
+def test_a_job_that_pairs_the_lead_beats_a_larger_one_that_does_not():
+    found = [
+        observation("X25519", "aws-lc", [100] * 3, job=1),
+        observation("ML-KEM-768", "liboqs", [50] * 3, job=1),
+        *(observation(name, "aws-lc", [9] * 3, 2) for name in ("X25519", "ECDH-P256", "RSA-2048")),
+    ]
+    assert ratio_for(compare(found, "kem"), "ML-KEM-768").basis == "paired"
+    assert "from separate jobs" in compare(found[1:], "kem").headline
+
+
+def test_the_times_shown_never_contradict_their_ratio():
+    # Pooled, both medians are 100, though one side wins four repetitions of five.
+    found = [
+        observation("X25519", "aws-lc", [70, 70, 100, 130, 130]),
+        observation("ML-KEM-768", "liboqs", [60, 60, 100, 110, 110]),
+    ]
+    lead, baseline = (each.figure("total") for each in compare(found, "kem").entries)
+    assert lead.versus_baseline.verdict == "faster"
+    assert lead.versus_baseline.ratio == pytest.approx(lead.value_ns / baseline.value_ns)
+
+
+def test_the_answer_through_python_stands_beside_the_native_one():
+    found = [
+        observation("X25519", "aws-lc", drifting(26)),
+        observation("X25519", "cryptography", drifting(75)),
+        observation("ML-KEM-768", "liboqs", drifting(20)),
+        observation("ML-KEM-768", "liboqs-python", drifting(25)),
+    ]
+    comparison = compare(found, "kem")
+    assert "(liboqs) is 1.30× faster than X25519 (aws-lc)" in comparison.headline
+    assert comparison.caveats[0] == (
+        "Through Python, ML-KEM-768 (liboqs-python) is 3.00× faster than X25519 (cryptography)."
+    )
 
 
 def test_a_later_failure_is_shown_beside_the_earlier_time():
     broken = observation("X25519", "aws-lc", [1], job=2, status="failed", error="it crashed")
     comparison = compare([observation("X25519", "aws-lc", [100] * 3), broken], "kem")
-    assert comparison.entries[0].figure("keygen").value_ns == 100
+    assert comparison.entries[0].figure("keygen").value_ns == pytest.approx(100)
     assert [each.error for each in comparison.unmeasured] == ["it crashed"]
 
 

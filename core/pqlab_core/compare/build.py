@@ -15,7 +15,7 @@ from pqlab_core.compare.contender import (
     measures_of,
     operations_in,
 )
-from pqlab_core.compare.pairs import BINDINGS, SPEEDUPS, implementation_pairs
+from pqlab_core.compare.pairs import BINDINGS, SPEEDUPS, implementation_pairs, through_python
 from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, ratio_of
 from pqlab_core.compare.result import Comparison, Entry, Figure, Peer, Unmeasured
 from pqlab_core.compare.selection import choose_observations, default_baseline, lead_contender
@@ -58,15 +58,20 @@ def compare(
             f"The baseline {quoted(baseline_key)} is not among these results, "
             f"so {baseline.algorithm_name} stands in."
         )
-    field = _Field(choose_observations(complete, baseline), baseline, complete, kind, statistic)
+    lead = lead_contender(contenders.values(), baseline)
+    chosen = choose_observations(complete, baseline, lead)
+    field = _Field(chosen, baseline, complete, kind, statistic)
     entries = {each: field.entry(each, measure) for each in contenders.values()}
-    lead = lead_contender(entries, baseline)
     lead_entry, baseline_entry = entries[lead] if lead else None, entries[baseline]
 
     comparison.entries = sorted(entries.values(), key=lambda each: each.figure(measure).value_ns)
     comparison.baseline = baseline.key
     comparison.headline = wording.headline(lead_entry, baseline_entry, kind, measure, statistic)
     comparison.tally = wording.tally(comparison.entries, baseline_entry, measure)
+    if lead and (sides := through_python(contenders.values(), lead, baseline)):
+        first, second = sides
+        ratio = field.ratio(first, second, measure)
+        comparison.caveats.append(wording.through_python(entries[first], entries[second], ratio))
     comparison.caveats += wording.caveats(
         comparison.entries, lead_entry, baseline_entry, measure, statistic
     )
@@ -122,7 +127,7 @@ class _Field:
             value_ns=estimate.value,
             ci95_ns=estimate.interval,
             n=min(observation.rows[name].n or 0 for name in operations),
-            versus_baseline=None if is_baseline else self._ratio(contender, self.baseline, measure),
+            versus_baseline=None if is_baseline else self.ratio(contender, self.baseline, measure),
             measurement_id=ids[operations[0]] if ids else None,
         )
 
@@ -145,10 +150,10 @@ class _Field:
             key=peer.key,
             algorithm=peer.algorithm_name,
             implementation=peer.implementation,
-            ratio=self._ratio(contender, peer, measure),
+            ratio=self.ratio(contender, peer, measure),
         )
 
-    def _ratio(self, contender: Contender, other: Contender, measure: Measure) -> Ratio:
+    def ratio(self, contender: Contender, other: Contender, measure: Measure) -> Ratio:
         operations = operations_in(measure, self.kind)
         return ratio_of(
             self.chosen[contender], self.chosen[other], self.history, operations, self.statistic

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import geometric_mean
 from typing import Literal
 
 from pqlab_core import stats
@@ -66,7 +67,7 @@ class Observation:
         )
 
     def value(self, operations: tuple[Operation, ...], statistic: Statistic) -> float:
-        return sum(getattr(self.rows[name], f"{statistic}_ns") for name in operations)
+        return sum(_typical(self.rows[name], statistic) for name in operations)
 
     def by_repetition(
         self, operations: tuple[Operation, ...], statistic: Statistic
@@ -81,6 +82,13 @@ class Observation:
     def estimate(self, operations: tuple[Operation, ...], statistic: Statistic) -> stats.Estimate:
         per_repetition = list(self.by_repetition(operations, statistic).values())
         return stats.across_repetitions(self.value(operations, statistic), per_repetition)
+
+
+def _typical(row: PrimitiveRow, statistic: Statistic) -> float:
+    """A pooled median jumps between a machine's fast and slow spells; this follows the pairs."""
+    if statistic == "median" and row.repetitions:
+        return geometric_mean(each.median_ns for each in row.repetitions)
+    return float(getattr(row, f"{statistic}_ns"))
 
 
 def observations_of_one_job(rows: Iterable[PrimitiveRow]) -> list[Observation]:

@@ -1,6 +1,6 @@
 """The same algorithm on two implementations: what vector code gains and what a binding costs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pqlab_core.catalog import ALGORITHMS, OPERATIONS, Kind
 from pqlab_core.compare.contender import Contender, Measure, Observation, Statistic, operations_in
@@ -24,9 +24,29 @@ def implementation_pairs(
         )
         if second in present:
             history = [each for each in observations if each.contender in (first, second)]
-            chosen = choose_observations(history, second)
+            chosen = choose_observations(history, second, first)
             pairs.append(_pair(chosen[first], chosen[second], history, kind, statistic))
     return pairs
+
+
+def through_python(
+    contenders: Collection[Contender], lead: Contender, baseline: Contender
+) -> tuple[Contender, Contender] | None:
+    """The same two algorithms through bindings, if they were set side by side natively."""
+    sides = (lead, baseline)
+    if lead.algorithm_name == baseline.algorithm_name:
+        return None
+    if any(side.implementation in BINDINGS for side in sides):
+        return None
+    first, second = (
+        [
+            twin
+            for binding in BINDINGS
+            if (twin := Contender(side.machine, side.algorithm_name, binding)) in contenders
+        ]
+        for side in sides
+    )
+    return (first[0], second[0]) if first and second else None
 
 
 def _pair(

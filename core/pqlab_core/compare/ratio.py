@@ -36,15 +36,16 @@ def ratio_of(
     statistic: Statistic,
 ) -> Ratio:
     """`history` holds complete observations, and gives the run-to-run variance."""
+    ratio = contender.value(operations, statistic) / baseline.value(operations, statistic)
     if contender.job_id == baseline.job_id:
         top, bottom = (side.by_repetition(operations, statistic) for side in (contender, baseline))
         if pairs := [(top[index], bottom[index]) for index in top if index in bottom]:
             paired = {"median": stats.paired_ratio_of_medians, "mean": stats.paired_ratio_of_means}
             explanation = f"Paired: alternated in one job, over {len(pairs)} repetition"
-            return _judged(paired[statistic](pairs), "paired", explanation + _plural(len(pairs)))
+            estimate = stats.Estimate(ratio, paired[statistic](pairs).log_half_width)
+            return _judged(estimate, "paired", explanation + _plural(len(pairs)))
 
     sides = [side.estimate(operations, statistic) for side in (contender, baseline)]
-    ratio = sides[0].value / sides[1].value
     if sides[0].log_half_width is None or sides[1].log_half_width is None:
         explanation = f"Separate jobs, one with fewer than {stats.MIN_REPETITIONS} repetitions."
         return _judged(stats.Estimate(ratio, None), "margin", explanation)

@@ -42,12 +42,13 @@ def lead_contender(contenders: Iterable[Contender], baseline: Contender) -> Cont
 
 
 def choose_observations(
-    observations: Sequence[Observation], baseline: Contender
+    observations: Sequence[Observation], baseline: Contender, lead: Contender | None
 ) -> dict[Contender, Observation]:
-    """The baseline's job that pairs it with most contenders, and each other's latest job."""
+    """The baseline's job that pairs it with the lead, then with most; each other's latest job."""
     sizes = Counter(each.job_id for each in observations)
     with_baseline = [each.job_id for each in observations if each.contender == baseline]
-    anchor = max(with_baseline, key=lambda job_id: (sizes[job_id], job_id))
+    with_lead = {each.job_id for each in observations if each.contender == lead}
+    anchor = max(with_baseline, key=lambda job_id: (job_id in with_lead, sizes[job_id], job_id))
     best_last = sorted(observations, key=lambda each: (each.job_id == anchor, each.job_id))
     return {each.contender: each for each in best_last}
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pqlab_core.catalog import ALGORITHMS, Kind
-from pqlab_core.compare.contender import Measure, Statistic
+from pqlab_core.compare.contender import Measure, Statistic, operations_in
 from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, Verdict
 from pqlab_core.compare.result import Entry
 from pqlab_core.units import duration, significant
@@ -42,10 +42,13 @@ def headline(
     figure = lead.figure(measure)
     assert figure.versus_baseline is not None
     apart = lead.machine != baseline.machine
+    summed = len(operations_in(measure, kind)) > 1
+    basis = f"sums of {statistic}s" if summed else f"{statistic}s"
     sentence = (
         f"{_label(lead, apart)} {_claim(figure.versus_baseline, _label(baseline, apart))} "
         f"for {activity}: {duration(figure.value_ns)} against {baseline_time} "
-        f"({statistic}s{_interval(figure.versus_baseline)})."
+        f"({basis}{_unpaired(figure.versus_baseline, ' from')}"
+        f"{_interval(figure.versus_baseline)})."
     )
     if lead.wire_bytes != baseline.wire_bytes:
         sentence += f" It sends {_size(lead)} bytes instead of {_size(baseline)}."
@@ -58,7 +61,13 @@ def tally(entries: list[Entry], baseline: Entry, measure: Measure) -> str | None
     if verdicts.total() < 2:
         return None
     counts = [f"{verdicts[name]} {words}" for name, words in _TALLY_WORDS.items() if verdicts[name]]
-    return f"Of {verdicts.total()} set against {baseline.algorithm}: {', '.join(counts)}."
+    name = _label(baseline, len({entry.machine for entry in entries}) > 1)
+    return f"Of {verdicts.total()} set against {name}: {', '.join(counts)}."
+
+
+def through_python(lead: Entry, baseline: Entry, ratio: Ratio) -> str:
+    claim = _claim(ratio, _label(baseline, False)) + _unpaired(ratio, ", in")
+    return f"Through Python, {_label(lead, False)} {claim}."
 
 
 def caveats(
@@ -70,22 +79,16 @@ def caveats(
 ) -> Iterator[str]:
     families = {entry.family for entry in entries}
     if any(entry.provisional for entry in entries):
-        yield "These figures are provisional: their job has not finished."
+        yield "These figures are provisional: their job is still running, or it failed."
     if lead and (bits := _strength(lead)) != _strength(baseline):
         like = ""
         if peer := lead.peer:
-            like = f" Like for like, it {_claim(peer.ratio, peer.algorithm)}."
+            like = f" Like for like, it {_claim(peer.ratio, peer.algorithm)}"
+            like += _unpaired(peer.ratio, ", in") + "."
         yield (
             f"{lead.algorithm} ranks with {bits}-bit classical schemes, and {baseline.algorithm} "
             f"with {_strength(baseline)}-bit ones.{like}"
         )
-    if lead and (ratio := lead.figure(measure).versus_baseline):
-        quotient = lead.figure(measure).value_ns / baseline.figure(measure).value_ns
-        if abs(quotient / ratio.ratio - 1) > EQUIVALENCE_MARGIN:
-            yield (
-                "The ratio is taken within each repetition, where drift cancels, so it differs a "
-                f"little from the quotient of the two times ({times(quotient)})."
-            )
     if "RSA" in families and measure in ("total", "keygen"):
         yield "RSA's time includes key generation, though an RSA key is normally kept for years."
     if (
@@ -118,6 +121,10 @@ def _claim(ratio: Ratio, other: str) -> str:
     if ratio.verdict == "no_clear_difference":
         return f"shows no clear difference from {other}"
     return f"has too few repetitions for a verdict against {other}"
+
+
+def _unpaired(ratio: Ratio, joined_by: str) -> str:
+    return "" if ratio.basis == "paired" else f"{joined_by} separate jobs"
 
 
 def _interval(ratio: Ratio) -> str:

@@ -75,7 +75,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
     {
       key: "ratio",
       label: "Against the baseline",
-      hint: `A paired ratio is taken within each repetition, where drift cancels, so it can differ from the ratio of the two times. Equivalent means within ${exact(equivalence_margin * 100)}%.`,
+      hint: `A paired ratio's interval is taken within each repetition, where drift cancels. Equivalent means within ${exact(equivalence_margin * 100)}%.`,
       numeric: true,
       sortBy: ({ entry }) => versus(entry)?.ratio ?? 1,
       render: ({ entry }) => {

@@ -48,7 +48,7 @@ export function TimeSection({ comparison, quantity, onOpen }: Props) {
       </ErrorBoundary>
       <Text size="xs" c="dimmed" mt="xs">
         {bases.includes("paired") &&
-          "Paired ratios are taken within each repetition, where drift cancels, so they can differ from the ratio of the times shown. "}
+          "Drift cancels within each repetition, so a paired ratio is known more closely than either time. "}
         {bases.some((basis) => basis !== "paired") &&
           "* Unpaired: not measured alongside the baseline."}
       </Text>
