@@ -8,25 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from pqlab_core.errors import unknown_name
 from pqlab_core.measurement import Samples
 from pqlab_core.protocol import Progress, RowUpdate
 from pqlab_core.workloads import ResultDocument, Row, Spec
 from pqlab_workers.context import CancelledError, JobContext
-from pqlab_workers.libraries.registry import libraries
 from pqlab_workers.machine.facts import host_facts
 from pqlab_workers.runners import run_spec
-from pqlab_workers.settings import load_settings
+from pqlab_workers.settings import OperatorSettings
 
 
-def check_implementations(spec: Spec) -> None:
-    known = libraries(load_settings())
-    for name in spec.implementations:
-        if name not in known:
-            raise unknown_name("implementation", name, known)
-
-
-def run_here(spec: Spec) -> tuple[ResultDocument, bool]:
+def run_here(spec: Spec, settings: OperatorSettings) -> tuple[ResultDocument, bool]:
     """The document, and whether a signal cut the run short."""
     spec = spec.with_seed()
     rows: dict[str, Row] = {}
@@ -39,7 +30,7 @@ def run_here(spec: Spec) -> tuple[ResultDocument, bool]:
                 samples[update.row.cell].append(update.samples)
 
     started, progress = datetime.now(UTC), ProgressLine()
-    context = JobContext(host_facts(), load_settings(), keep, progress.show)
+    context = JobContext(host_facts(), settings, keep, progress.show)
     with _cancel_on_signal(context.cancel), suppress(CancelledError):
         run_spec(spec, context)
     progress.clear()

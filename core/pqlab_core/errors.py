@@ -8,6 +8,10 @@ from typing import Any
 class InputError(ValueError):
     """Something that the user gave is wrong. The message is one line and names the cause."""
 
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
 
 def quoted(text: str) -> str:
     """User text for a message: on one line, escaped, and short."""
@@ -20,11 +24,14 @@ def did_you_mean(word: str, names_by_spelling: Mapping[str, str]) -> str | None:
     return f"did you mean {either(names)}?" if names else None
 
 
-def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
+def unknown_name(
+    what: str, name: str, known: Iterable[str], field: str | None = None
+) -> InputError:
     names = list(known)
     hint = did_you_mean(name.lower(), {each.lower(): each for each in names})
     return InputError(
-        f"unknown {what} {quoted(name)}; {hint or 'choose from ' + (', '.join(names) or 'none')}"
+        f"unknown {what} {quoted(name)}; {hint or 'choose from ' + (', '.join(names) or 'none')}",
+        field,
     )
 
 
@@ -35,9 +42,11 @@ def either(names: Sequence[str]) -> str:
 def explain_problem(problem: Mapping[str, Any]) -> tuple[str | None, str]:
     """The field and the message of one pydantic error, the same for the CLI and the API."""
     fields = [part for part in problem["loc"] if isinstance(part, str)]
+    if "spec" in fields[:-1]:
+        del fields[fields.index("spec") + 1]  # The name of its workload, which is no field.
     field = fields[-1][:60] if fields else None
     cause = problem.get("ctx", {}).get("error")
     if isinstance(cause, InputError):
-        return field, str(cause)
+        return cause.field or field, str(cause)
     message = str(problem["msg"])[:200]
     return field, f"{field}: {message}" if field else message

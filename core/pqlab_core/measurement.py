@@ -35,6 +35,9 @@ class Samples(Record):
     repetition: int = Field(ge=0, le=100_000)
     ns: list[Count]
     cycles: list[Count] | None = None
+    others: dict[Name, list[Count]] = Field(
+        default={}, description="Further series that the workload times, by field name."
+    )
 
 
 class Measurement(Record):
@@ -76,6 +79,11 @@ class Measurement(Record):
     def build_facts(self) -> dict[str, object]:
         """What must be equal as well, before two rows' figures are set together."""
         return {"method_version": self.method_version}
+
+    @property
+    def is_final(self) -> bool:
+        """Whether this row is whole while its job runs on, so that a resumed job can keep it."""
+        return False
 
     @property
     def cell(self) -> str:

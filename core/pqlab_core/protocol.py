@@ -13,6 +13,7 @@ RUN_JOB_TASK = "jobs.run"
 MAX_UPLOAD_BYTES = 32 * 2**20
 
 Outcome = Literal["finished", "failed", "cancelled", "interrupted"]
+JobRole = Literal["solo", "client", "server"]
 WokenBy = Literal["celery", "heartbeat"]
 
 

@@ -1,7 +1,9 @@
 """The spec and row types of every workload, and the document that holds a job's results."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
 
 from pqlab_core.host import Host
 from pqlab_core.measurement import Samples
@@ -9,13 +11,26 @@ from pqlab_core.model import Record
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.primitives.spec import PrimitivesSpec
 
-# A new workload joins these two, as a union told apart by `workload`.
-Spec = PrimitivesSpec
-Row = PrimitiveRow
 
-
-class SampledPrimitiveRow(PrimitiveRow):
+class _Sampled(Record):
     samples: list[Samples] | None = None
+
+
+class SampledPrimitiveRow(_Sampled, PrimitiveRow):
+    pass
+
+
+def _primitives_by_default(given: object) -> object:
+    return {"workload": "primitives", **given} if isinstance(given, dict) else given
+
+
+_BY_WORKLOAD = Field(discriminator="workload")
+_DEFAULT = BeforeValidator(_primitives_by_default)
+
+# A new workload joins these three unions.
+Spec = Annotated[PrimitivesSpec, _BY_WORKLOAD, _DEFAULT]
+Row = Annotated[PrimitiveRow, _BY_WORKLOAD, _DEFAULT]
+SampledRow = Annotated[SampledPrimitiveRow, _BY_WORKLOAD, _DEFAULT]
 
 
 class ResultDocument(Record):
@@ -24,4 +39,4 @@ class ResultDocument(Record):
     spec: Spec
     started_at: datetime
     finished_at: datetime
-    measurements: list[SampledPrimitiveRow]
+    measurements: list[SampledRow]

@@ -3,14 +3,28 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from pqlab_core.host import Host
-from pqlab_core.protocol import Progress, RowUpdate
+from pqlab_core.protocol import JobRole, Progress, RowUpdate
 from pqlab_workers.settings import OperatorSettings
 
 
 class CancelledError(Exception):
     """The job was told to stop."""
+
+
+class PeerSilentError(Exception):
+    """The other job of the group sent nothing in time."""
+
+
+class Peer(Protocol):
+    """The other job of a two-agent run. The server relays JSON of up to 512 KiB, in order."""
+
+    def send(self, message: dict[str, Any]) -> None: ...
+
+    def receive(self, timeout_seconds: float) -> dict[str, Any]:
+        """Raises `PeerSilentError`, or `CancelledError` once the job is told to stop."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,10 @@ class JobContext:
     on_rows: Callable[[list[RowUpdate]], None]
     on_progress: Callable[[Progress], None]
     cancel: threading.Event = field(default_factory=threading.Event)
+    role: JobRole = "solo"
+    peer: Peer | None = None
+    # Cells whose final rows the server keeps from an earlier attempt. They are not run again.
+    finished_cells: frozenset[str] = frozenset()
 
     def report(self, fraction: float, message: str) -> None:
         if self.cancel.is_set():

@@ -1,11 +1,15 @@
 """Runs a spec of any workload, alone on this machine."""
 
+from pkgutil import resolve_name
+
 from pqlab_core.workloads import Spec
 from pqlab_workers.context import JobContext
 from pqlab_workers.machine.lock import machine_lock
-from pqlab_workers.primitives.runner import run_primitives
 
-RUNNERS = {"primitives": run_primitives}
+# By name, so that an idle agent has loaded none of them.
+RUNNERS = {
+    "primitives": "pqlab_workers.primitives.runner:run_primitives",
+}
 
 
 def run_spec(spec: Spec, context: JobContext) -> None:
@@ -13,4 +17,4 @@ def run_spec(spec: Spec, context: JobContext) -> None:
         context.report(0, "Waiting for another measurement on this machine to end")
 
     with machine_lock(waiting):
-        RUNNERS[spec.workload](spec, context)
+        resolve_name(RUNNERS[spec.workload])(spec, context)

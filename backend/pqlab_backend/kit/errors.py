@@ -51,7 +51,7 @@ def install_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(InputError)
     def bad_input(_: Request, error: InputError) -> JSONResponse:
-        return problem_response(422, "invalid_input", str(error))
+        return problem_response(422, "invalid_input", str(error), error.field)
 
     @app.exception_handler(RequestValidationError)
     def bad_request(_: Request, error: RequestValidationError) -> JSONResponse:

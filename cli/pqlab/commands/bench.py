@@ -4,6 +4,11 @@ from typing import Any
 import click
 
 from pqlab import options
+from pqlab.workloads import WORKLOADS
+from pqlab.workloads.workload import Workload
+
+_EXIT_CODES = """Exits 1 if a row failed, 2 on bad input, and 130 after Ctrl-C, which still prints
+what had finished."""
 
 
 @click.group()
@@ -11,39 +16,40 @@ def bench() -> None:
     """Measure on this machine, with no server."""
 
 
-@bench.command()
-@options.primitives_options
-@options.output_format
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Also write the JSON document, with raw samples, to this file.",
-)
-@click.option("--no-samples", is_flag=True, help="Leave raw samples out of the JSON.")
-def primitives(output_format: str, output: Path | None, no_samples: bool, **given: Any) -> int:
-    """Time key generation, encapsulation and signing.
+def _add_command(workload: Workload) -> None:
+    @bench.command(
+        workload.name, params=list(workload.options), help=workload.help, epilog=_EXIT_CODES
+    )
+    @options.output_format
+    @click.option(
+        "--output",
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        help="Also write the JSON document, with raw samples, to this file.",
+    )
+    @click.option("--no-samples", is_flag=True, help="Leave raw samples out of the JSON.")
+    def command(output_format: str, output: Path | None, no_samples: bool, **given: Any) -> int:
+        from pqlab.local_run import run_here
+        from pqlab_core.errors import InputError
+        from pqlab_workers.settings import load_settings
 
-    Exits 1 if a row failed, 2 on bad input, and 130 after Ctrl-C, which still prints the
-    repetitions that had finished.
-    """
-    from pqlab import tables
-    from pqlab.local_run import check_implementations, run_here
-    from pqlab_core.errors import InputError
+        spec = workload.spec(given)
+        settings = workload.prepare_here(spec, load_settings())
+        if output and not output.parent.is_dir():
+            raise InputError(f"--output: there is no folder {output.parent}")
+        document, interrupted = run_here(spec, settings)
+        if no_samples:
+            for row in document.measurements:
+                row.samples = None
+        if output:
+            output.write_text(document.model_dump_json() + "\n", encoding="utf-8")
+        if output_format == "json":
+            click.echo(document.model_dump_json())
+        else:
+            workload.print_results(document)
+        if interrupted:
+            raise click.Abort
+        return int(any(row.status == "failed" for row in document.measurements))
 
-    spec = options.primitives_spec(**given)
-    check_implementations(spec)
-    if output and not output.parent.is_dir():
-        raise InputError(f"--output: there is no folder {output.parent}")
-    document, interrupted = run_here(spec)
-    if no_samples:
-        for row in document.measurements:
-            row.samples = None
-    if output_format == "json":
-        click.echo(document.model_dump_json())
-    else:
-        tables.print_results(document)
-    if output:
-        output.write_text(document.model_dump_json() + "\n", encoding="utf-8")
-    if interrupted:
-        raise click.Abort
-    return int(any(row.status == "failed" for row in document.measurements))
+
+for each in WORKLOADS:
+    _add_command(each)

@@ -1,14 +1,14 @@
 """What a primitives run asks for, and its limits."""
 
-import secrets
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from pqlab_core import catalog
 from pqlab_core.errors import InputError
-from pqlab_core.model import Name, Request
+from pqlab_core.model import Name
 from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.spec import WorkloadSpec, within
 
 MAX_ITERATIONS = 1_000_000
 MAX_SAMPLES = 20_000_000
@@ -31,29 +31,17 @@ def _distinct(names: list[str]) -> list[str]:
     return list(dict.fromkeys(name.strip().lower() for name in names))
 
 
-def _within(name: str, limit: int) -> AfterValidator:
-    def check(value: float | None) -> float | None:
-        if value is not None and not 1 <= value <= limit:
-            raise InputError(f"{name} must be from 1 to the limit of {limit:,}")
-        return value
-
-    return AfterValidator(check)
-
-
-class PrimitivesSpec(Request):
+class PrimitivesSpec(WorkloadSpec):
     workload: Literal["primitives"] = "primitives"
     algorithms: Annotated[list[str], Field(max_length=MAX_NAMES), AfterValidator(_catalog_names)]
     implementations: Annotated[
         list[Name], Field(max_length=MAX_IMPLEMENTATIONS), AfterValidator(_distinct)
     ] = Field(default=[], description="Empty: the first native library that offers each algorithm.")
-    iterations: Annotated[int | None, _within("iterations", MAX_ITERATIONS)] = Field(
+    iterations: Annotated[int | None, within("iterations", MAX_ITERATIONS)] = Field(
         default=None, description="Samples per row. Null: sample until precise or out of time."
     )
-    max_seconds: Annotated[float | None, _within("the time cap in seconds", MAX_SECONDS)] = Field(
+    max_seconds: Annotated[float | None, within("the time cap in seconds", MAX_SECONDS)] = Field(
         default=None, description="The time cap when `iterations` is null."
-    )
-    seed: int | None = Field(
-        default=None, ge=0, lt=2**31, description="Sets the order in which contenders alternate."
     )
 
     @model_validator(mode="after")
@@ -79,16 +67,7 @@ class PrimitivesSpec(Request):
         shown, others = self.algorithms[:3], len(self.algorithms) - 3
         return ", ".join(shown) + (f" and {others} more" if others > 0 else "")
 
-    def with_seed(self) -> Self:
-        """A stored spec always has a seed, so that its run can be repeated in the same order."""
-        return (
-            self
-            if self.seed is not None
-            else self.model_copy(update={"seed": secrets.randbits(31)})
-        )
-
     def position_of(self, row: PrimitiveRow) -> tuple[int, int]:
-        """Sorts rows as they were asked for."""
         asked = self.implementations or [row.implementation]
         return self.algorithms.index(row.algorithm), asked.index(row.implementation)
 

@@ -896,6 +896,7 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Row */
             row: components["schemas"]["PrimitiveRow-Output"];
             host: components["schemas"]["Host-Output"];
             histogram: components["schemas"]["Histogram"] | null;
@@ -922,6 +923,7 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Row */
             row: components["schemas"]["PrimitiveRow-Output"];
         };
         /** NoiseWarning */
@@ -995,9 +997,8 @@ export interface components {
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
             /**
-             * Workload
-             * @default primitives
-             * @constant
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             workload: "primitives";
             /**
@@ -1137,9 +1138,8 @@ export interface components {
         /** PrimitiveRow */
         "PrimitiveRow-Output": {
             /**
-             * Workload
-             * @default primitives
-             * @constant
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             workload: "primitives";
             /**
@@ -1279,11 +1279,15 @@ export interface components {
         /** PrimitivesSpec */
         "PrimitivesSpec-Input": {
             /**
-             * Workload
-             * @default primitives
-             * @constant
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             workload: "primitives";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed?: number | null;
             /** Algorithms */
             algorithms: string[];
             /**
@@ -1302,20 +1306,19 @@ export interface components {
              * @description The time cap when `iterations` is null.
              */
             max_seconds?: number | null;
-            /**
-             * Seed
-             * @description Sets the order in which contenders alternate.
-             */
-            seed?: number | null;
         };
         /** PrimitivesSpec */
         "PrimitivesSpec-Output": {
             /**
-             * Workload
-             * @default primitives
-             * @constant
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             workload: "primitives";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed: number | null;
             /** Algorithms */
             algorithms: string[];
             /**
@@ -1334,11 +1337,6 @@ export interface components {
              * @description The time cap when `iterations` is null.
              */
             max_seconds: number | null;
-            /**
-             * Seed
-             * @description Sets the order in which contenders alternate.
-             */
-            seed: number | null;
         };
         /** Problem */
         Problem: {
@@ -1438,6 +1436,7 @@ export interface components {
              */
             format: 1;
             host: components["schemas"]["Host-Output"];
+            /** Spec */
             spec: components["schemas"]["PrimitivesSpec-Output"];
             /**
              * Started At
@@ -1480,6 +1479,7 @@ export interface components {
              * @description Of two updates to a row, the higher wins.
              */
             sequence: number;
+            /** Row */
             row: components["schemas"]["PrimitiveRow-Input"];
             samples?: components["schemas"]["Samples-Input"] | null;
         };
@@ -1498,6 +1498,7 @@ export interface components {
         };
         /** RunRequest */
         RunRequest: {
+            /** Spec */
             spec: components["schemas"]["PrimitivesSpec-Input"];
             /**
              * Agents
@@ -1519,6 +1520,7 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "finished" | "failed" | "cancelled";
+            /** Spec */
             spec: components["schemas"]["PrimitivesSpec-Output"];
             /**
              * Created At
@@ -1531,9 +1533,8 @@ export interface components {
         /** SampledPrimitiveRow */
         SampledPrimitiveRow: {
             /**
-             * Workload
-             * @default primitives
-             * @constant
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             workload: "primitives";
             /**
@@ -1683,6 +1684,14 @@ export interface components {
             ns: number[];
             /** Cycles */
             cycles?: number[] | null;
+            /**
+             * Others
+             * @description Further series that the workload times, by field name.
+             * @default {}
+             */
+            others: {
+                [key: string]: number[];
+            };
         };
         /**
          * Samples
@@ -1695,6 +1704,14 @@ export interface components {
             ns: number[];
             /** Cycles */
             cycles: number[] | null;
+            /**
+             * Others
+             * @description Further series that the workload times, by field name.
+             * @default {}
+             */
+            others: {
+                [key: string]: number[];
+            };
         };
         /** Suite */
         Suite: {

@@ -1,12 +1,9 @@
-"""Results for a terminal."""
+"""A primitives run, with its comparisons."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
+from pqlab.tables import print_table
 from pqlab_core.catalog import OPERATIONS
 from pqlab_core.compare.build import compare
 from pqlab_core.compare.contender import observations_of_one_job
@@ -18,18 +15,9 @@ from pqlab_core.workloads import ResultDocument
 _MOST_WARNINGS_OF_A_KIND = 3
 
 
-def print_table(left: Sequence[str], right: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Text columns, then figures. It is never narrowed, since a cut number would mislead."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
-    for title in (*left, *right):
-        table.add_column(title, justify="right" if title in right else "left", no_wrap=True)
-    for row in rows:
-        table.add_row(*row)
-    Console(width=1000, markup=False, highlight=False, emoji=False).print(table)
-
-
 def print_results(document: ResultDocument) -> None:
-    host, rows = document.host, document.measurements
+    host = document.host
+    rows = [row for row in document.measurements if isinstance(row, PrimitiveRow)]
     timed = [row for row in rows if row.status == "ok"]
     observations = observations_of_one_job(timed)
     comparisons = [compare(observations, kind) for kind in OPERATIONS]

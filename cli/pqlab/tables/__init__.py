@@ -1,0 +1,17 @@
+"""Results for a terminal, a module per workload."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+
+def print_table(left: Sequence[str], right: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Text columns, then figures. It is never narrowed, since a cut number would mislead."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for title in (*left, *right):
+        table.add_column(title, justify="right" if title in right else "left", no_wrap=True)
+    for row in rows:
+        table.add_row(*row)
+    Console(width=1000, markup=False, highlight=False, emoji=False).print(table)

@@ -1,0 +1,5 @@
+"""A module per workload: its options, which `bench` and `submit` share, and its table."""
+
+from pqlab.workloads.primitives import PRIMITIVES
+
+WORKLOADS = [PRIMITIVES]

@@ -1,0 +1,67 @@
+from typing import TYPE_CHECKING, Any
+
+from click import Option
+
+from pqlab.options import names
+from pqlab.workloads.workload import Workload
+from pqlab_core.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    from pqlab_core.primitives.spec import PrimitivesSpec
+    from pqlab_core.workloads import ResultDocument
+    from pqlab_workers.settings import OperatorSettings
+
+
+def _spec_fields(
+    algorithms: tuple[str, ...],
+    suite: str | None,
+    impl: tuple[str, ...],
+    iterations: int | None,
+    max_seconds: float | None,
+    seed: int | None,
+) -> dict[str, Any]:
+    from pqlab_core.primitives.suites import find_suite
+
+    if bool(algorithms) == bool(suite):
+        raise InputError("give either --algorithms or --suite")
+    fields = find_suite(suite).spec.model_dump() if suite else {"algorithms": names(algorithms)}
+    if impl:
+        fields["implementations"] = names(impl)
+    if iterations is not None or max_seconds is not None:
+        fields |= {"iterations": iterations, "max_seconds": max_seconds}
+    return fields | {"seed": seed}
+
+
+def _check_implementations(
+    spec: "PrimitivesSpec", settings: "OperatorSettings"
+) -> "OperatorSettings":
+    from pqlab_workers.libraries.registry import libraries
+
+    known = libraries(settings)
+    for name in spec.implementations:
+        if name not in known:
+            raise unknown_name("implementation", name, known)
+    return settings
+
+
+def _print_results(document: "ResultDocument") -> None:
+    from pqlab.tables.primitives import print_results
+
+    print_results(document)
+
+
+PRIMITIVES = Workload(
+    name="primitives",
+    help="Time key generation, encapsulation and signing.",
+    options=[
+        Option(["--algorithms"], metavar="A,B", multiple=True, help="See `pqlab algorithms`."),
+        Option(["--suite"], help="quick, standard, vector, bindings or hybrids."),
+        Option(["--impl"], metavar="I,J", multiple=True, help="Implementations to run each on."),
+        Option(["--iterations"], type=int, help="Samples per row.  [default: until precise]"),
+        Option(["--max-seconds"], type=float, help="The time cap, without --iterations."),
+        Option(["--seed"], type=int, help="Sets the order in which contenders alternate."),
+    ],
+    spec_fields=_spec_fields,
+    print_results=_print_results,
+    prepare_here=_check_implementations,
+)

@@ -1,0 +1,35 @@
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from pqlab_core.workloads import ResultDocument, Spec
+    from pqlab_workers.settings import OperatorSettings
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Its functions import what they need when called, to keep `--help` quick."""
+
+    name: str
+    help: str
+    options: Sequence[click.Option]
+    # From the options' values to the spec's fields.
+    spec_fields: Callable[..., dict[str, Any]]
+    print_results: Callable[["ResultDocument"], None]
+    # For `bench` alone: checks the spec against this machine, and gives the settings to run with.
+    prepare_here: Callable[[Any, "OperatorSettings"], "OperatorSettings"] = lambda _, given: given
+
+    def spec(self, given: dict[str, Any]) -> "Spec":
+        from pydantic import TypeAdapter, ValidationError
+
+        from pqlab_core.errors import InputError, explain_problem
+        from pqlab_core.workloads import Spec
+
+        fields = self.spec_fields(**given) | {"workload": self.name}
+        try:
+            return TypeAdapter[Spec](Spec).validate_python(fields)
+        except ValidationError as error:
+            raise InputError(explain_problem(error.errors()[0])[1]) from None

@@ -1,0 +1,53 @@
+"""What the job machinery needs to know of any workload's spec."""
+
+import secrets
+from typing import Any, Self
+
+from pydantic import AfterValidator, Field
+
+from pqlab_core.errors import InputError
+from pqlab_core.model import Request
+
+
+class WorkloadSpec(Request):
+    workload: str
+    seed: int | None = Field(
+        default=None, ge=0, lt=2**31, description="Sets the order in which contenders alternate."
+    )
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def row_count(self) -> int:
+        raise NotImplementedError
+
+    def position_of(self, row: Any) -> tuple[int, ...]:
+        """Sorts this workload's rows as they were asked for."""
+        raise NotImplementedError
+
+    @property
+    def needed_capabilities(self) -> list[str]:
+        """A run is refused on an agent that reports one of these as missing."""
+        return []
+
+    @property
+    def needs_server_agent(self) -> bool:
+        """Whether each agent of the run is the client of a second agent."""
+        return False
+
+    def with_seed(self) -> Self:
+        """A stored spec always has a seed, so that its run can be repeated in the same order."""
+        if self.seed is not None:
+            return self
+        return self.model_copy(update={"seed": secrets.randbits(31)})
+
+
+def within(name: str, limit: float, least: float = 1) -> AfterValidator:
+    def check(value: float | None) -> float | None:
+        if value is not None and not least <= value <= limit:
+            raise InputError(f"{name} must be from {least:,} to the limit of {limit:,}")
+        return value
+
+    return AfterValidator(check)

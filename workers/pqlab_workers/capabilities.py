@@ -1,0 +1,12 @@
+"""Finds what this machine can do, for `pqlab doctor` and for the agent's hello."""
+
+from collections.abc import Callable
+
+from pqlab_core.capability import Capability
+from pqlab_workers.settings import OperatorSettings
+
+PROBES: list[Callable[[OperatorSettings], list[Capability]]] = []
+
+
+def capabilities(settings: OperatorSettings) -> list[Capability]:
+    return [found for probe in PROBES for found in probe(settings)]
