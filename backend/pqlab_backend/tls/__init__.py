@@ -1,0 +1,1 @@
+"""What the TLS lab offers, what a run would take, and what it found."""

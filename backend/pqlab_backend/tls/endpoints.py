@@ -1,0 +1,32 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+
+from pqlab_backend.kit.db import MAX_ID, Db
+from pqlab_backend.tls import service
+from pqlab_backend.tls.schemas import AnalysisQuery, TlsJobAnalysis, TlsOptions
+from pqlab_core.tls.estimate import TlsEstimate, estimate
+from pqlab_core.tls.spec import TlsSpec
+
+router = APIRouter(prefix="/tls", tags=["tls"])
+
+
+@router.get("/options")
+def get_tls_options() -> TlsOptions:
+    return service.options()
+
+
+@router.post("/estimate")
+def estimate_tls_run(spec: TlsSpec) -> TlsEstimate:
+    """Checks a spec and says what it would take. Nothing is stored."""
+    return estimate(spec)
+
+
+@router.get("/runs/{run_id}/analysis")
+def analyse_tls_run(
+    session: Db,
+    run_id: Annotated[int, Path(ge=1, le=MAX_ID)],
+    query: Annotated[AnalysisQuery, Query()],
+) -> list[TlsJobAnalysis]:
+    """One for each job that has rows so far."""
+    return service.analyses(session, run_id, query)

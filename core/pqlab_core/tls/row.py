@@ -1,0 +1,175 @@
+"""One row of a TLS run."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from pqlab_core.host import Build, Host
+from pqlab_core.measurement import Measurement
+from pqlab_core.model import Name, Record, Text
+from pqlab_core.tls.cell import Network
+from pqlab_core.tls.links import Link
+from pqlab_core.tls.timing import TlsTiming
+
+# Raise it when a change to what is timed makes new rows unlike old ones.
+METHOD_VERSION = 1
+
+Measure = Literal["handshake", "connect", "first_byte", "download"]
+
+
+class Flight(Record):
+    sender: Literal["client", "server"]
+    bytes: int
+
+
+class Provider(Record):
+    """The library that ran one algorithm on one side."""
+
+    side: Literal["client", "server"]
+    algorithm: Name
+    implementation: Name
+    code_path: Name
+    build: Build
+
+
+class Emulation(Record):
+    """What the emulator really did."""
+
+    rtt_ns: float | None = Field(description="Mean delay added there and back, without queueing.")
+    loss_percent: float | None
+    packets: int
+    lost_packets: int
+    queue_drops: int = Field(description="Packets that found the bottleneck's queue full.")
+    mean_lateness_ns: float = Field(description="How long after its time a packet was delivered.")
+    max_lateness_ns: float
+    fell_behind: bool
+
+
+class SiteCertificate(Record):
+    subject: Text
+    issuer: Text
+    key_algorithm: Text
+    signature_algorithm: Text
+    bytes: int
+    not_after: datetime | None
+
+
+class Site(Record):
+    """What a target showed. Every row of the run has the same."""
+
+    address: Name
+    accepted_groups: list[Name]
+    refused_groups: list[Name]
+    preferred_group: Name | None = Field(
+        description="Its pick among the accepted groups, in whichever order they are offered. "
+        "Null if it follows the client's order, or would not say."
+    )
+    follows_client_order: bool | None
+    chain: list[SiteCertificate] = Field(description="As sent, leaf first.")
+    http_status: int | None
+
+
+class TlsRow(Measurement):
+    """The shared time fields are the handshake's. Times and sizes are of completed connections.
+
+    A failed row keeps its counts.
+    """
+
+    workload: Literal["tls"] = "tls"
+    position: int = Field(default=0, description="Of its cell in the run.")
+    kex: Name
+    sig: Name | None = Field(description="The leaf's algorithm. Null for a site not reached.")
+    chain: list[Name] = Field(default=[], description="Each level's algorithm, root first.")
+    mutual: bool = False
+    resumption: bool = False
+    hello_retry: bool = False
+    network: Network = "local"
+    target: Text | None = None
+    link_name: Name = "ideal"
+    link: Link = Link(name="ideal")
+    payload_bytes: int | None = Field(default=None, description="For a site, what it sent.")
+    concurrency: int
+    client_machine: Text | None = None
+    server_machine: Text | None = None
+    server_host: Host | None = Field(default=None, description="In a run between two agents.")
+    skipped: bool = Field(default=False, description="It did not fit in the time budget.")
+
+    attempted: int = 0
+    completed: int = 0
+    timed_out: int = 0
+    failures: dict[Text, int] = Field(default={}, description="Counts by reason, timeouts too.")
+    timeout_seconds: float | None = None
+    lanes: int | None = None
+
+    handshake: TlsTiming | None = Field(
+        default=None, description="From the first ClientHello byte to the client's Finished."
+    )
+    connect: TlsTiming | None = Field(default=None, description="TCP's own handshake.")
+    first_byte: TlsTiming | None = Field(default=None, description="From the start of TCP connect.")
+    download: TlsTiming | None = Field(default=None, description="From then to the last byte.")
+    hello: TlsTiming | None = Field(
+        default=None, description="Making the key share and the ClientHello, before `handshake`."
+    )
+    window_ns: float | None = Field(default=None, description="The whole cell's wall time.")
+    handshakes_per_second: float | None = Field(
+        default=None, description="Whole connections, by `concurrency` clients on one lane."
+    )
+    bytes_per_second: float | None = Field(default=None, description="Of payload, likewise.")
+    client_cpu_ns: float | None = Field(default=None, description="Per connection, with download.")
+    server_cpu_ns: float | None = None
+    client_handshake_cpu_ns: float | None = Field(default=None, description="To Finished only.")
+    server_handshake_cpu_ns: float | None = None
+    emulator_cpu_ns: float | None = Field(default=None, description="Per connection.")
+
+    client_bytes: int | None = Field(default=None, description="TLS bytes in a mean handshake.")
+    server_bytes: int | None = None
+    flights: list[Flight] = []
+    client_total_bytes: int | None = Field(default=None, description="With request and payload.")
+    server_total_bytes: int | None = None
+    segment_bytes: int | None = Field(default=None, description="On loopback, Ethernet's.")
+    client_hello_segments: int | None = None
+    server_flight_bytes: int | None = None
+    initial_window_bytes: int | None = None
+    overflows_initial_window: bool | None = None
+
+    client_retransmissions: int | None = Field(default=None, description="Over all attempts.")
+    server_retransmissions: int | None = None
+    kernel_rtt_ns: float | None = Field(default=None, description="Median of TCP's smoothed RTT.")
+    congestion: Name | None = Field(default=None, description="What the server's kernel used.")
+    emulation: Emulation | None = None
+
+    cipher_suite: Name | None = None
+    group_code: int | None = None
+    signature_code: int | None = None
+    providers: list[Provider] = []
+    site: Site | None = None
+    notes: list[Text] = []
+
+    def timing(self, measure: Measure) -> TlsTiming | None:
+        found: TlsTiming | None = getattr(self, measure)
+        return found
+
+    @property
+    def label(self) -> str:
+        return f"{self.kex} + {self.sig}" if self.sig else self.kex
+
+    @property
+    def subject(self) -> dict[str, str]:
+        # A site's signature is a finding, so it cannot be part of the cell's name.
+        algorithm = self.kex if self.target else self.label
+        return {"algorithm": algorithm, "operation": "handshake", "implementation": "rustls"}
+
+    @property
+    def series_facts(self) -> dict[str, object]:
+        server = self.server_host and [self.server_host.hostname, self.server_host.cpu]
+        return {**super().series_facts, "server": server}
+
+    @property
+    def build_facts(self) -> dict[str, object]:
+        builds = [[each.side, each.build.sha256, each.code_path] for each in self.providers]
+        return {**super().build_facts, "builds": builds, "congestion": self.congestion}
+
+    @property
+    def is_final(self) -> bool:
+        return not self.skipped and self.stop_reason != "time_cap"

@@ -1,0 +1,98 @@
+"""Lines through the rows that differ along one axis alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import get_args
+
+from pqlab_core.tls.quantities import size_text
+from pqlab_core.tls.row import Measure, TlsRow
+from pqlab_core.tls.timing import Statistic
+from pqlab_core.tls.views import Axis, SweepLine, SweepPoint, TlsSweep
+
+SATURATED_SHARE = 0.9
+
+
+def sweeps_of(
+    rows: Sequence[TlsRow], measure: Measure, statistic: Statistic | None
+) -> list[TlsSweep]:
+    found = []
+    for axis in get_args(Axis):
+        groups = defaultdict(list)
+        for row in rows:
+            if row.status == "ok":
+                groups[str(_coordinates(row) | {axis: None})].append(row)
+        found += [
+            _sweep(group, axis, measure, statistic or suitable_statistic(group))
+            for group in groups.values()
+            if len({_coordinates(row)[axis] for row in group}) > 1
+        ]
+    return found
+
+
+def suitable_statistic(rows: Sequence[TlsRow]) -> Statistic:
+    """Loss strikes a minority of handshakes, so the median hardly moves."""
+    return "mean" if any(row.link.loss_percent for row in rows) else "median"
+
+
+def saturation(points: Sequence[SweepPoint]) -> int | None:
+    rates = [(int(each.x), each.handshakes_per_second or 0) for each in points]
+    peak = max((rate for _, rate in rates), default=0)
+    enough = (clients for clients, rate in rates[:-1] if peak and rate >= SATURATED_SHARE * peak)
+    return next(enough, None)
+
+
+def clients_text(count: int) -> str:
+    return "1 client" if count == 1 else f"{count} clients"
+
+
+def _coordinates(row: TlsRow) -> dict[str, float]:
+    payload = 0 if row.target else row.payload_bytes or 0
+    return row.link.settings | {"payload_bytes": payload, "concurrency": row.concurrency}
+
+
+def _sweep(rows: list[TlsRow], axis: Axis, measure: Measure, statistic: Statistic) -> TlsSweep:
+    measure = "download" if axis == "payload_bytes" and measure == "handshake" else measure
+    by_pairing = defaultdict(list)
+    for row in sorted(rows, key=lambda row: _coordinates(row)[axis]):
+        if timing := row.timing(measure):
+            value, interval = timing.of(statistic)
+            point = SweepPoint(
+                x=_coordinates(row)[axis],
+                value_ns=value,
+                ci95_ns=interval,
+                p95_ns=timing.p95_ns,
+                handshakes_per_second=row.handshakes_per_second,
+                bytes_per_second=row.bytes_per_second,
+                attempted=row.attempted,
+                completed=row.completed,
+            )
+            by_pairing[row.kex, row.sig, row.label].append(point)
+    lines = [
+        SweepLine(
+            kex=kex,
+            sig=sig,
+            label=label,
+            points=points,
+            saturation=saturation(points) if axis == "concurrency" else None,
+        )
+        for (kex, sig, label), points in by_pairing.items()
+    ]
+    label = _held_fixed(rows[0], axis)
+    return TlsSweep(axis=axis, label=label, measure=measure, statistic=statistic, lines=lines)
+
+
+def _held_fixed(row: TlsRow, axis: Axis) -> str:
+    link = row.target or row.link_name
+    if axis in ("rtt_ms", "loss_percent"):
+        # A swept link is named after its profile, and then after what was changed.
+        words = [word for word in link.split(", ") if not word.endswith((" ms", "% loss"))]
+        other = (
+            f"{row.link.loss_percent:g}% loss" if axis == "rtt_ms" else f"{row.link.rtt_ms:g} ms"
+        )
+        link = ", ".join([*(word for word in words if word != "ideal"), other])
+    parts = [link]
+    if axis != "payload_bytes" and not row.target:
+        parts.append(size_text(row.payload_bytes or 0))
+    if axis != "concurrency":
+        parts.append(clients_text(row.concurrency))
+    return ", ".join(parts)

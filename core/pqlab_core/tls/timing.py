@@ -1,0 +1,93 @@
+"""The summary of one series of times: all that the views need, so that they read no samples."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from pqlab_core import stats
+from pqlab_core.model import Record
+
+Statistic = Literal["median", "mean", "p95"]
+Interval = tuple[float, float]
+
+_BATCHES = 10
+_LEAST_IN_BATCH = 10
+_Z = 1.96
+
+
+class TlsTiming(Record):
+    n: int
+    mean_ns: float
+    median_ns: float
+    stdev_ns: float | None
+    p95_ns: float
+    p99_ns: float
+    min_ns: float
+    max_ns: float
+    q1_ns: float
+    q3_ns: float
+    whiskers_ns: Interval = Field(description="The furthest samples within 1.5 IQR of the box.")
+    outliers: int = Field(description="Samples beyond the whiskers. They count in every figure.")
+    mean_ci95_ns: Interval | None
+    median_ci95_ns: Interval | None
+    p95_ci95_ns: Interval | None
+
+    def of(self, statistic: Statistic) -> tuple[float, Interval | None]:
+        return getattr(self, f"{statistic}_ns"), getattr(self, f"{statistic}_ci95_ns")
+
+
+def timing_of(samples: Sequence[int]) -> TlsTiming:
+    """`samples` are in the order taken."""
+    values = np.maximum(np.asarray(samples, dtype=np.float64), 1)
+    summary = stats.summarise(values)
+    q1, q3 = np.percentile(values, [25, 75])
+    inside = values[(values >= q1 - 1.5 * (q3 - q1)) & (values <= q3 + 1.5 * (q3 - q1))]
+    return TlsTiming(
+        n=summary.n,
+        mean_ns=summary.mean,
+        median_ns=summary.median,
+        stdev_ns=summary.stdev,
+        p95_ns=summary.p95,
+        p99_ns=summary.p99,
+        min_ns=summary.minimum,
+        max_ns=summary.maximum,
+        q1_ns=q1,
+        q3_ns=q3,
+        whiskers_ns=(inside.min(), inside.max()),
+        outliers=values.size - inside.size,
+        mean_ci95_ns=_allowing_for_drift(_of_mean(summary), values, np.mean),
+        median_ci95_ns=_allowing_for_drift(_of_quantile(values, 0.5), values, np.median),
+        p95_ci95_ns=_of_quantile(values, 0.95),
+    )
+
+
+def _of_mean(summary: stats.Summary) -> Interval | None:
+    if summary.stdev is None or summary.n < stats.MIN_REPETITIONS:
+        return None
+    error = stats.t_quantile(summary.n - 1) * summary.stdev / math.sqrt(summary.n)
+    return stats.Estimate(summary.mean, min(error / summary.mean, 10)).interval
+
+
+def _of_quantile(values: NDArray[np.float64], share: float) -> Interval | None:
+    """By order statistics, which assume nothing of a distribution that loss splits into steps."""
+    reach = _Z * math.sqrt(values.size * share * (1 - share))
+    low, high = math.floor(values.size * share - reach), math.ceil(values.size * share + reach)
+    if low < 1 or high >= values.size:
+        return None
+    ordered = np.sort(values)
+    return float(ordered[low - 1]), float(ordered[high])
+
+
+def _allowing_for_drift(
+    interval: Interval | None, values: NDArray[np.float64], centre: Callable[[Any], Any]
+) -> Interval | None:
+    """Neighbouring samples share the machine's mood, which shows as spread between batches."""
+    if interval is None or values.size < _BATCHES * _LEAST_IN_BATCH:
+        return interval
+    batches = [float(centre(batch)) for batch in np.array_split(values, _BATCHES)]
+    low, high = stats.across_repetitions(float(centre(values)), batches).interval or interval
+    return min(low, interval[0]), max(high, interval[1])
