@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -54,14 +55,18 @@ def _command(runtime: Runtime) -> list[str]:
 
 class Engine:
     def __init__(
-        self, runtime: Runtime, hang_seconds: float, cancel: threading.Event | None = None
+        self,
+        runtime: Runtime,
+        hang_seconds: float,
+        cancel: threading.Event | None = None,
+        arguments: Sequence[str] = (),
     ) -> None:
         self._hang_seconds = hang_seconds
         self._cancel = cancel or threading.Event()
         self._stderr = b""
         # Its own session: Ctrl-C reaches us alone, and is not mistaken for a library's crash.
         self._process = subprocess.Popen(
-            _command(runtime),
+            [*_command(runtime), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -83,13 +88,20 @@ class Engine:
         with suppress(BrokenPipeError), self._process:
             pass  # Leaving the block closes the pipes and reaps the process.
 
-    def request(self, name: str, patience: float = 1, **fields: Any) -> Any:
+    def request(
+        self,
+        name: str,
+        /,
+        patience: float = 1,
+        on_block: Callable[[int], None] = lambda _: None,
+        **fields: Any,
+    ) -> Any:
         """`patience` multiplies the time that one block may take before it counts as hung."""
         self._stderr = b""
         with suppress(BrokenPipeError):  # Reading the reply then says how it died.
             self._requests.write(json.dumps({"request": name, **fields}).encode() + b"\n")
             self._requests.flush()
-        reply = json.loads(self._read_reply(self._hang_seconds * patience))
+        reply = json.loads(self._read_reply(self._hang_seconds * patience, on_block))
         self._drain_stderr()
         if "unsupported" in reply:
             raise UnsupportedError(reply["unsupported"], self._running_block())
@@ -97,7 +109,7 @@ class Engine:
             raise EngineError(reply["failed"], self._running_block())
         return reply["ok"]
 
-    def _read_reply(self, hang_seconds: float) -> bytes:
+    def _read_reply(self, hang_seconds: float, on_block: Callable[[int], None]) -> bytes:
         # Standard error is not waited on: each block's mark would wake us in the middle of timing.
         reply, block, idle_polls = bytearray(), None, 0
         while not reply.endswith(b"\n"):
@@ -111,6 +123,8 @@ class Engine:
             self._drain_stderr()
             idle_polls = idle_polls + 1 if self._running_block() == block else 0
             block = self._running_block()
+            if block is not None and idle_polls == 0:
+                on_block(block)
             if idle_polls * POLL_SECONDS >= hang_seconds:
                 raise self._died(f"it hung, with no result in {hang_seconds:.0f} s")
         return bytes(reply)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pqlab_core.catalog import ALGORITHMS, Algorithm
 
-# An extension has a 16-bit length, and rustls holds a whole handshake message to the same.
+# An extension has a 16-bit length, and rustls holds a whole flight of messages to the same.
 MAX_MESSAGE_BYTES = 0xFFFF
 _HELLO_OVERHEAD_BYTES = 300
 CERTIFICATE_OVERHEAD_BYTES = 300
@@ -126,14 +126,13 @@ def chain_bytes(chain: Sequence[str]) -> int:
 
 
 def why_no_chain(chain: Sequence[str]) -> str | None:
-    limit = f"rustls takes {MAX_MESSAGE_BYTES:,} in one handshake message"
-    if (size := ALGORITHMS[chain[-1]].signature_bytes or 0) > MAX_MESSAGE_BYTES:
-        return f"a {chain[-1]} signature has {size:,} bytes, and {limit}"
-    if (size := ALGORITHMS[chain[0]].public_key_bytes) > MAX_MESSAGE_BYTES:
-        return f"a {chain[0]} key has {size:,} bytes, and {limit}"
-    if (size := chain_bytes(chain)) > MAX_MESSAGE_BYTES:
-        return (
-            f"the certificates come to about {size:,} bytes, and {limit}; "
-            "use fewer intermediates or a smaller algorithm for the issuers"
-        )
-    return None
+    size = chain_bytes(chain) + (ALGORITHMS[chain[-1]].signature_bytes or 0)
+    if max(size, ALGORITHMS[chain[0]].public_key_bytes) <= MAX_MESSAGE_BYTES:
+        return None
+    what = f"the certificates and the handshake's signature come to about {size:,} bytes"
+    if size <= MAX_MESSAGE_BYTES:
+        what = f"the root's key has {ALGORITHMS[chain[0]].public_key_bytes:,} bytes"
+    return (
+        f"{what}, and rustls holds {MAX_MESSAGE_BYTES:,}; "
+        "use fewer intermediates or smaller algorithms"
+    )

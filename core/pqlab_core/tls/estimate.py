@@ -11,12 +11,12 @@ from pqlab_core.tls.cell import Cell
 from pqlab_core.tls.links import HEADER_BYTES
 from pqlab_core.tls.quantities import size_text
 from pqlab_core.tls.spec import MAX_CONCURRENCY, MAX_LANES, TlsSpec
+from pqlab_core.tls.target import CONNECTIONS_PER_SECOND
 
 ASSUMPTIONS = (
     "A desktop CPU, and TCP's textbook behaviour under loss. "
     "A small board or a slow real network takes longer."
 )
-TARGET_CONNECTIONS_PER_SECOND = 5
 LEAST_TIMEOUT_SECONDS = 10
 
 # Milliseconds of CPU at the lowest security level.
@@ -27,9 +27,9 @@ _CONNECTION_SECONDS = 2e-4
 _EMULATED_PACKET_SECONDS = 2e-5
 _LOOPBACK_BYTES_PER_SECOND = 8e8
 _CELL_SECONDS = 0.05
-# Lanes may keep this much of one core busy, and so queue for this much of an RTT.
+# Lanes may keep this much of one core busy, and so queue for this much of a handshake.
 _MOST_CPU_SHARE = 0.2
-_MOST_WAIT_OF_RTT = 0.005
+_MOST_WAIT_SHARE = 0.01
 
 
 class SkippedCell(Record):
@@ -77,7 +77,7 @@ def cell_seconds(cell: Cell, spec: TlsSpec) -> float:
     if cell.why_impossible:
         return 0
     if cell.network == "target":
-        return (cell.handshakes + 2) / TARGET_CONNECTIONS_PER_SECOND
+        return (cell.handshakes + 2) / CONNECTIONS_PER_SECOND
     if cell.link.loss_percent >= 50:
         return timeout_seconds(cell, spec)
     crypto = crypto_seconds(cell)
@@ -97,7 +97,8 @@ def lanes(cell: Cell, spec: TlsSpec, crypto: float) -> int:
         return min(spec.lanes, useful)
     # With arrivals at random, a job waits for about share × length / 2.
     burst = crypto + _CONNECTION_SECONDS
-    share = min(_MOST_CPU_SHARE, 2 * _MOST_WAIT_OF_RTT * cell.link.rtt_ms / 1e3 / burst)
+    handshake = (1 + _round_trips(cell, _server_flight(cell))) * cell.link.rtt_ms / 1e3
+    share = min(_MOST_CPU_SHARE, 2 * _MOST_WAIT_SHARE * handshake / burst)
     connections = share * connection_seconds(cell) / _cpu_seconds(cell, crypto)
     return max(1, min(MAX_LANES, useful, int(connections / cell.concurrency)))
 

@@ -13,6 +13,8 @@ from pqlab_core.model import Request
 from pqlab_core.spec import within
 
 MAX_CA_BYTES = 400_000
+# Unless an agent's operator sets another rate.
+CONNECTIONS_PER_SECOND = 5
 _HOST_NAME = re.compile(r"(?!-)[a-z0-9_-]{1,63}(\.(?!-)[a-z0-9_-]{1,63})*")
 _BEGIN, _END = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
 

@@ -16,6 +16,19 @@ pub enum Error {
     WrongResult(&'static str),
     #[error("bad request: {0}")]
     BadRequest(String),
+    #[error("{0}")]
+    Setup(String),
+}
+
+/// Names the step at which the system or the TLS library refused.
+pub trait Doing<T> {
+    fn doing(self, step: &str) -> Result<T>;
+}
+
+impl<T, E: std::fmt::Display> Doing<T> for std::result::Result<T, E> {
+    fn doing(self, step: &str) -> Result<T> {
+        self.map_err(|error| Error::Setup(format!("could not {step}: {error}")))
+    }
 }
 
 pub fn expect_size(what: &'static str, expected: usize, received: usize) -> Result<()> {

@@ -9,6 +9,7 @@ mod platform;
 mod primitives;
 mod protocol;
 mod session;
+mod tls;
 
 use std::io::{self, BufRead, Write};
 use std::thread;
@@ -23,6 +24,9 @@ const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> io::Result<()> {
     platform::process::die_on_memory_faults();
+    if std::env::args().any(|argument| argument == "--emulate-links") {
+        tls::link::gain_privilege();
+    }
     platform::process::die_with_parent();
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
     worker.join().expect("a panic aborts the process")

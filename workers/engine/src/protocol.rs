@@ -15,6 +15,8 @@ pub enum Request {
     Run { blocks: Vec<Block> },
     /// One untimed operation on given bytes, for test vectors and interoperation.
     Call { contender: String, call: Call },
+    /// One step of a TLS cell.
+    Tls(Box<crate::tls::Step>),
 }
 
 #[derive(Clone, Deserialize, Eq, Hash, PartialEq)]
@@ -25,7 +27,7 @@ pub enum LibraryRef {
     AwsLc,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Part {
     pub library: LibraryRef,
     /// The names that the library may know the algorithm by, best first.
@@ -89,7 +91,7 @@ pub struct BlockResult {
     pub signature_bytes: usize,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Hex(#[serde(with = "hex")] pub Vec<u8>);
 
 /// `Keygen` and `LoadSecretKey` set the key that `Decaps` and `Sign` use.

@@ -1,20 +1,22 @@
 //! The libraries and contenders of one process.
 
 use std::collections::HashMap;
-use std::io::Write;
 
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::libraries::Libraries;
 use crate::platform::clock::SystemClock;
+use crate::platform::process::mark_block;
 use crate::primitives::Contender;
 use crate::protocol::{Block, Request};
+use crate::tls::Lab;
 
 pub struct Session {
     libraries: Libraries,
     contenders: HashMap<String, Box<dyn Contender>>,
     clock: SystemClock,
+    tls: Lab,
 }
 
 impl Session {
@@ -23,6 +25,7 @@ impl Session {
             libraries: Libraries::default(),
             contenders: HashMap::new(),
             clock: SystemClock::new(),
+            tls: Lab::default(),
         }
     }
 
@@ -35,6 +38,7 @@ impl Session {
             }
             Request::Run { blocks } => self.run(&blocks),
             Request::Call { contender, call } => find(&mut self.contenders, &contender)?.call(call),
+            Request::Tls(step) => self.tls.answer(*step, &mut self.libraries),
         }
     }
 
@@ -43,7 +47,7 @@ impl Session {
         let mut results = Vec::with_capacity(blocks.len());
         for (index, block) in blocks.iter().enumerate() {
             // If this block crashes or hangs, the caller reads here whose it was.
-            let _ = std::io::stderr().write_all(format!("\n@block {index}\n").as_bytes());
+            mark_block(index);
             results
                 .push(find(&mut self.contenders, &block.contender)?.run(block, &mut self.clock)?);
         }

@@ -2,12 +2,14 @@
 
 mod evp;
 mod liboqs;
+mod shared;
 mod shared_object;
 
 use std::collections::HashMap;
 
 use self::evp::{Evp, EvpLibrary};
 use self::liboqs::{Liboqs, OqsScheme};
+pub use self::shared::{SecretKey, SharedScheme};
 use crate::error::{Error, Result};
 use crate::primitives::hybrid::Hybrid;
 use crate::primitives::{Bench, Contender};
@@ -26,6 +28,15 @@ enum Library {
 enum AnyScheme {
     Liboqs(OqsScheme),
     Evp(Evp),
+}
+
+impl Library {
+    fn scheme(self, part: &Part) -> Result<AnyScheme> {
+        Ok(match self {
+            Self::Liboqs(library) => AnyScheme::Liboqs(library.scheme(&part.names, part.sizes)?),
+            Self::Evp(library) => AnyScheme::Evp(Evp::new(library, &part.names, part.sizes)?),
+        })
+    }
 }
 
 impl Libraries {
@@ -50,10 +61,7 @@ impl Libraries {
     }
 
     fn scheme(&mut self, part: &Part) -> Result<AnyScheme> {
-        Ok(match self.load(&part.library)? {
-            Library::Liboqs(library) => AnyScheme::Liboqs(library.scheme(&part.names, part.sizes)?),
-            Library::Evp(library) => AnyScheme::Evp(Evp::new(library, &part.names, part.sizes)?),
-        })
+        self.load(&part.library)?.scheme(part)
     }
 
     fn load(&mut self, wanted: &LibraryRef) -> Result<Library> {

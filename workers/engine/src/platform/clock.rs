@@ -43,10 +43,7 @@ impl Clock for SystemClock {
     }
 
     fn cpu_ns(&mut self) -> u64 {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: `time` is a valid timespec for the call to fill.
-        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-        time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+        thread_cpu_ns()
     }
 
     fn cycles(&mut self) -> Option<u64> {
@@ -56,6 +53,19 @@ impl Clock for SystemClock {
             Counter::Timestamp => cpu::timestamp_ticks(),
         }
     }
+}
+
+pub fn thread_cpu_ns() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a valid timespec for the call to fill.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// How long this thread has been ready to run with no core free. Zero where that is not kept.
+pub fn thread_wait_ns() -> u64 {
+    let text = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    text.split(' ').nth(1).and_then(|field| field.parse().ok()).unwrap_or(0)
 }
 
 #[cfg(target_os = "linux")]

@@ -2,4 +2,9 @@
 
 pub mod clock;
 pub mod cpu;
+#[cfg(target_os = "linux")]
+pub mod namespace;
+#[cfg(target_os = "linux")]
+mod netlink;
 pub mod process;
+pub mod tcp;

@@ -1,7 +1,7 @@
 //! The engine as a child process.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 
 /// The real standard output. Whatever a library prints goes to standard error from now on.
@@ -12,6 +12,11 @@ pub fn take_stdout() -> io::Result<File> {
         return Err(io::Error::last_os_error());
     }
     Ok(File::from(replies))
+}
+
+/// Tells the caller how far a request has come, without waking it.
+pub fn mark_block(index: usize) {
+    let _ = io::stderr().write_all(format!("\n@block {index}\n").as_bytes());
 }
 
 /// Rust's stack-overflow handler swallows the first of these that a library raises itself.

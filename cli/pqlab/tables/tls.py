@@ -1,0 +1,150 @@
+"""A TLS run: a table for each scenario, against its baseline."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pqlab.tables import print_table
+from pqlab_core.tls.analysis import analyse
+from pqlab_core.tls.quantities import size_text
+from pqlab_core.tls.row import Site, TlsRow
+from pqlab_core.tls.spec import LONG_DOWNLOAD_BYTES
+from pqlab_core.tls.sweeps import clients_text
+from pqlab_core.tls.views import TlsAnalysis, TlsEntry, TlsScenario
+from pqlab_core.units import duration, significant
+from pqlab_core.workloads import ResultDocument
+
+_MOST_WARNINGS_OF_A_KIND = 3
+_VERDICTS = {"no_clear_difference": "unclear", "not_enough_data": "too few"}
+_FIGURES = ("p95", "Total", "Conn/s", "Done", "CPU c/s", "Bytes c/s", "Against baseline")
+
+
+def print_results(document: ResultDocument) -> None:
+    rows = [row for row in document.measurements if isinstance(row, TlsRow)]
+    analysis, by_cell = analyse(rows), {row.cell: row for row in rows}
+    if analysis.site:
+        _print_site(analysis.site)
+    downloads = analyse(rows, "download").scenarios
+    for scenario, download in zip(analysis.scenarios, downloads, strict=True):
+        if timed := [each for each in scenario.entries if each.status == "ok"]:
+            _print_scenario(scenario, download, [(each, by_cell[each.cell]) for each in timed])
+    if any(row.status == "ok" for row in rows):
+        print("Times run from ClientHello to Finished; Total, from TCP connect to the last byte.")
+        print("c/s is client/server. A ratio has its 95% interval.")
+    if any(row.overflows_initial_window for row in rows):
+        print("! The server's flight overflows TCP's initial window, which costs a round trip.")
+    _print_saturation(analysis)
+    _print_remarks(rows, analysis)
+    host = document.host
+    print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}.")
+    if server := next((row.server_host for row in rows if row.server_host), None):
+        print(f"Server: {server.cpu}, {server.logical_cores} logical cores, {server.os}.")
+
+
+def _print_site(site: Site) -> None:
+    print(f"{site.address} accepts {', '.join(site.accepted_groups)}.")
+    if site.refused_groups:
+        print(f"It refuses {', '.join(site.refused_groups)}.")
+    if site.follows_client_order:
+        print("It takes whichever the client lists first.")
+    elif site.preferred_group and len(site.accepted_groups) > 1:
+        print(f"It prefers {site.preferred_group}.")
+    if site.http_status not in (None, 200):
+        print(f"The page's HTTP status is {site.http_status}.")
+    lines = [
+        [each.subject, each.key_algorithm, each.signature_algorithm, f"{each.bytes:,}"]
+        for each in site.chain
+    ]
+    print()
+    print_table(("Certificate", "Key", "Signed with"), ("Bytes",), lines)
+    print()
+
+
+def _print_scenario(
+    scenario: TlsScenario, download: TlsScenario, timed: list[tuple[TlsEntry, TlsRow]]
+) -> None:
+    print(f"{scenario.label}{_achieved([row for _, row in timed])}")
+    long = (scenario.payload_bytes or 0) >= LONG_DOWNLOAD_BYTES
+    for headline in (scenario.headline, download.headline if long else None):
+        if headline and len(timed) > 1:
+            print(headline)
+    lines = [_cells(entry, row, scenario) for entry, row in timed]
+    print_table(("Key exchange", "Signature"), (scenario.statistic.title(), *_FIGURES), lines)
+    print()
+
+
+def _achieved(rows: Sequence[TlsRow]) -> str:
+    links = [row.emulation for row in rows if row.emulation and row.emulation.rtt_ns]
+    if not links:
+        return ""
+    rtt = sum(each.rtt_ns or 0 for each in links) / len(links)
+    loss = sum(each.lost_packets for each in links) / sum(each.packets for each in links)
+    return f" (achieved: {duration(rtt)}, {loss:.2%} loss)"
+
+
+def _cells(entry: TlsEntry, row: TlsRow, scenario: TlsScenario) -> list[str]:
+    def time(nanoseconds: float | None) -> str:
+        return "–" if nanoseconds is None else duration(nanoseconds)
+
+    against = "baseline" if entry.is_baseline and len(scenario.entries) > 1 else "–"
+    if ratio := entry.versus_baseline:
+        interval = f" ({'–'.join(map(significant, ratio.ci95))})" if ratio.ci95 else ""
+        verdict = _VERDICTS.get(ratio.verdict, ratio.verdict)
+        against = f"{significant(ratio.ratio)}×{interval} {verdict}"
+    failed = row.completed < row.attempted
+    return [
+        row.kex,
+        row.sig or "–",
+        time(entry.value_ns),
+        time(row.p95_ns),
+        time(row.download.of(scenario.statistic)[0] if row.download else None),
+        significant(row.handshakes_per_second) if row.handshakes_per_second else "–",
+        f"{row.completed:,}" + (f" of {row.attempted:,}" if failed else ""),
+        f"{time(row.client_cpu_ns)} / {time(row.server_cpu_ns)}",
+        f"{row.client_bytes:,} / {row.server_bytes:,}{'!' if row.overflows_initial_window else ''}",
+        against,
+    ]
+
+
+def _print_saturation(analysis: TlsAnalysis) -> None:
+    for sweep in (each for each in analysis.sweeps if each.axis == "concurrency"):
+        lines = [
+            [
+                line.label,
+                clients_text(line.saturation) if line.saturation else "not reached",
+                significant(peak),
+            ]
+            for line in sweep.lines
+            if (peak := max(point.handshakes_per_second or 0 for point in line.points))
+        ]
+        if lines:
+            print(f"\nUnder load: {sweep.label}")
+            print_table(("Pairing",), ("Saturates at", "Peak conn/s"), lines)
+
+
+def _print_remarks(rows: Sequence[TlsRow], analysis: TlsAnalysis) -> None:
+    def where(row: TlsRow) -> str:
+        size = [] if row.target else [row.link_name, size_text(row.payload_bytes or 0)]
+        several = len(analysis.scenarios) > 1
+        return f" [{', '.join([*size, clients_text(row.concurrency)])}]" if several else ""
+
+    remarks = []
+    refused = analysis.site.refused_groups if analysis.site else []
+    for row in rows:
+        if row.skipped or row.status == "failed":
+            remarks.append(f"{'SKIPPED' if row.skipped else 'FAILED'}{where(row)}: {row.error}")
+        elif row.status == "unsupported" and row.kex not in refused:
+            remarks.append(f"UNSUPPORTED: {row.error}")
+    ratios = (entry.versus_baseline for each in analysis.scenarios for entry in each.entries)
+    remarks += [each.explanation for each in ratios if each and each.verdict == "not_enough_data"]
+    remarks += [f"Note: {note}" for note in analysis.caveats]
+    by_remedy = defaultdict(list)
+    for row in rows:
+        for warning in row.warnings:
+            by_remedy[warning.remedy].append(f"{row.label}{where(row)}: {warning.evidence}")
+    for remedy, findings in by_remedy.items():
+        shown = findings[:_MOST_WARNINGS_OF_A_KIND]
+        if hidden := len(findings) - len(shown):
+            shown.append(f"and {hidden} more (see --format json)")
+        remarks.append("\n  ".join([f"Warning. {remedy}", *shown]))
+    if remarks:
+        print("", *dict.fromkeys(remarks), sep="\n")

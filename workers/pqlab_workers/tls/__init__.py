@@ -1,0 +1,1 @@
+"""Runs TLS cells: on this machine, with a second agent, or against a site."""

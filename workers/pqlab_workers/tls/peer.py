@@ -1,0 +1,93 @@
+"""A server on another agent: the client's proxy for it, and the job that answers."""
+
+from typing import Any
+
+from pqlab_core.errors import InputError
+from pqlab_core.host import Host
+from pqlab_core.model import Record
+from pqlab_core.tls.estimate import describe
+from pqlab_core.tls.spec import MAX_TIMEOUT_SECONDS, TlsSpec
+from pqlab_workers.context import JobContext, Peer
+from pqlab_workers.engine import EngineError, UnsupportedError
+from pqlab_workers.tls import addresses
+from pqlab_workers.tls.capabilities import SERVING_REMEDY
+from pqlab_workers.tls.replies import Finished
+from pqlab_workers.tls.serving import Credentials, LocalServer, Order, Place, Serving
+from pqlab_workers.tls.settings import TlsSettings
+from pqlab_workers.tls.station import Station
+
+# The longest step is making a chain of slow keys on a small board.
+_REPLY_SECONDS = 300
+
+
+class RemoteServer:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self.host = Host.model_validate(self._reply())
+
+    def credentials(self, position: int) -> Credentials:
+        return Credentials.model_validate(self._ask("credentials", position=position))
+
+    def start(self, order: Order) -> Serving:
+        serving = Serving.model_validate(self._ask("start", **order.model_dump()))
+        if not addresses.is_ordinary(addresses.unmapped(serving.address)):
+            raise InputError(f"the server agent gave {serving.address}, which is no host's address")
+        return serving
+
+    def stop(self) -> Finished:
+        return Finished.model_validate(self._ask("stop"))
+
+    def dismiss(self) -> None:
+        self._peer.send({"do": "leave"})
+
+    def _ask(self, what: str, **fields: Any) -> Any:
+        self._peer.send({"do": what, **fields})
+        return self._reply()
+
+    def _reply(self) -> Any:
+        reply = self._peer.receive(_REPLY_SECONDS)
+        kinds = {"refused": InputError, "unsupported": UnsupportedError, "failed": EngineError}
+        for key, kind in kinds.items():
+            if key in reply:
+                raise kind(f"on the server agent, {str(reply[key])[:900]}")
+        return reply["ok"]
+
+
+def serve_client(spec: TlsSpec, context: JobContext, station: Station) -> None:
+    """The server's job. It has no rows: the client's rows carry both sides' figures."""
+    peer, cells = context.peer, spec.cells()
+    assert peer
+    try:
+        server = LocalServer(station, spec, _place(spec, context.settings.tls))
+    except InputError as error:
+        peer.send({"refused": str(error)})
+        raise
+    peer.send({"ok": context.host.model_dump(mode="json")})
+    patience = spec.max_seconds + 3 * MAX_TIMEOUT_SECONDS
+    while (message := peer.receive(patience))["do"] != "leave":
+        if (position := message.get("position")) is not None:
+            context.report(position / len(cells), f"Serving {describe(cells[position])}")
+        try:
+            peer.send({"ok": _answer(server, message).model_dump(mode="json")})
+        except EngineError as error:
+            station.abandon()
+            kind = "unsupported" if isinstance(error, UnsupportedError) else "failed"
+            peer.send({kind: str(error)})
+
+
+def _answer(server: LocalServer, message: dict[str, Any]) -> Record:
+    if message["do"] == "credentials":
+        return server.credentials(message["position"])
+    if message["do"] == "start":
+        return server.start(Order.model_validate(message))
+    return server.stop()
+
+
+def _place(spec: TlsSpec, settings: TlsSettings) -> Place:
+    if not settings.serve:
+        raise InputError(f"this agent may not serve TLS. {SERVING_REMEDY}")
+    address = addresses.listening_address(spec.server_interface, settings)
+    public = None if spec.server_interface else settings.public_address
+    if (public or address).is_unspecified:
+        raise InputError(f"listening on {address} needs `public_address` under [tls] in agent.toml")
+    return Place(address, public, settings.port, spec.server_interface)

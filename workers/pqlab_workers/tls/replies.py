@@ -1,0 +1,107 @@
+"""What the engine says about a cell. The server's share may come from another agent."""
+
+from typing import Literal
+
+from pydantic import Field, IPvAnyAddress
+
+from pqlab_core.measurement import Count
+from pqlab_core.model import Name, Record, Text
+
+
+class Identity(Record):
+    name: str
+    root: str = Field(description="DER, in hexadecimal.")
+    work_ns: Count
+
+
+class OpenLink(Record):
+    server: IPvAnyAddress
+    lanes: list[str]
+    tunnel_port: int | None
+
+
+class Failure(Record):
+    kind: Literal["timeout", "declined", "closed", "too_large", "cut", "other"]
+    reason: Text
+    phase: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.reason} in {self.phase}" if self.kind in ("timeout", "closed") else self.reason
+        )
+
+
+class Visit(Record):
+    failure: Failure | None
+    group: int | None
+    scheme: int | None
+    chain: list[str]
+    status: int | None
+
+
+class ClientTotals(Record):
+    """Sums are over the completed connections, apart from retransmissions."""
+
+    attempted: int
+    warm_ups: int
+    gave_up: bool
+    failures: list[tuple[Failure, int]]
+    series: dict[str, list[int]]
+    rtt_ns: list[int]
+    window_ns: int
+    busy_ns: int
+    wait_ns: int
+    cpu_ns: int
+    handshake_cpu_ns: int
+    flights: list[int]
+    sent: int
+    received: int
+    body_bytes: int
+    retransmissions: int | None
+    segment_bytes: int | None
+    suite: str | None
+    scheme: int | None
+
+    @property
+    def completed(self) -> int:
+        return len(self.series["handshake"])
+
+    def count(self, kind: str) -> int:
+        return sum(count for failure, count in self.failures if failure.kind == kind)
+
+
+class ServerTotals(Record):
+    served: Count
+    cpu_ns: Count
+    handshake_cpu_ns: Count
+    wait_ns: Count
+    retransmissions: Count
+    initial_window: Count
+    failure: Failure | None
+
+
+class Direction(Record):
+    packets: Count
+    lost: Count
+    queue_drops: Count
+    delivered: Count
+    refused: Count
+    delay_ns: float
+    lateness_ns: float
+    max_lateness_ns: Count
+
+
+class LinkTotals(Record):
+    directions: tuple[Direction, Direction] = Field(description="Uplink, then downlink.")
+    cpu_ns: Count
+    overruns: Count
+
+
+class Finished(Record):
+    server: ServerTotals | None
+    link: LinkTotals | None
+
+
+class Listening(Record):
+    port: int = Field(ge=1, le=65_535)
+    congestion: Name | None
