@@ -8,7 +8,15 @@ def own_machine_settings(tmp_path, monkeypatch):
     """No test reads the developer's settings or waits on their measurements."""
     monkeypatch.setenv("PQLAB_AGENT_CONFIG", str(tmp_path / "agent.toml"))
     monkeypatch.setenv("PQLAB_LOCK_FILE", str(tmp_path / "measuring.lock"))
-    for name in ("PQLAB_DATABASE_URL", "PQLAB_BROKER_URL", "PQLAB_DATA_DIR"):
+    for name in (
+        "PQLAB_DATABASE_URL",
+        "PQLAB_BROKER_URL",
+        "PQLAB_DATA_DIR",
+        "PQLAB_URL",
+        "PQLAB_TOKEN",
+        "PQLAB_CA_FILE",
+        "PQLAB_SERVER",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

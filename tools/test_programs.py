@@ -1,10 +1,12 @@
-"""Finds or installs the programs that the tests run against."""
+"""Finds or installs the programs that the tests and the team stack run against."""
 
 import os
 import shutil
 import sys
 from pathlib import Path
 
+from pqlab.team.postgres import find_programs as find_postgres
+from pqlab.team.stack import find_redis
 from tools.build import toolchain
 from tools.build.cache import cache_dir
 
@@ -19,8 +21,48 @@ _BROWSERS = (
 
 def prepare() -> dict[str, str]:
     """The environment variables that tell the tests where each program is."""
-    found = {"PQLAB_CHROMIUM": chromium, "PQLAB_TEST_LIBCRYPTO": recent_libcrypto}
-    return {name: os.environ.get(name) or find() for name, find in found.items()}
+    found = {
+        "PQLAB_CHROMIUM": chromium,
+        "PQLAB_TEST_LIBCRYPTO": recent_libcrypto,
+        "PQLAB_TEST_COMPOSE": docker_compose,
+    }
+    return servers() | {name: os.environ.get(name) or find() for name, find in found.items()}
+
+
+def servers() -> dict[str, str]:
+    return {"PQLAB_POSTGRES_BIN": str(postgres()), "PQLAB_REDIS_SERVER": redis()}
+
+
+def postgres() -> Path:
+    # As root, Debian's: PostgreSQL then runs as another user, who cannot enter root's cache.
+    if find_postgres() is None:
+        apt_install("postgresql")
+    if found := find_postgres():
+        return found
+    if prefix := conda_prefix("postgresql", "postgresql=17"):
+        return prefix / "bin"
+    raise toolchain.BuildError(
+        "PostgreSQL is missing: run `sudo apt install postgresql` or `brew install postgresql`"
+    )
+
+
+def redis() -> str:
+    if found := find_redis():
+        return found
+    # Debian's comes second, since installing it starts a server of its own.
+    if prefix := conda_prefix("redis", "redis-server"):
+        return str(prefix / "bin/redis-server")
+    apt_install("redis-server")
+    return toolchain.find(
+        "redis-server", "run `sudo apt install redis-server` or `brew install redis`"
+    )
+
+
+def docker_compose() -> str:
+    """It reads docker-compose.yml, which needs no Docker engine. Empty if it cannot be had."""
+    prefix = conda_prefix("compose", "docker-compose")
+    found = prefix and next(prefix.rglob("docker-compose"), None)
+    return str(found or shutil.which("docker-compose") or "")
 
 
 def chromium() -> str:

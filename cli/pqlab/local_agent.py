@@ -1,16 +1,60 @@
-"""Keeps the server's own agent running, as a child process."""
+"""The agent on the server's own machine: a child process, or a service of the team stack."""
 
 import logging
 import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
+from fastapi import FastAPI
+
+from pqlab.certificates import TlsFiles
+from pqlab_backend.agents import service as agents
+from pqlab_backend.audit.service import CONSOLE
+from pqlab_backend.enrolment.schemas import NewInvitation
+from pqlab_backend.enrolment.service import invite
+from pqlab_backend.kit.db import open_session
+from pqlab_backend.settings import Settings
+from pqlab_core.broker import without_credentials
+from pqlab_core.protocol import REVOKED_EXIT_CODE
 from pqlab_workers.agent.enrolment import Enrolment
+from pqlab_workers.files import write_private
 
 log = logging.getLogger(__name__)
 _STOP_SECONDS = 6
 _LONGEST_PAUSE_SECONDS = 30
+
+
+STACK_AGENT = "server"
+
+
+def enrol_local_agent(app: FastAPI, url: str, tls: TlsFiles | None) -> Enrolment:
+    settings: Settings = app.state.settings
+    with open_session(app.state.engine) as session:
+        agent, token = agents.register(session, agents.LOCAL_AGENT)
+        app.state.dispatcher.sync_users(session)
+    app.state.dispatcher.prepare_queue(agent.id)
+    return Enrolment(
+        server_url=url,
+        token=token,
+        # The certificate may not name loopback, so the agent trusts that very certificate.
+        ca_pem=tls.certificate.read_text(encoding="ascii", errors="ignore") if tls else None,
+        check_host_name=False,
+        agent_id=agent.id,
+        name=agent.name,
+        broker_url=without_credentials(settings.broker_url),
+        state_dir=settings.data_dir / "agent",
+    )
+
+
+def invite_stack_agent(app: FastAPI, token_file: Path) -> None:
+    """Until it has enrolled once. After that an admin decides, so a revocation holds."""
+    with open_session(app.state.engine) as session:
+        if agents.named(session, STACK_AGENT) is None:
+            _, token = invite(session, CONSOLE, NewInvitation(name=STACK_AGENT))
+            session.commit()
+            write_private(token_file, token)
 
 
 class LocalAgent:
@@ -31,7 +75,7 @@ class LocalAgent:
         pause = 1
         while True:
             code = self._run_once()
-            if self._stop.is_set():
+            if self._stop.is_set() or code == REVOKED_EXIT_CODE:
                 return
             log.warning("The local agent ended with code %d; restarting it in %d s", code, pause)
             if self._stop.wait(pause):

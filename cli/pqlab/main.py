@@ -7,8 +7,13 @@ import click
 
 from pqlab.commands.agent import agent
 from pqlab.commands.algorithms import algorithms
+from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
+from pqlab.commands.doctor import doctor
 from pqlab.commands.serve import serve
+from pqlab.commands.submit import submit
+from pqlab.commands.team import team
+from pqlab.commands.user import user
 from pqlab_core import __version__
 from pqlab_core.errors import InputError
 
@@ -22,7 +27,17 @@ def pqlab() -> None:
     """What post-quantum cryptography costs on your hardware."""
 
 
-for command in (serve, bench, algorithms, agent):
+for command in (
+    agent,
+    algorithms,
+    archive,
+    bench,
+    doctor,
+    serve,
+    submit,
+    team,
+    user,
+):
     pqlab.add_command(command)
 
 

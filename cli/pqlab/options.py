@@ -1,8 +1,20 @@
 """Options that several commands share."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from pqlab_core.errors import InputError, explain_problem
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
+
+FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 output_format = click.option(
     "--format",
@@ -21,11 +33,49 @@ def _default_data_dir() -> Path:
 
 data_dir = click.option(
     "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     envvar="PQLAB_DATA_DIR",
     default=_default_data_dir,
     help="Where the archive is kept.  [default: your user data folder]",
 )
+
+
+ca_file = click.option(
+    "--ca-file",
+    type=FILE,
+    envvar="PQLAB_CA_FILE",
+    help="The server's private CA, in PEM. No other is then trusted.",
+)
+
+
+def read_ca(path: Path | None) -> str | None:
+    """The certificates alone: it is handed to others, and such a file can hold a key too."""
+    if path is None:
+        return None
+    from cryptography import x509
+    from cryptography.hazmat.primitives.serialization import Encoding
+
+    try:
+        found = x509.load_pem_x509_certificates(path.read_bytes())
+    except (ValueError, x509.InvalidVersion):
+        raise InputError(f"{path} holds no certificate in PEM") from None
+    return b"".join(each.public_bytes(Encoding.PEM) for each in found).decode()
+
+
+def secret(prompt: str, confirm: bool = False) -> str:
+    """Typed or piped in. An argument would show in process lists and shell history."""
+    if sys.stdin.isatty():
+        return str(click.prompt(prompt, hide_input=True, confirmation_prompt=confirm, err=True))
+    return sys.stdin.readline().rstrip("\r\n")
+
+
+def validated(model: type[Model], fields: dict[str, Any]) -> Model:
+    from pydantic import ValidationError
+
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(explain_problem(error.errors()[0])[1]) from None
 
 
 def names(values: tuple[str, ...]) -> list[str]:

@@ -4,13 +4,17 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from pqlab_core.capability import Capability
 from pqlab_core.host import Host
 from pqlab_core.measurement import Samples
 from pqlab_core.model import Name, Record, Text
 from pqlab_core.workloads import Row
 
 RUN_JOB_TASK = "jobs.run"
+# Whatever started the agent does not restart it after this.
+REVOKED_EXIT_CODE = 3
 MAX_UPLOAD_BYTES = 32 * 2**20
+MAX_PEER_MESSAGE_BYTES = 512 * 2**10
 
 Outcome = Literal["finished", "failed", "cancelled", "interrupted"]
 JobRole = Literal["solo", "client", "server"]
@@ -27,11 +31,28 @@ class Implementation(Record):
     algorithms: dict[Name, Name] = Field(default={}, description="Each one's code path.")
 
 
+class EnrolRequest(Record):
+    """The agent picks its own token, so that it can ask again if the reply is lost."""
+
+    token: str = Field(pattern=r"^[A-Za-z0-9_-]{40,200}$", repr=False)
+
+
+class Enrolled(Record):
+    agent_id: int
+    name: str
+
+
 class Hello(Record):
     """Sent when an agent starts, and so also says that it is running nothing."""
 
     host: Host
     implementations: list[Implementation] = Field(max_length=100)
+    workloads: list[Name] = Field(default=["primitives"], max_length=100)
+    capabilities: list[Capability] = Field(default=[], max_length=100)
+
+
+class Welcome(Record):
+    broker_url: str | None = Field(description="With no password. Null: heartbeats name the jobs.")
 
 
 class Progress(Record):
@@ -47,13 +68,14 @@ class Attempt(Record):
 class Heartbeat(Record):
     running: Attempt | None = None
     progress: Progress | None = None
+    load_percent: float | None = Field(default=None, ge=0, le=100, description="Of all cores.")
 
 
 class Orders(Record):
     """The reply to a heartbeat."""
 
     stop: bool = Field(description="The running attempt is cancelled or superseded.")
-    waiting: list[int]
+    waiting: list[int] = Field(description="Jobs that this agent may claim, first one first.")
 
 
 class ClaimRequest(Record):
@@ -63,6 +85,16 @@ class ClaimRequest(Record):
 
 class Claim(Attempt):
     spec: dict[str, Any] = Field(description="The agent validates it again.")
+    role: JobRole = "solo"
+    finished_cells: list[str] = Field(default=[], description="Kept from earlier attempts.")
+
+
+class PeerMessage(Record):
+    """From one job of a group to the other. Sending a number again changes nothing."""
+
+    attempt: int = Field(ge=1, lt=2**31)
+    number: int = Field(ge=0, lt=2**31)
+    body: dict[str, Any]
 
 
 class RowUpdate(Record):

@@ -37,6 +37,16 @@ class WorkloadSpec(Request):
         """Whether each agent of the run is the client of a second agent."""
         return False
 
+    @property
+    def needed_server_capabilities(self) -> list[str]:
+        """What that second agent needs."""
+        return []
+
+    @property
+    def resumes(self) -> bool:
+        """Whether its rows become final one by one, so that a run can go on from them."""
+        return False
+
     def with_seed(self) -> Self:
         """A stored spec always has a seed, so that its run can be repeated in the same order."""
         if self.seed is not None:

@@ -13,7 +13,7 @@ from tests.support.scripted_agent import ScriptedAgent, submit
         ({"iterations": 2.5}, "iterations", "integer"),
         ({"iterations": 5, "max_seconds": 5}, "spec", "not both"),
         ({"max_seconds": 10**6}, "max_seconds", "limit of 86,400"),
-        ({"implementations": ["libqos"]}, None, "did you mean liboqs"),
+        ({"implementations": ["libqos"]}, "implementations", "did you mean liboqs"),
         ({"library_path": "/tmp/x.so"}, "library_path", "not permitted"),
         (
             {"implementations": list("abcdefg"), "iterations": 10**6},

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from pqlab_backend.jobs import service
+from pqlab_backend.jobs import claims, endings
 from pqlab_backend.kit.db import open_session
 from tests.support.scripted_agent import ScriptedAgent, submit
 
@@ -12,8 +12,8 @@ from tests.support.scripted_agent import ScriptedAgent, submit
 def lapse_leases(app):
     def lapse():
         with open_session(app.state.engine) as session, session.begin():
-            service.renew_all_leases(session, timedelta(seconds=-1))
-            service.expire_leases(session)
+            claims.renew_all_leases(session, timedelta(seconds=-1))
+            endings.expire_leases(session)
 
     return lapse
 

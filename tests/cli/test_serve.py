@@ -91,7 +91,7 @@ def test_stopping_leaves_no_process_and_the_job_resumes_on_restart(tmp_path, num
 def test_what_cannot_be_served_is_refused_in_one_line(server, tmp_path):
     port = server.url.rpartition(":")[2]
     for arguments, message in (
-        (("--host", "0.0.0.0", "--port", 0, "--data-dir", tmp_path / "b"), "loopback"),
+        (("--host", "pqlab.lan", "--port", 0, "--data-dir", tmp_path / "b"), "not an IP address"),
         (("--port", port, "--data-dir", tmp_path / "b"), "try another --port"),
         (("--port", 0, "--data-dir", server.data_dir), "another `pqlab serve` is using"),
     ):

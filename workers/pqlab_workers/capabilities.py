@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from pqlab_core.capability import Capability
+from pqlab_workers.machine import steadiness
 from pqlab_workers.settings import OperatorSettings
 
-PROBES: list[Callable[[OperatorSettings], list[Capability]]] = []
+PROBES: list[Callable[[OperatorSettings], list[Capability]]] = [
+    steadiness.probe,
+]
 
 
 def capabilities(settings: OperatorSettings) -> list[Capability]:

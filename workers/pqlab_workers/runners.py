@@ -1,9 +1,11 @@
 """Runs a spec of any workload, alone on this machine."""
 
+from functools import partial
 from pkgutil import resolve_name
 
 from pqlab_core.workloads import Spec
 from pqlab_workers.context import JobContext
+from pqlab_workers.group_lock import group_lock
 from pqlab_workers.machine.lock import machine_lock
 
 # By name, so that an idle agent has loaded none of them.
@@ -13,8 +15,7 @@ RUNNERS = {
 
 
 def run_spec(spec: Spec, context: JobContext) -> None:
-    def waiting() -> None:
-        context.report(0, "Waiting for another measurement on this machine to end")
-
-    with machine_lock(waiting):
+    report = partial(context.report, 0)
+    lock = group_lock(context.peer, context.role, report) if context.peer else machine_lock(report)
+    with lock:
         resolve_name(RUNNERS[spec.workload])(spec, context)

@@ -8,20 +8,28 @@ from sqlalchemy import select
 
 from pqlab_backend.agents.models import Agent
 from pqlab_backend.kit.db import Db
-from pqlab_backend.kit.errors import UnauthorizedError
+from pqlab_backend.kit.errors import RevokedError, UnauthorizedError
 from pqlab_backend.kit.tokens import token_hash
 
 _bearer = HTTPBearer(auto_error=False, scheme_name="AgentToken")
 
 
-def _calling_agent(
-    session: Db, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> Agent:
-    hashed = token_hash(given.credentials) if given else ""
+async def _presented_hash(
+    given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
+) -> str:
+    return token_hash(given.credentials) if given else ""
+
+
+PresentedHash = Annotated[str, Depends(_presented_hash)]
+
+
+def calling_agent(session: Db, hashed: PresentedHash) -> Agent:
     agent = session.scalar(select(Agent).where(Agent.token_hash == hashed))
     if agent is None:
         raise UnauthorizedError("this route needs an enrolled agent's token")
+    if agent.revoked_at is not None:
+        raise RevokedError(f"an admin has revoked the agent {agent.name}")
     return agent
 
 
-CallingAgent = Annotated[Agent, Depends(_calling_agent)]
+CallingAgent = Annotated[Agent, Depends(calling_agent)]

@@ -24,12 +24,24 @@ class Agent(Base):
     name: Mapped[str] = mapped_column(unique=True)
     machine_id: Mapped[int] = mapped_column(ForeignKey("machines.id"))
     token_hash: Mapped[str] = mapped_column(unique=True)
-    implementations: Mapped[list[Any]] = mapped_column(default=list)
+    # SHA-256, the form in which Redis takes it.
+    redis_password_hash: Mapped[str | None]
+    labels: Mapped[list[Any]] = mapped_column(default=list)
+    paused: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    revoked_at: Mapped[datetime | None]
+
+    # What it last reported. The lists are empty until its first hello.
+    implementations: Mapped[list[Any]] = mapped_column(default=list)
+    workloads: Mapped[list[Any]] = mapped_column(default=list)
+    capabilities: Mapped[list[Any]] = mapped_column(default=list)
+    load_percent: Mapped[float | None]
     last_seen_at: Mapped[datetime | None]
 
     machine: Mapped[Machine] = relationship()
 
     @property
     def online(self) -> bool:
-        return self.last_seen_at is not None and now() - self.last_seen_at < OFFLINE_AFTER
+        if self.revoked_at is not None or self.last_seen_at is None:
+            return False
+        return now() - self.last_seen_at < OFFLINE_AFTER

@@ -1,13 +1,14 @@
+"""An agent's identity, and what it reports of its machine."""
+
 from itertools import count
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Agent, Machine
-from pqlab_backend.agents.schemas import AgentView
-from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import now
 from pqlab_backend.kit.tokens import new_token, token_hash
+from pqlab_core.broker import redis_password
 from pqlab_core.host import Host
 from pqlab_core.protocol import Hello
 
@@ -15,14 +16,26 @@ LOCAL_AGENT = "local"
 _HARDWARE = ("cpu", "architecture", "board")
 
 
-def register(session: Session, name: str) -> tuple[Agent, str]:
-    """The agent of that name, made if it is new, with a fresh token."""
-    token = new_token("agent")
-    agent = session.scalar(select(Agent).where(Agent.name == name))
+def named(session: Session, name: str) -> Agent | None:
+    return session.scalar(select(Agent).where(Agent.name == name))
+
+
+def admit(session: Session, name: str, token: str) -> Agent:
+    """The agent of that name, made if it is new. Only this token now speaks for it."""
+    agent = named(session, name)
     if agent is None:
         agent = Agent(name=name, machine=_new_machine(session, name))
         session.add(agent)
-    agent.token_hash = token_hash(token)
+    agent.token_hash, agent.revoked_at = token_hash(token), None
+    agent.redis_password_hash = token_hash(redis_password(token))
+    session.flush()
+    return agent
+
+
+def register(session: Session, name: str) -> tuple[Agent, str]:
+    """Admits an agent that needs no invitation, such as the server's own."""
+    token = new_token("agent")
+    agent = admit(session, name, token)
     session.commit()
     return agent, token
 
@@ -30,7 +43,8 @@ def register(session: Session, name: str) -> tuple[Agent, str]:
 def record_hello(session: Session, agent: Agent, hello: Hello) -> None:
     record_host(session, agent, hello.host)
     agent.implementations = [each.model_dump(mode="json") for each in hello.implementations]
-    agent.last_seen_at = now()
+    agent.capabilities = [each.model_dump(mode="json") for each in hello.capabilities]
+    agent.workloads, agent.last_seen_at = hello.workloads, now()
 
 
 def record_host(session: Session, agent: Agent, host: Host) -> None:
@@ -40,39 +54,6 @@ def record_host(session: Session, agent: Agent, host: Host) -> None:
         agent.machine = _new_machine(session, agent.name)
     agent.machine.host = reported
     session.flush()
-
-
-def list_agents(session: Session) -> list[AgentView]:
-    counts = {
-        (agent_id, status): number
-        for agent_id, status, number in session.execute(
-            select(Job.agent_id, Job.status, func.count())
-            .where(Job.status.in_(["queued", "running"]))
-            .group_by(Job.agent_id, Job.status)
-        )
-    }
-    agents = session.scalars(select(Agent).options(joinedload(Agent.machine)).order_by(Agent.name))
-    return [
-        AgentView.model_validate(
-            {
-                "id": agent.id,
-                "name": agent.name,
-                "machine": agent.machine.name,
-                "state": _state(agent, busy=(agent.id, "running") in counts),
-                "queued_jobs": counts.get((agent.id, "queued"), 0),
-                "last_seen_at": agent.last_seen_at,
-                "host": agent.machine.host,
-                "implementations": agent.implementations,
-            }
-        )
-        for agent in agents
-    ]
-
-
-def _state(agent: Agent, busy: bool) -> str:
-    if not agent.online:
-        return "offline"
-    return "busy" if busy else "online"
 
 
 def _new_machine(session: Session, wanted: str) -> Machine:

@@ -3,52 +3,100 @@
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Query, Request
 
 from pqlab_backend.agents.auth import CallingAgent
 from pqlab_backend.agents.service import record_hello
-from pqlab_backend.jobs import service
-from pqlab_backend.kit.db import Db, Id
-from pqlab_core.protocol import Claim, ClaimRequest, Finish, Heartbeat, Hello, Orders, Upload
+from pqlab_backend.jobs import claims, endings, relay
+from pqlab_backend.jobs.dispatch import Dispatch
+from pqlab_backend.jobs.groups import lock_group, own_job
+from pqlab_backend.jobs.redis_users import address_for_agents
+from pqlab_backend.kit.configured import Configured
+from pqlab_backend.kit.db import MAX_ID, Db, Id
+from pqlab_backend.kit.errors import ConflictError
+from pqlab_backend.measurements import store
+from pqlab_core.protocol import (
+    Claim,
+    ClaimRequest,
+    Finish,
+    Heartbeat,
+    Hello,
+    Orders,
+    PeerMessage,
+    Upload,
+    Welcome,
+)
 
 router = APIRouter(prefix="/agent", tags=["for agents"])
+_Number = Annotated[int, Query(ge=0, le=MAX_ID)]
 
 
-def _lease(request: Request) -> timedelta:
-    return timedelta(seconds=request.app.state.settings.lease_seconds)
+async def _lease(settings: Configured) -> timedelta:
+    return timedelta(seconds=settings.lease_seconds)
 
 
 Lease = Annotated[timedelta, Depends(_lease)]
 
 
-@router.post("/hello", status_code=204)
-def hello(session: Db, agent: CallingAgent, body: Hello) -> None:
-    service.release_jobs_of(session, agent)
+@router.post("/hello")
+def hello(
+    request: Request, session: Db, agent: CallingAgent, settings: Configured, body: Hello
+) -> Welcome:
     record_hello(session, agent, body)
+    session.flush()
+    endings.release_jobs_of(session, agent)
     session.commit()
+    return Welcome(broker_url=address_for_agents(settings, request.url.hostname or ""))
 
 
 @router.post("/heartbeat")
 def heartbeat(session: Db, agent: CallingAgent, lease: Lease, body: Heartbeat) -> Orders:
-    orders = service.heartbeat(session, agent, body, lease)
+    orders = claims.heartbeat(session, agent, body, lease)
     session.commit()
     return orders
 
 
 @router.post("/jobs/{job_id}/claim")
-def claim(session: Db, agent: CallingAgent, lease: Lease, job_id: Id, body: ClaimRequest) -> Claim:
-    claimed = service.claim(session, agent, job_id, body, lease)
+def claim(
+    session: Db,
+    agent: CallingAgent,
+    lease: Lease,
+    dispatcher: Dispatch,
+    job_id: Id,
+    body: ClaimRequest,
+) -> Claim:
+    claimed, reserved = claims.claim(session, agent, job_id, body, lease)
     session.commit()
+    dispatcher.wake(reserved)
     return claimed
 
 
 @router.post("/jobs/{job_id}/measurements", status_code=204)
 def upload(session: Db, agent: CallingAgent, job_id: Id, body: Upload) -> None:
-    service.upload(session, agent, job_id, body)
+    """An older attempt's rows are kept apart from the latest's."""
+    job = own_job(session, agent, job_id)
+    lock_group(session, job)
+    if body.attempt > job.attempt or job.machine_id is None:
+        raise ConflictError(f"job {job_id} has no attempt {body.attempt}")
+    store.apply_updates(session, job, body)
     session.commit()
 
 
 @router.post("/jobs/{job_id}/finish", status_code=204)
 def finish(session: Db, agent: CallingAgent, job_id: Id, body: Finish) -> None:
-    service.finish(session, agent, job_id, body)
+    endings.finish(session, agent, job_id, body)
     session.commit()
+
+
+@router.post("/jobs/{job_id}/messages", status_code=204)
+def send_message(session: Db, agent: CallingAgent, job_id: Id, body: PeerMessage) -> None:
+    relay.send(session, agent, job_id, body)
+    session.commit()
+
+
+@router.get("/jobs/{job_id}/messages")
+def receive_message(
+    session: Db, agent: CallingAgent, job_id: Id, attempt: _Number, number: _Number
+) -> PeerMessage | None:
+    """Null until the job's partner has sent that one."""
+    return relay.receive(session, agent, job_id, attempt, number)

@@ -6,8 +6,10 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from pqlab_backend.agents.models import Agent, Machine
 from pqlab_backend.kit.db import Base
+from pqlab_core.protocol import JobRole
 
 JobStatus = Literal["queued", "running", "finished", "failed", "cancelled"]
+MAX_ATTEMPTS = 3
 
 
 class Job(Base):
@@ -17,10 +19,16 @@ class Job(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
     agent_id: Mapped[int] = mapped_column(ForeignKey("agents.id"))
-    role: Mapped[str] = mapped_column(default="solo")
+    role: Mapped[JobRole] = mapped_column(String, default="solo")
+    # A client and its server have the same number within their run.
+    group: Mapped[int | None] = mapped_column("group_number")
     status: Mapped[JobStatus] = mapped_column(String, default="queued")
     # Counts claims. Only the rows of the latest attempt are shown or accepted.
     attempt: Mapped[int] = mapped_column(default=0)
+    # Resuming a run raises it.
+    attempt_limit: Mapped[int] = mapped_column(default=MAX_ATTEMPTS)
+    # Running, since the other job of its group was claimed, but its own agent has yet to start.
+    reserved: Mapped[bool] = mapped_column(default=False)
     cancel_requested: Mapped[bool] = mapped_column(default=False)
     progress: Mapped[float] = mapped_column(default=0)
     message: Mapped[str | None]
@@ -36,3 +44,17 @@ class Job(Base):
 
     agent: Mapped[Agent] = relationship()
     machine: Mapped[Machine | None] = relationship()
+
+
+class RelayedMessage(Base):
+    """From one job of a group to the other. It is deleted when the attempt ends."""
+
+    __tablename__ = "relayed_messages"
+
+    to_job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    attempt: Mapped[int] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    body: Mapped[dict[str, Any]]
+
+
+UNFINISHED = Job.status.in_(["queued", "running"])

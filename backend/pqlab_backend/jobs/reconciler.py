@@ -1,4 +1,4 @@
-"""Gives a job back to the queue when its agent has gone quiet."""
+"""Gives a job back to the queue when its agent has gone quiet, and restores Redis's users."""
 
 import logging
 import threading
@@ -8,7 +8,8 @@ from datetime import timedelta
 
 from sqlalchemy import Engine
 
-from pqlab_backend.jobs import service
+from pqlab_backend.jobs import claims, endings
+from pqlab_backend.jobs.dispatch import Dispatcher
 from pqlab_backend.kit.db import open_session
 
 log = logging.getLogger(__name__)
@@ -16,9 +17,10 @@ INTERVAL_SECONDS = 2
 
 
 @contextmanager
-def reconciling(engine: Engine, lease: timedelta) -> Iterator[None]:
+def reconciling(engine: Engine, dispatcher: Dispatcher, lease: timedelta) -> Iterator[None]:
     stop = threading.Event()
-    thread = threading.Thread(target=_loop, args=(engine, lease, stop), name="reconciler")
+    arguments = (engine, dispatcher, lease, stop)
+    thread = threading.Thread(target=_loop, args=arguments, name="reconciler")
     thread.start()
     try:
         yield
@@ -27,16 +29,19 @@ def reconciling(engine: Engine, lease: timedelta) -> Iterator[None]:
         thread.join()
 
 
-def _loop(engine: Engine, lease: timedelta, stop: threading.Event) -> None:
+def _loop(engine: Engine, dispatcher: Dispatcher, lease: timedelta, stop: threading.Event) -> None:
     was_down = True
     while not stop.is_set():
         try:
-            with open_session(engine) as session, session.begin():
+            with open_session(engine) as session:
                 if was_down:
-                    service.renew_all_leases(session, lease)
-                service.expire_leases(session)
+                    claims.renew_all_leases(session, lease)
+                endings.expire_leases(session)
+                session.commit()
+                dispatcher.sync_users(session)
             was_down = False
         except Exception as error:  # It must outlive any outage.
-            log.warning("The reconciler could not finish its pass (%s)", type(error).__name__)
+            if not was_down:
+                log.warning("The reconciler could not finish its pass (%s)", type(error).__name__)
             was_down = True
         stop.wait(INTERVAL_SECONDS)

@@ -1,16 +1,31 @@
 """The engine, sessions and column types, alike on SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
+from anyio import CancelScope
 from fastapi import Depends, Path, Request
-from sqlalchemy import JSON, DateTime, Dialect, Engine, MetaData, create_engine, event
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    Engine,
+    MetaData,
+    create_engine,
+    event,
+    false,
+    select,
+    update,
+)
 from sqlalchemy.orm import DeclarativeBase, Session
 from sqlalchemy.types import TypeDecorator
 
 MAX_ID = 2**31 - 1
+REQUEST_CONNECTIONS = 16
 
 
 def now() -> datetime:
@@ -45,8 +60,16 @@ class Base(DeclarativeBase):
     }
 
 
+Model = TypeVar("Model", bound=Base)
+
+
 def connect(url: str) -> Engine:
-    engine = create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    options: dict[str, Any] = {"pool_pre_ping": True, "hide_parameters": True}
+    if url != "sqlite://":
+        options |= {"pool_size": REQUEST_CONNECTIONS, "max_overflow": 5}
+    if url.startswith("postgresql"):
+        options["connect_args"] = {"connect_timeout": 5}
+    engine = create_engine(url, **options)
     if engine.dialect.name == "sqlite":
         event.listen(engine, "connect", _configure_sqlite)
     return engine
@@ -62,10 +85,28 @@ def open_session(engine: Engine) -> Session:
     return Session(engine, expire_on_commit=False)
 
 
-def _request_session(request: Request) -> Iterator[Session]:
-    with open_session(request.app.state.engine) as session:
-        yield session
+def locked(
+    session: Session, model: type[Model], *conditions: ColumnElement[bool]
+) -> Sequence[Model]:
+    """Fresh rows, ours until the commit. Always taken in order of id, so two never deadlock."""
+    key = model.__table__.c.id
+    if session.get_bind().dialect.name == "sqlite":
+        # SQLite has one lock for all writers, and any write takes it.
+        session.execute(update(model).where(false()).values({key: key}))
+    query = select(model).where(*conditions).order_by(key).with_for_update(key_share=True)
+    return session.scalars(query, execution_options={"populate_existing": True}).all()
 
 
-Db = Annotated[Session, Depends(_request_session)]
+async def _request_session(request: Request) -> AsyncIterator[Session]:
+    # Waiting here costs no thread. Threads that wait on the pool would starve those that hold it.
+    async with request.app.state.connection_slots:
+        session = open_session(request.app.state.engine)
+        try:
+            yield session
+        finally:
+            with CancelScope(shield=True):
+                await run_in_threadpool(session.close)
+
+
+Db = Annotated[Session, Depends(_request_session, scope="function")]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]

@@ -1,13 +1,18 @@
 """Named errors, and the one place that turns them into responses."""
 
+import logging
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import Field
+from sqlalchemy.exc import DataError, DBAPIError, InterfaceError, OperationalError
 from starlette.exceptions import HTTPException
 
 from pqlab_core.errors import InputError, explain_problem
 from pqlab_core.model import Record
+
+log = logging.getLogger(__name__)
 
 
 class Problem(Record):
@@ -32,6 +37,10 @@ class ForbiddenError(ApiError):
     status, name = 403, "forbidden"
 
 
+class RevokedError(ApiError):
+    status, name = 403, "revoked"
+
+
 class NotFoundError(ApiError):
     status, name = 404, "not_found"
 
@@ -40,8 +49,26 @@ class ConflictError(ApiError):
     status, name = 409, "conflict"
 
 
+class TooManyAttemptsError(ApiError):
+    status, name = 429, "too_many_attempts"
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"too many failed attempts; try again in {seconds} s")
+        self._seconds = seconds
+
+    def response(self) -> JSONResponse:
+        response = super().response()
+        response.headers["Retry-After"] = str(self._seconds)
+        return response
+
+
 def problem_response(status: int, name: str, detail: str, field: str | None = None) -> JSONResponse:
     return JSONResponse(Problem(error=name, detail=detail, field=field).model_dump(), status)
+
+
+def first_line(error: DBAPIError) -> str:
+    """The driver's own words, without the statement."""
+    return str(error.orig).strip().partition("\n")[0]
 
 
 def install_handlers(app: FastAPI) -> None:
@@ -57,6 +84,18 @@ def install_handlers(app: FastAPI) -> None:
     def bad_request(_: Request, error: RequestValidationError) -> JSONResponse:
         field, message = explain_problem(error.errors()[0])
         return problem_response(422, "invalid_input", message, field)
+
+    @app.exception_handler(DataError)
+    def unstorable(_: Request, error: DataError) -> JSONResponse:
+        detail = "the request holds a NUL character or a number too large to store"
+        return problem_response(422, "invalid_input", detail)
+
+    @app.exception_handler(OperationalError)
+    @app.exception_handler(InterfaceError)
+    def database_down(_: Request, error: DBAPIError) -> JSONResponse:
+        log.warning("The database failed a request: %s", first_line(error))
+        detail = "the database is not answering or has no room; try again shortly"
+        return problem_response(503, "unavailable", detail)
 
     @app.exception_handler(HTTPException)
     def http(_: Request, error: HTTPException) -> JSONResponse:

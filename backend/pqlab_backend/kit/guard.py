@@ -7,10 +7,12 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pqlab_backend.kit.errors import ForbiddenError
+from pqlab_backend.settings import Settings
 from pqlab_core.errors import quoted
 from pqlab_core.protocol import MAX_UPLOAD_BYTES
 
-MAX_BODY_BYTES = 2**20
+# The first path that matches decides.
+BODY_LIMITS = [("/api/agent/jobs/", MAX_UPLOAD_BYTES), ("", 2**20)]
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 _BROWSER_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -21,8 +23,8 @@ _BROWSER_HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app, self._settings = app, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -34,19 +36,23 @@ class Guard:
                 MutableHeaders(scope=message).update(_BROWSER_HEADERS)
             await send(message)
 
-        if refusal := _foreign(Headers(scope=scope)):
+        if refusal := _foreign(Headers(scope=scope), scope["scheme"], self._settings):
             await ForbiddenError(refusal).response()(scope, receive, send_with_headers)
             return
-        limit = MAX_UPLOAD_BYTES if scope["path"].startswith("/api/agent/jobs/") else MAX_BODY_BYTES
+        limit = next(size for start, size in BODY_LIMITS if scope["path"].startswith(start))
         await self.app(scope, _limited(receive, limit), send_with_headers)
 
 
-def _foreign(headers: Headers) -> str | None:
+def _foreign(headers: Headers, scheme: str, settings: Settings) -> str | None:
     # A foreign Host on loopback is DNS rebinding; a foreign Origin is another site's page.
+    # A shared server has many names, and a login that a rebound name does not carry.
     host, origin = headers.get("host", ""), headers.get("origin")
-    if not _LOOPBACK_HOST.fullmatch(host):
+    if not settings.shared and not _LOOPBACK_HOST.fullmatch(host):
         return f"the Host {quoted(host)} is not this server; use localhost or 127.0.0.1"
-    if origin is not None and origin.lower() != f"http://{host.lower()}":
+    if origin is not None and origin.lower() not in (
+        f"{scheme}://{host.lower()}",
+        settings.public_url,
+    ):
         return f"requests from the origin {quoted(origin)} are refused"
     return None
 

@@ -21,15 +21,33 @@ def alembic_config(connection: Connection | None = None) -> Config:
     return config
 
 
+def revision_of(connection: Connection) -> str | None:
+    """Null for a database that pqlab has never used."""
+    current = MigrationContext.configure(connection).get_current_revision()
+    known = {each.revision for each in _scripts().walk_revisions()}
+    if current is not None and current not in known:
+        raise InputError(f"a newer pqlab wrote this database (schema {current}); upgrade pqlab")
+    return current
+
+
+def latest_revision() -> str | None:
+    return _scripts().get_current_head()
+
+
+def migrate(connection: Connection, revision: str) -> None:
+    """In the connection's transaction, which the caller commits."""
+    if connection.dialect.name == "sqlite":
+        # The driver starts no transaction for DDL, and half a migration must not stay.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    command.upgrade(alembic_config(connection), revision)
+
+
 def upgrade(engine: Engine) -> None:
     with engine.connect() as connection:
-        config = alembic_config(connection)
-        current = MigrationContext.configure(connection).get_current_revision()
-        known = {each.revision for each in ScriptDirectory.from_config(config).walk_revisions()}
-        if current is not None and current not in known:
-            raise InputError(f"a newer pqlab wrote this database (schema {current}); upgrade pqlab")
-        if engine.dialect.name == "sqlite":
-            # The driver starts no transaction for DDL, and half a migration must not stay.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        command.upgrade(config, "head")
-        connection.commit()
+        if revision_of(connection) != latest_revision():
+            migrate(connection, "head")
+            connection.commit()
+
+
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory.from_config(alembic_config())

@@ -39,6 +39,8 @@ class Measurement(Base):
     status: Mapped[str]
     # False while provisional, and for ever on an attempt that failed or was superseded.
     accepted: Mapped[bool] = mapped_column(default=False)
+    # Whole, though its job may not be. A later attempt takes it over and does not repeat it.
+    final: Mapped[bool] = mapped_column(default=False)
     # The whole row with its summaries, per repetition too, but no raw samples.
     row: Mapped[dict[str, Any]]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -55,6 +57,7 @@ class SampleBlock(Base):
     repetition: Mapped[int] = mapped_column(primary_key=True)
     ns: Mapped[bytes]
     cycles: Mapped[bytes | None]
+    others: Mapped[bytes | None]
 
 
 OF_LATEST_ATTEMPT = and_(Measurement.job_id == Job.id, Measurement.attempt == Job.attempt)

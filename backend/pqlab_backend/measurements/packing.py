@@ -1,6 +1,8 @@
 """The stored form of raw samples: little-endian 64-bit integers, byte planes apart, deflated."""
 
+import json
 import zlib
+from itertools import islice
 
 import numpy as np
 
@@ -17,3 +19,15 @@ def unpack(packed: bytes) -> list[int]:
     planes = np.frombuffer(zlib.decompress(packed), dtype=np.uint8).reshape(_WIDTH, -1)
     values: list[int] = np.ascontiguousarray(planes.T).view("<u8").ravel().tolist()
     return values
+
+
+def pack_named(series: dict[str, list[int]]) -> bytes:
+    """A line of JSON with each name and length, then all the values."""
+    lengths = json.dumps({name: len(values) for name, values in series.items()})
+    return lengths.encode() + b"\n" + pack([value for each in series.values() for value in each])
+
+
+def unpack_named(packed: bytes) -> dict[str, list[int]]:
+    lengths, _, rest = packed.partition(b"\n")
+    values = iter(unpack(rest))
+    return {name: list(islice(values, length)) for name, length in json.loads(lengths).items()}

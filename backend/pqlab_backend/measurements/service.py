@@ -8,7 +8,7 @@ from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import now
 from pqlab_backend.kit.errors import NotFoundError
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, SampleBlock
-from pqlab_backend.measurements.packing import unpack
+from pqlab_backend.measurements.packing import unpack, unpack_named
 from pqlab_backend.measurements.schemas import Histogram, MeasurementDetail, MeasurementView
 from pqlab_backend.runs.views import require_run
 from pqlab_core import stats
@@ -93,6 +93,7 @@ def _samples(session: Session, measurement_id: int) -> list[Samples]:
             repetition=block.repetition,
             ns=unpack(block.ns),
             cycles=None if block.cycles is None else unpack(block.cycles),
+            others=unpack_named(block.others) if block.others else {},
         )
         for block in session.scalars(blocks.order_by(SampleBlock.repetition))
     ]

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session, defer
 
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.measurements.models import Measurement, SampleBlock, Series
-from pqlab_backend.measurements.packing import pack
+from pqlab_backend.measurements.packing import pack, pack_named
 from pqlab_core.measurement import Samples, stable_hash
 from pqlab_core.protocol import Upload
 from pqlab_core.workloads import Row
@@ -33,7 +33,7 @@ def apply_updates(session: Session, job: Job, batch: Upload) -> None:
         if change.sequence > measurement.sequence:
             measurement.sequence, measurement.status = change.sequence, row.status
             measurement.fingerprint = stable_hash([_series_key(job, row), row.build_facts])
-            measurement.row = row.model_dump(mode="json")
+            measurement.row, measurement.final = row.model_dump(mode="json"), row.is_final
             session.flush()
         if measurement.status != "ok":
             session.execute(delete(SampleBlock).where(SampleBlock.measurement_id == measurement.id))
@@ -41,9 +41,25 @@ def apply_updates(session: Session, job: Job, batch: Upload) -> None:
             _add_samples(session, measurement, change.samples)
 
 
-def accept(session: Session, job: Job) -> None:
-    of_attempt = (Measurement.job_id == job.id, Measurement.attempt == job.attempt)
-    session.execute(update(Measurement).where(*of_attempt).values(accepted=True))
+def accept(session: Session, job: Job, only_final: bool) -> None:
+    rows = update(Measurement).where(
+        Measurement.job_id == job.id, Measurement.attempt == job.attempt
+    )
+    session.execute((rows.where(Measurement.final) if only_final else rows).values(accepted=True))
+
+
+def carry_over(session: Session, job: Job) -> list[str]:
+    """Moves the final rows of earlier attempts into the latest, and names their cells."""
+    of_job = select(Measurement).where(Measurement.job_id == job.id).order_by(Measurement.attempt)
+    stored = session.scalars(of_job.options(defer(Measurement.row))).all()
+    latest = {each.cell: each for each in stored if each.final}
+    for each in stored:
+        if latest.get(each.cell) is each:
+            each.attempt = job.attempt
+        else:
+            each.accepted = False
+    session.flush()
+    return list(latest)
 
 
 def _add_samples(session: Session, measurement: Measurement, samples: Samples) -> None:
@@ -54,6 +70,7 @@ def _add_samples(session: Session, measurement: Measurement, samples: Samples) -
                 repetition=samples.repetition,
                 ns=pack(samples.ns),
                 cycles=None if samples.cycles is None else pack(samples.cycles),
+                others=pack_named(samples.others) if samples.others else None,
             )
         )
 

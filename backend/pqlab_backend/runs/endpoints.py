@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from pqlab_backend.jobs import service as jobs
+from pqlab_backend.accounts.access import Calling
 from pqlab_backend.jobs.dispatch import Dispatch
 from pqlab_backend.kit.db import MAX_ID, Db, Id
 from pqlab_backend.runs import service, views
@@ -13,8 +13,8 @@ MAX_PAGE_SIZE = 200
 
 
 @router.post("", status_code=201)
-def submit_run(session: Db, dispatcher: Dispatch, body: RunRequest) -> RunView:
-    run = service.submit(session, body)
+def submit_run(session: Db, caller: Calling, dispatcher: Dispatch, body: RunRequest) -> RunView:
+    run = service.submit(session, caller, body)
     dispatcher.wake(run.jobs)
     return views.get_run(session, run.id)
 
@@ -34,8 +34,14 @@ def get_run(session: Db, run_id: Id) -> RunView:
 
 
 @router.post("/{run_id}/cancel")
-def cancel_run(session: Db, run_id: Id) -> RunView:
+def cancel_run(session: Db, caller: Calling, run_id: Id) -> RunView:
     """Stops the run's jobs. The repetitions that they finished are kept."""
-    jobs.cancel_run(session, run_id)
-    session.commit()
+    service.cancel(session, caller, run_id)
+    return views.get_run(session, run_id)
+
+
+@router.post("/{run_id}/resume")
+def resume_run(session: Db, caller: Calling, dispatcher: Dispatch, run_id: Id) -> RunView:
+    """Measures the cells that an ended run left, with a fresh time budget."""
+    dispatcher.wake(service.resume(session, caller, run_id))
     return views.get_run(session, run_id)

@@ -14,6 +14,8 @@ class Run(Base):
     title: Mapped[str]
     workload: Mapped[str]
     spec: Mapped[dict[str, Any]]
+    # A user's name. Null on a server with no accounts.
+    created_by: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     jobs: Mapped[list[Job]] = relationship(order_by=Job.id)

@@ -2,6 +2,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from pqlab_backend.agents.schemas import MAX_LABELS
 from pqlab_backend.jobs.models import JobStatus
 from pqlab_core.host import Host
 from pqlab_core.model import Name, Record, Request
@@ -13,7 +14,15 @@ MAX_AGENTS_PER_RUN = 200
 class RunRequest(Request):
     spec: Spec
     agents: list[Name] = Field(
-        default=[], max_length=MAX_AGENTS_PER_RUN, description="Empty: the only agent there is."
+        default=[],
+        max_length=MAX_AGENTS_PER_RUN,
+        description="With no labels either: the only agent there is.",
+    )
+    labels: list[Name] = Field(
+        default=[], max_length=MAX_LABELS, description="Also every agent that has all of these."
+    )
+    server_agent: Name | None = Field(
+        default=None, description="For a two-agent spec: the one that the others connect to."
     )
     title: Name | None = None
 
@@ -30,11 +39,13 @@ class JobView(Record):
     agent_online: bool
     machine: str | None
     role: str
+    group: int | None = Field(description="A client and its server have the same number.")
     status: JobStatus
     attempt: int
     cancel_requested: bool
     progress: float
     message: str | None
+    waiting_reason: str | None = Field(description="Why a queued job cannot start yet.")
     error: str | None
     woken_by: str | None
     started_at: datetime | None
@@ -48,7 +59,9 @@ class RunView(Record):
     title: str
     status: JobStatus
     spec: Spec
+    created_by: str | None
     created_at: datetime
+    resumable: bool = Field(description="It has ended, with cells still to measure.")
     jobs: list[JobView]
 
 

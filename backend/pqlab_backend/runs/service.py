@@ -1,45 +1,68 @@
-from sqlalchemy import select
+"""Starting, stopping and resuming runs."""
+
 from sqlalchemy.orm import Session
 
-from pqlab_backend.agents.models import Agent
-from pqlab_backend.jobs.models import Job
+from pqlab_backend.accounts.access import Caller
+from pqlab_backend.audit import service as audit
+from pqlab_backend.jobs import endings
+from pqlab_backend.jobs.models import MAX_ATTEMPTS, Job
+from pqlab_backend.kit.db import locked
+from pqlab_backend.kit.errors import ConflictError, ForbiddenError
 from pqlab_backend.runs.models import Run
 from pqlab_backend.runs.schemas import RunRequest
-from pqlab_core.errors import InputError, unknown_name
+from pqlab_backend.runs.targets import choose_agents
+from pqlab_backend.runs.views import jobs_to_resume, require_run
 
 
-def submit(session: Session, request: RunRequest) -> Run:
-    agents = _chosen_agents(session, request.agents)
-    _check_implementations(request.spec.implementations, agents)
+def submit(session: Session, caller: Caller, request: RunRequest) -> Run:
+    agents, server = choose_agents(session, request)
+    jobs = []
+    for number, agent in enumerate(agents):
+        if server is None:
+            jobs.append(Job(agent=agent))
+        else:
+            jobs.append(Job(agent=agent, role="client", group=number))
+            jobs.append(Job(agent=server, role="server", group=number))
     spec = request.spec.with_seed()
     run = Run(
         title=request.title or spec.title,
         workload=spec.workload,
         spec=spec.model_dump(mode="json"),
-        jobs=[Job(agent=agent) for agent in agents],
+        created_by=caller.name,
+        jobs=jobs,
     )
     session.add(run)
-    session.commit()
+    session.flush()
+    _commit(session, caller, "run.submit", run)
     return run
 
 
-def _chosen_agents(session: Session, names: list[str]) -> list[Agent]:
-    agents = {agent.name: agent for agent in session.scalars(select(Agent).order_by(Agent.name))}
-    if not agents:
-        raise InputError("no agent is enrolled yet")
-    if not names and len(agents) > 1:
-        raise InputError(f"name the agents to run on; there are {', '.join(agents)}")
-    for name in names:
-        if name not in agents:
-            raise unknown_name("agent", name, agents)
-    return [agents[name] for name in dict.fromkeys(names or agents)]
+def cancel(session: Session, caller: Caller, run_id: int) -> None:
+    run = _own_run(session, caller, run_id)
+    endings.cancel_run(session, run.id)
+    _commit(session, caller, "run.cancel", run)
 
 
-def _check_implementations(wanted: list[str], agents: list[Agent]) -> None:
-    """One that only some agents have gives `unsupported` rows on the others."""
-    if not all(agent.implementations for agent in agents):
-        return  # An agent that has not reported yet may have any.
-    known = dict.fromkeys(each["name"] for agent in agents for each in agent.implementations)
-    for name in wanted:
-        if name not in known:
-            raise unknown_name("implementation", name, known)
+def resume(session: Session, caller: Caller, run_id: int) -> list[Job]:
+    run = _own_run(session, caller, run_id)
+    locked(session, Job, Job.run_id == run.id)
+    if not (jobs := jobs_to_resume(session, run)):
+        raise ConflictError(f"run {run.id} has not ended, or has nothing that can be resumed")
+    for job in jobs:
+        endings.requeue(session, job, "Waiting to go on from its finished cells.")
+        job.attempt_limit, job.cancel_requested = job.attempt + MAX_ATTEMPTS, False
+        job.lease_expires_at = None
+    _commit(session, caller, "run.resume", run)
+    return jobs
+
+
+def _own_run(session: Session, caller: Caller, run_id: int) -> Run:
+    run = require_run(session, run_id)
+    if run.created_by != caller.name and caller.role != "admin":
+        raise ForbiddenError(f"only an admin or whoever submitted run {run.id} may do that")
+    return run
+
+
+def _commit(session: Session, caller: Caller, action: str, run: Run) -> None:
+    audit.record(session, caller, action, f"{run.id}: {run.title}")
+    session.commit()

@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pydantic import TypeAdapter
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from pqlab_backend.jobs.models import Job, JobStatus
+from pqlab_backend.jobs.queue import Queues
 from pqlab_backend.kit.errors import NotFoundError
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
 from pqlab_backend.runs.models import Run
 from pqlab_backend.runs.schemas import JobView, RunPage, RunView
+from pqlab_core.workloads import Spec
 
+_SPEC = TypeAdapter[Spec](Spec)
 # A run takes the first of these that any of its jobs has.
 _STATUS_ORDER: tuple[JobStatus, ...] = ("running", "queued", "failed", "cancelled", "finished")
 
@@ -39,6 +43,27 @@ def _with_jobs() -> Select[Run]:
     return select(Run).options(jobs)
 
 
+def jobs_to_resume(session: Session, run: Run) -> list[Job]:
+    """Those of an ended run that have cells left, with their servers."""
+    spec = _SPEC.validate_python(run.spec)
+    if not spec.resumes or any(job.status in ("queued", "running") for job in run.jobs):
+        return []
+    provisional = select(Job.id).join(Measurement, OF_LATEST_ATTEMPT)
+    with_cells_left = set(
+        session.scalars(provisional.where(Job.run_id == run.id, Measurement.final.is_(False)))
+    )
+    groups = defaultdict(list)
+    for job in run.jobs:
+        groups[job.id if job.group is None else job.group].append(job)
+    return [
+        job
+        for group in groups.values()
+        if any(each.status != "finished" or each.id in with_cells_left for each in group)
+        and all(each.agent.revoked_at is None for each in group)
+        for job in group
+    ]
+
+
 def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     for job_id, status, number in session.execute(
@@ -48,6 +73,11 @@ def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
         .group_by(Job.id, Measurement.status)
     ):
         counts[job_id][status] = number
+    queued = [job for run in runs for job in run.jobs if job.status == "queued"]
+    reasons = {}
+    if queued:
+        queues = Queues(session, {job.agent_id for job in queued})
+        reasons = {job.id: queues.obstacle(job) for job in queued}
     return [
         RunView.model_validate(
             {
@@ -55,20 +85,23 @@ def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
                 "title": run.title,
                 "status": min((job.status for job in run.jobs), key=_STATUS_ORDER.index),
                 "spec": run.spec,
+                "created_by": run.created_by,
                 "created_at": run.created_at,
-                "jobs": [_job_view(job, counts[job.id]) for job in run.jobs],
+                "resumable": bool(jobs_to_resume(session, run)),
+                "jobs": [_job_view(job, counts[job.id], reasons.get(job.id)) for job in run.jobs],
             }
         )
         for run in runs
     ]
 
 
-def _job_view(job: Job, rows: dict[str, int]) -> JobView:
+def _job_view(job: Job, rows: dict[str, int], waiting_reason: str | None) -> JobView:
     derived = {
         "agent": job.agent.name,
         "agent_online": job.agent.online,
         "machine": job.machine and job.machine.name,
         "rows": rows,
+        "waiting_reason": waiting_reason,
     }
     stored = {name: getattr(job, name) for name in JobView.model_fields if name not in derived}
     return JobView.model_validate(stored | derived)

@@ -1,56 +1,121 @@
+import logging
+import subprocess
+import sys
 from pathlib import Path
 
 import click
 
-from pqlab_core.errors import InputError, quoted, unknown_name
+from pqlab import options
+from pqlab.commands.agent_libraries import add_library, remove_library
+from pqlab_core.addresses import origin
+from pqlab_core.errors import InputError
 
-_LIBRARY_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+_home = click.option(
+    "--home",
+    type=options.FOLDER,
+    envvar="PQLAB_AGENT_HOME",
+    default=lambda: Path.home() / ".pqlab-agent",
+    help="Holds the enrolment and unsent results.  [default: ~/.pqlab-agent]",
+)
+_broker = click.option("--broker", metavar="URL", help="Redis, if not where the server says.")
 
 
-@click.group()
+@click.group(commands=[add_library, remove_library])
 def agent() -> None:
-    """Settings of the agent on this machine, which `pqlab bench` uses too."""
+    """The agent on this machine. `pqlab bench` uses its libraries too."""
 
 
-@agent.command("add-library")
-@click.argument("name")
-@click.option("--liboqs", type=_LIBRARY_FILE, help="A shared liboqs, 0.13 or later.")
-@click.option("--openssl", type=_LIBRARY_FILE, help="A shared libcrypto, 3.0 or later.")
-def add_library(name: str, liboqs: Path | None, openssl: Path | None) -> None:
-    """Register another liboqs or OpenSSL build as the implementation NAME."""
-    from pydantic import ValidationError
+@agent.command()
+@click.option("--server", metavar="URL", required=True)
+@options.ca_file
+@_broker
+@_home
+def enrol(server: str, ca_file: Path | None, broker: str | None, home: Path) -> None:
+    """Join a server with an invitation's token, typed or piped in."""
+    _enrol(home, server, options.secret("Invitation token"), ca_file, broker)
 
-    from pqlab_workers.libraries.probe import Prober, survey_library
-    from pqlab_workers.settings import OperatorSettings, load_settings, save_library, settings_path
 
-    if bool(liboqs) == bool(openssl):
-        raise InputError("give either --liboqs or --openssl")
-    entry = {"kind": "liboqs" if liboqs else "openssl", "path": liboqs or openssl}
+agent.add_command(click.Command("enroll", None, enrol.callback, enrol.params, hidden=True))
+
+
+@agent.command()
+@_home
+@click.option("--invitation-file", type=Path, help="If not yet enrolled, enrol with this token.")
+@click.option("--server", metavar="URL", help="With --invitation-file.")
+@options.ca_file
+@_broker
+def run(
+    home: Path,
+    invitation_file: Path | None,
+    server: str | None,
+    ca_file: Path | None,
+    broker: str | None,
+) -> int:
+    """Take jobs until stopped. Exits 3 if the agent is revoked."""
+    from pqlab_workers.agent.home import is_enrolled, load_enrolment
+    from pqlab_workers.agent.service import run_agent
+
+    logging.basicConfig(format="pqlab agent: %(message)s")
+    logging.getLogger("pqlab_workers").setLevel(logging.INFO)
+    if invitation_file and not is_enrolled(home):
+        if not server:
+            raise InputError("--invitation-file needs --server")
+        _enrol(home, server, invitation_file.read_text(errors="replace"), ca_file, broker)
+    moved = {"server_url": server and origin(server), "broker_url": broker}
+    changes = {name: value for name, value in moved.items() if value}
+    return run_agent(load_enrolment(home).model_copy(update=changes))
+
+
+@agent.command()
+@_home
+def status(home: Path) -> int:
+    """Exit 0 if the agent is running and its server answers."""
+    from pqlab_workers.agent.home import load_enrolment, pulse_is_fresh
+
+    enrolment = load_enrolment(home)
+    online = pulse_is_fresh(enrolment)
+    waiting = len(list(enrolment.state_dir.glob("outbox/*.json")))
+    state = "online" if online else "offline"
+    click.echo(f"{enrolment.name} is {state} at {enrolment.server_url}; {waiting} uploads wait.")
+    return int(not online)
+
+
+@agent.command()
+@click.option(
+    "--kind",
+    type=click.Choice(["systemd", "launchd"]),
+    default="launchd" if sys.platform == "darwin" else "systemd",
+)
+@_home
+def unit(kind: str, home: Path) -> None:
+    """Write a service file that starts the agent at boot, and say how to install it."""
+    from pqlab.units import write_unit
+    from pqlab_workers.agent.home import load_enrolment
+
+    load_enrolment(home)
+    click.echo(write_unit(kind, home))
+
+
+@agent.command()
+@_home
+def upgrade(home: Path) -> int:
+    """Install the server's version. The enrolment and unsent results stay."""
+    from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
+    from pqlab_workers.agent.home import load_enrolment
+
     try:
-        trial = OperatorSettings.model_validate(
-            dict(load_settings()) | {"libraries": {name: entry}}
-        )
-    except ValidationError:
-        raise InputError(
-            f"the name {quoted(name)} must be up to 40 lower-case letters, digits, dots and dashes"
-        ) from None
-    with Prober(trial) as prober:
-        found = survey_library(prober, prober.libraries[name])
-    if found.error:
-        raise InputError(f"{entry['path']}: {found.error}")
-    save_library(name, trial.libraries[name])
-    click.echo(
-        f"{name} is {found.version}, with {len(found.algorithms)} algorithms. "
-        f"Saved in {settings_path()}; restart a running agent to offer it."
+        installer = ServerClient(load_enrolment(home)).get("/installer")
+    except (RefusedError, UnreachableError) as error:
+        raise InputError(f"cannot fetch the installer: {error}") from None
+    return subprocess.run([sys.executable, "-", "--home", home], input=installer).returncode
+
+
+def _enrol(home: Path, server: str, token: str, ca_file: Path | None, broker: str | None) -> None:
+    from pqlab_workers.agent import home as folder
+    from pqlab_workers.agent.enrolment import ServerAccess
+
+    access = ServerAccess(
+        server_url=origin(server), token=token.strip(), ca_pem=options.read_ca(ca_file)
     )
-
-
-@agent.command("remove-library")
-@click.argument("name")
-def remove_library(name: str) -> None:
-    """Forget a registered library. Its measurements stay."""
-    from pqlab_workers.settings import load_settings, save_library
-
-    if name not in (registered := load_settings().libraries):
-        raise unknown_name("registered library", name, registered)
-    save_library(name, None)
+    enrolment = folder.enrol(home, access, broker)
+    click.echo(f"Enrolled as {enrolment.name} with {enrolment.server_url}.")

@@ -3,14 +3,51 @@ from pathlib import Path
 import click
 
 from pqlab import options
+from pqlab_core.errors import InputError
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="A loopback address.")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Beyond loopback, accounts are on."
+)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @options.data_dir
-def serve(host: str, port: int, data_dir: Path) -> None:
+@click.option("--url", envvar="PQLAB_URL", help="Where others reach it. Turns accounts on.")
+@click.option("--accounts", is_flag=True, help="Require a login on loopback too.")
+@click.option("--https", is_flag=True, help="Serve HTTPS from a private CA of its own.")
+@click.option("--tls-cert", type=options.FILE, help="Serve HTTPS with this PEM chain.")
+@click.option("--tls-key", type=options.FILE, help="That chain's key.")
+@click.option("--ca-file", type=options.FILE, help="The private CA that new agents must pin.")
+@click.option("--no-agent", is_flag=True, help="Measure nothing on this machine.")
+@click.option(
+    "--agent-invitation",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a token here, until an agent named `server` has enrolled with it.",
+)
+def serve(
+    host: str,
+    port: int,
+    data_dir: Path,
+    url: str | None,
+    accounts: bool,
+    https: bool,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    ca_file: Path | None,
+    no_agent: bool,
+    agent_invitation: Path | None,
+) -> None:
     """Serve the dashboard and the API, with an agent on this machine."""
-    from pqlab.server import serve_until_stopped
+    if bool(tls_cert) != bool(tls_key):
+        raise InputError("give --tls-cert and --tls-key together")
+    if https and (tls_cert or ca_file):
+        raise InputError("--https makes its own certificates, so give no --tls-cert or --ca-file")
 
-    serve_until_stopped(host, port, data_dir)
+    from pqlab.certificates import TlsFiles
+    from pqlab.listening import Listening
+    from pqlab.server import serve_until_stopped
+    from pqlab_core.addresses import origin
+
+    given_tls = TlsFiles(tls_cert, tls_key, ca_file) if tls_cert and tls_key else None
+    listening = Listening(host, port, origin(url) if url else None, https, given_tls, ca_file)
+    serve_until_stopped(listening, data_dir, accounts, not no_agent, agent_invitation)

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,14 +21,18 @@ class Workload:
     print_results: Callable[["ResultDocument"], None]
     # For `bench` alone: checks the spec against this machine, and gives the settings to run with.
     prepare_here: Callable[[Any, "OperatorSettings"], "OperatorSettings"] = lambda _, given: given
+    # What `submit --server-agent` sets in the spec.
+    two_agent_fields: dict[str, Any] = field(default_factory=dict)
 
-    def spec(self, given: dict[str, Any]) -> "Spec":
+    def spec(self, given: dict[str, Any], two_agents: bool = False) -> "Spec":
         from pydantic import TypeAdapter, ValidationError
 
         from pqlab_core.errors import InputError, explain_problem
         from pqlab_core.workloads import Spec
 
         fields = self.spec_fields(**given) | {"workload": self.name}
+        if two_agents:
+            fields |= self.two_agent_fields
         try:
             return TypeAdapter[Spec](Spec).validate_python(fields)
         except ValidationError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pqlab_core.catalog import OPERATIONS, Kind
@@ -15,6 +16,7 @@ from pqlab_core.compare.contender import (
     measures_of,
     operations_in,
 )
+from pqlab_core.compare.machines import by_machine
 from pqlab_core.compare.pairs import BINDINGS, SPEEDUPS, implementation_pairs, through_python
 from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, ratio_of
 from pqlab_core.compare.result import Comparison, Entry, Figure, Peer, Unmeasured
@@ -68,6 +70,9 @@ def compare(
     comparison.baseline = baseline.key
     comparison.headline = wording.headline(lead_entry, baseline_entry, kind, measure, statistic)
     comparison.tally = wording.tally(comparison.entries, baseline_entry, measure)
+    comparison.by_machine = by_machine(
+        entries, baseline, lead, kind, measure, partial(field.ratio, measure=measure)
+    )
     if lead and (sides := through_python(contenders.values(), lead, baseline)):
         first, second = sides
         ratio = field.ratio(first, second, measure)

@@ -45,6 +45,13 @@ class Contender:
     def algorithm(self) -> Algorithm:
         return ALGORITHMS[self.algorithm_name]
 
+    def on(self, machine: str) -> "Contender":
+        return Contender(machine, self.algorithm_name, self.implementation)
+
+    def is_like(self, other: "Contender") -> bool:
+        """The same, but for the machine."""
+        return self == other.on(self.machine)
+
 
 @dataclass(frozen=True)
 class Observation:

@@ -85,6 +85,28 @@ class Pair(Record):
     figures: list[PairFigure]
 
 
+class MachineFigure(Record):
+    value_ns: float
+    ci95_ns: tuple[float, float] | None
+    code_path: str | None
+    versus_first_machine: Ratio | None = Field(description="Against itself on the first machine.")
+    versus_baseline: Ratio | None = Field(description="Against the baseline on this machine.")
+
+
+class MachineRow(Record):
+    algorithm: str
+    implementation: str
+    figures: list[MachineFigure | None] = Field(description="One per machine; null if unmeasured.")
+
+
+class ByMachine(Record):
+    """The chosen measure, with the machines side by side."""
+
+    machines: list[str] = Field(description="The baseline's comes first.")
+    answers: list[str] = Field(description="A sentence for each other machine that shares a row.")
+    rows: list[MachineRow]
+
+
 class Comparison(Record):
     kind: Kind
     measure: Measure
@@ -98,3 +120,4 @@ class Comparison(Record):
     unmeasured: list[Unmeasured]
     speedups: list[Pair] = Field(description="Reference liboqs over optimised liboqs.")
     bindings: list[Pair] = Field(description="A Python binding over its native library.")
+    by_machine: ByMachine | None = Field(default=None, description="Null for one machine.")

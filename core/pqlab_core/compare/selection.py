@@ -44,12 +44,16 @@ def lead_contender(contenders: Iterable[Contender], baseline: Contender) -> Cont
 def choose_observations(
     observations: Sequence[Observation], baseline: Contender, lead: Contender | None
 ) -> dict[Contender, Observation]:
-    """The baseline's job that pairs it with the lead, then with most; each other's latest job."""
+    """On each machine, the baseline's job that pairs it with the lead, then with most; for any
+    contender outside that job, its latest."""
     sizes = Counter(each.job_id for each in observations)
-    with_baseline = [each.job_id for each in observations if each.contender == baseline]
-    with_lead = {each.job_id for each in observations if each.contender == lead}
-    anchor = max(with_baseline, key=lambda job_id: (job_id in with_lead, sizes[job_id], job_id))
-    best_last = sorted(observations, key=lambda each: (each.job_id == anchor, each.job_id))
+    with_lead = {each.job_id for each in observations if lead and each.contender.is_like(lead)}
+    with_baseline = sorted(
+        (each for each in observations if each.contender.is_like(baseline)),
+        key=lambda each: (each.job_id in with_lead, sizes[each.job_id], each.job_id),
+    )
+    anchors = set({each.contender.machine: each.job_id for each in with_baseline}.values())
+    best_last = sorted(observations, key=lambda each: (each.job_id in anchors, each.job_id))
     return {each.contender: each for each in best_last}
 
 

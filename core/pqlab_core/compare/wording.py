@@ -32,7 +32,7 @@ _TALLY_WORDS: dict[Verdict, str] = {
 def headline(
     lead: Entry | None, baseline: Entry, kind: Kind, measure: Measure, statistic: Statistic
 ) -> str:
-    activity = _ACTIVITIES.get(measure) or _ACTIVITIES[kind, measure]
+    activity = _activity(kind, measure)
     baseline_time = duration(baseline.figure(measure).value_ns)
     if lead is None:
         return (
@@ -68,6 +68,14 @@ def tally(entries: list[Entry], baseline: Entry, measure: Measure) -> str | None
 def through_python(lead: Entry, baseline: Entry, ratio: Ratio) -> str:
     claim = _claim(ratio, _label(baseline, False)) + _unpaired(ratio, ", in")
     return f"Through Python, {_label(lead, False)} {claim}."
+
+
+def across_machines(there: Entry, here: Entry, ratio: Ratio, kind: Kind, measure: Measure) -> str:
+    first, second = (duration(each.figure(measure).value_ns) for each in (there, here))
+    return (
+        f"{there.machine} {_claim(ratio, here.machine)} for {_activity(kind, measure)} with "
+        f"{_label(here, False)}: {first} against {second} (separate jobs{_interval(ratio)})."
+    )
 
 
 def caveats(
@@ -111,6 +119,10 @@ def caveats(
 def times(ratio: float) -> str:
     """Always 1 or more: the verdict beside it gives the direction."""
     return f"{significant(max(ratio, 1 / ratio))}×"
+
+
+def _activity(kind: Kind, measure: Measure) -> str:
+    return _ACTIVITIES.get(measure) or _ACTIVITIES[kind, measure]
 
 
 def _claim(ratio: Ratio, other: str) -> str:

@@ -75,6 +75,81 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{agent_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Agent */
+        patch: operations["change_agent"];
+        trace?: never;
+    };
+    "/api/agents/{agent_id}/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke Agent
+         * @description Cuts it off from the API and the broker, and fails its jobs. Its measurements stay.
+         */
+        post: operations["revoke_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Invitations
+         * @description Those that are unused and have not expired.
+         */
+        get: operations["list_invitations"];
+        put?: never;
+        /** Invite Agent */
+        post: operations["invite_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations/{invitation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw Invitation */
+        delete: operations["withdraw_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs": {
         parameters: {
             query?: never;
@@ -124,6 +199,26 @@ export interface paths {
          * @description Stops the run's jobs. The repetitions that they finished are kept.
          */
         post: operations["cancel_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Run
+         * @description Measures the cells that an ended run left, with a fresh time budget.
+         */
+        post: operations["resume_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -238,6 +333,264 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Users */
+        get: operations["list_users"];
+        put?: never;
+        /**
+         * Add User
+         * @description On a server with no accounts, the first one turns them on.
+         */
+        post: operations["add_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{user_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change User
+         * @description A new password, or disabling, ends the user's sessions and API tokens.
+         */
+        patch: operations["change_user"];
+        trace?: never;
+    };
+    "/api/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Audit Events */
+        get: operations["list_audit_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Identity */
+        get: operations["get_identity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set Up
+         * @description Makes the first admin.
+         */
+        post: operations["set_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Log In */
+        post: operations["log_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/logout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Log Out */
+        post: operations["log_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Change Password
+         * @description Ends every session, and starts a new one.
+         */
+        post: operations["change_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Tokens */
+        get: operations["list_tokens"];
+        put?: never;
+        /** Create Token */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/tokens/{token_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Token */
+        delete: operations["delete_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent/installer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Installer
+         * @description A Python script. It holds no secret, so it needs no token.
+         */
+        get: operations["get_installer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent/packages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Packages */
+        get: operations["list_packages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent/packages/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Package */
+        get: operations["get_package"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent/enrol": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Enrol
+         * @description Takes an invitation's token as its bearer token.
+         */
+        post: operations["enrol"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent/hello": {
         parameters: {
             query?: never;
@@ -298,7 +651,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Upload */
+        /**
+         * Upload
+         * @description An older attempt's rows are kept apart from the latest's.
+         */
         post: operations["upload"];
         delete?: never;
         options?: never;
@@ -323,10 +679,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent/jobs/{job_id}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Receive Message
+         * @description Null until the job's partner has sent that one.
+         */
+        get: operations["receive_message"];
+        put?: never;
+        /** Send Message */
+        post: operations["send_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * AgentChange
+         * @description Null leaves a field as it is.
+         */
+        AgentChange: {
+            /** Paused */
+            paused?: boolean | null;
+            /** Labels */
+            labels?: string[] | null;
+        };
         /** AgentView */
         AgentView: {
             /** Id */
@@ -340,14 +727,37 @@ export interface components {
              * @enum {string}
              */
             state: "online" | "busy" | "offline";
+            /**
+             * Paused
+             * @description It finishes its job and starts no other.
+             */
+            paused: boolean;
+            /** Revoked */
+            revoked: boolean;
+            /** Labels */
+            labels: string[];
             /** Queued Jobs */
             queued_jobs: number;
+            /**
+             * Queue
+             * @description The running job, then the first that wait.
+             */
+            queue: components["schemas"]["QueuedJob"][];
             /** Last Seen At */
             last_seen_at: string | null;
+            /**
+             * Load Percent
+             * @description Of all cores. Null while offline.
+             */
+            load_percent: number | null;
             /** @description Null until the agent has first reported. */
             host: components["schemas"]["Host-Output"] | null;
             /** Implementations */
             implementations: components["schemas"]["Implementation-Output"][];
+            /** Workloads */
+            workloads: string[];
+            /** Capabilities */
+            capabilities: components["schemas"]["Capability-Output"][];
         };
         /** Algorithm */
         Algorithm: {
@@ -408,6 +818,37 @@ export interface components {
             /** Attempt */
             attempt: number;
         };
+        /** AuditEventView */
+        AuditEventView: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Actor */
+            actor: string | null;
+            /** Address */
+            address: string | null;
+            /** Action */
+            action: string;
+            /** Subject */
+            subject: string;
+        };
+        /** AuditPage */
+        AuditPage: {
+            /**
+             * Events
+             * @description Newest first.
+             */
+            events: components["schemas"]["AuditEventView"][];
+            /**
+             * Next Before
+             * @description Pass as `before` for the next page.
+             */
+            next_before: number | null;
+        };
         /**
          * Build
          * @description The library that was really loaded. Its hash tells one build from another.
@@ -460,6 +901,50 @@ export interface components {
             /** Classical Half */
             classical_half: string | null;
         };
+        /**
+         * ByMachine
+         * @description The chosen measure, with the machines side by side.
+         */
+        ByMachine: {
+            /**
+             * Machines
+             * @description The baseline's comes first.
+             */
+            machines: string[];
+            /**
+             * Answers
+             * @description A sentence for each other machine that shares a row.
+             */
+            answers: string[];
+            /** Rows */
+            rows: components["schemas"]["MachineRow"][];
+        };
+        /** Capability */
+        "Capability-Input": {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Available */
+            available: boolean;
+            /** Detail */
+            detail: string;
+            /** Remedy */
+            remedy?: string | null;
+        };
+        /** Capability */
+        "Capability-Output": {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Available */
+            available: boolean;
+            /** Detail */
+            detail: string;
+            /** Remedy */
+            remedy: string | null;
+        };
         /** Catalog */
         Catalog: {
             /** Algorithms */
@@ -494,6 +979,18 @@ export interface components {
             spec: {
                 [key: string]: unknown;
             };
+            /**
+             * Role
+             * @default solo
+             * @enum {string}
+             */
+            role: "solo" | "client" | "server";
+            /**
+             * Finished Cells
+             * @description Kept from earlier attempts.
+             * @default []
+             */
+            finished_cells: string[];
         };
         /** ClaimRequest */
         ClaimRequest: {
@@ -549,6 +1046,23 @@ export interface components {
              * @description A Python binding over its native library.
              */
             bindings: components["schemas"]["Pair"][];
+            /** @description Null for one machine. */
+            by_machine: components["schemas"]["ByMachine"] | null;
+        };
+        /**
+         * EnrolRequest
+         * @description The agent picks its own token, so that it can ask again if the reply is lost.
+         */
+        EnrolRequest: {
+            /** Token */
+            token: string;
+        };
+        /** Enrolled */
+        Enrolled: {
+            /** Agent Id */
+            agent_id: number;
+            /** Name */
+            name: string;
         };
         /** Entry */
         Entry: {
@@ -662,6 +1176,11 @@ export interface components {
         Heartbeat: {
             running?: components["schemas"]["Attempt"] | null;
             progress?: components["schemas"]["Progress"] | null;
+            /**
+             * Load Percent
+             * @description Of all cores.
+             */
+            load_percent?: number | null;
         };
         /**
          * Hello
@@ -671,6 +1190,18 @@ export interface components {
             host: components["schemas"]["Host-Input"];
             /** Implementations */
             implementations: components["schemas"]["Implementation-Input"][];
+            /**
+             * Workloads
+             * @default [
+             *       "primitives"
+             *     ]
+             */
+            workloads: string[];
+            /**
+             * Capabilities
+             * @default []
+             */
+            capabilities: components["schemas"]["Capability-Input"][];
         };
         /** Histogram */
         Histogram: {
@@ -761,6 +1292,26 @@ export interface components {
             pqlab: string;
         };
         /**
+         * Identity
+         * @description Who the caller is. A server with no accounts treats everyone as an admin.
+         */
+        Identity: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "open" | "needs_setup" | "signed_out" | "signed_in";
+            /** Name */
+            name: string | null;
+            /** Role */
+            role: ("viewer" | "member" | "admin") | null;
+            /**
+             * Csrf Token
+             * @description With a cookie, send it as `X-CSRF-Token` on all but GET.
+             */
+            csrf_token: string | null;
+        };
+        /**
          * Implementation
          * @description What an agent found when it tried one library.
          */
@@ -804,6 +1355,76 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** InvitationView */
+        InvitationView: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Labels */
+            labels: string[];
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** IssuedInvitation */
+        IssuedInvitation: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Labels */
+            labels: string[];
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Token
+             * @description Shown this once. It enrols one agent.
+             */
+            token: string;
+            /** Steps */
+            steps: components["schemas"]["Step"][];
+            /** Notes */
+            notes: string[];
+        };
+        /** IssuedToken */
+        IssuedToken: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "member" | "admin";
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /** Last Used At */
+            last_used_at: string | null;
+            /**
+             * Token
+             * @description Shown this once.
+             */
+            token: string;
+        };
         /** JobView */
         JobView: {
             /** Id */
@@ -817,6 +1438,11 @@ export interface components {
             /** Role */
             role: string;
             /**
+             * Group
+             * @description A client and its server have the same number.
+             */
+            group: number | null;
+            /**
              * Status
              * @enum {string}
              */
@@ -829,6 +1455,11 @@ export interface components {
             progress: number;
             /** Message */
             message: string | null;
+            /**
+             * Waiting Reason
+             * @description Why a queued job cannot start yet.
+             */
+            waiting_reason: string | null;
             /** Error */
             error: string | null;
             /** Woken By */
@@ -862,6 +1493,41 @@ export interface components {
              * @default 86400
              */
             seconds: number;
+        };
+        /** Login */
+        Login: {
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+        };
+        /** MachineFigure */
+        MachineFigure: {
+            /** Value Ns */
+            value_ns: number;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** Code Path */
+            code_path: string | null;
+            /** @description Against itself on the first machine. */
+            versus_first_machine: components["schemas"]["Ratio"] | null;
+            /** @description Against the baseline on this machine. */
+            versus_baseline: components["schemas"]["Ratio"] | null;
+        };
+        /** MachineRow */
+        MachineRow: {
+            /** Algorithm */
+            algorithm: string;
+            /** Implementation */
+            implementation: string;
+            /**
+             * Figures
+             * @description One per machine; null if unmeasured.
+             */
+            figures: (components["schemas"]["MachineFigure"] | null)[];
         };
         /** MeasuredContender */
         MeasuredContender: {
@@ -926,6 +1592,52 @@ export interface components {
             /** Row */
             row: components["schemas"]["PrimitiveRow-Output"];
         };
+        /** NewInvitation */
+        NewInvitation: {
+            /**
+             * Name
+             * @description The agent's name, and so its machine's.
+             */
+            name: string;
+            /**
+             * Labels
+             * @default []
+             */
+            labels: string[];
+            /**
+             * Minutes
+             * @default 60
+             */
+            minutes: number;
+        };
+        /** NewToken */
+        NewToken: {
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @description Null: member, or viewer for a viewer.
+             */
+            role?: ("viewer" | "member" | "admin") | null;
+            /**
+             * Days
+             * @default 365
+             */
+            days: number;
+        };
+        /** NewUser */
+        NewUser: {
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+            /**
+             * Role
+             * @default member
+             * @enum {string}
+             */
+            role: "viewer" | "member" | "admin";
+        };
         /** NoiseWarning */
         NoiseWarning: {
             /** Code */
@@ -945,8 +1657,18 @@ export interface components {
              * @description The running attempt is cancelled or superseded.
              */
             stop: boolean;
-            /** Waiting */
+            /**
+             * Waiting
+             * @description Jobs that this agent may claim, first one first.
+             */
             waiting: number[];
+        };
+        /** Package */
+        Package: {
+            /** Name */
+            name: string;
+            /** Sha256 */
+            sha256: string;
         };
         /**
          * Pair
@@ -981,6 +1703,13 @@ export interface components {
             /** @description The first's time over the second's. */
             ratio: components["schemas"]["Ratio"];
         };
+        /** PasswordChange */
+        PasswordChange: {
+            /** Current Password */
+            current_password: string;
+            /** Password */
+            password: string;
+        };
         /**
          * Peer
          * @description The fastest classical contender of the same strength on the same machine.
@@ -993,6 +1722,20 @@ export interface components {
             /** Implementation */
             implementation: string;
             ratio: components["schemas"]["Ratio"];
+        };
+        /**
+         * PeerMessage
+         * @description From one job of a group to the other. Sending a number again changes nothing.
+         */
+        PeerMessage: {
+            /** Attempt */
+            attempt: number;
+            /** Number */
+            number: number;
+            /** Body */
+            body: {
+                [key: string]: unknown;
+            };
         };
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
@@ -1360,6 +2103,22 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** QueuedJob */
+        QueuedJob: {
+            /** Job Id */
+            job_id: number;
+            /** Run Id */
+            run_id: number;
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "finished" | "failed" | "cancelled";
+            /** Progress */
+            progress: number;
+        };
         /** Ratio */
         Ratio: {
             /**
@@ -1502,10 +2261,21 @@ export interface components {
             spec: components["schemas"]["PrimitivesSpec-Input"];
             /**
              * Agents
-             * @description Empty: the only agent there is.
+             * @description With no labels either: the only agent there is.
              * @default []
              */
             agents: string[];
+            /**
+             * Labels
+             * @description Also every agent that has all of these.
+             * @default []
+             */
+            labels: string[];
+            /**
+             * Server Agent
+             * @description For a two-agent spec: the one that the others connect to.
+             */
+            server_agent?: string | null;
             /** Title */
             title?: string | null;
         };
@@ -1522,11 +2292,18 @@ export interface components {
             status: "queued" | "running" | "finished" | "failed" | "cancelled";
             /** Spec */
             spec: components["schemas"]["PrimitivesSpec-Output"];
+            /** Created By */
+            created_by: string | null;
             /**
              * Created At
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Resumable
+             * @description It has ended, with cells still to measure.
+             */
+            resumable: boolean;
             /** Jobs */
             jobs: components["schemas"]["JobView"][];
         };
@@ -1713,6 +2490,25 @@ export interface components {
                 [key: string]: number[];
             };
         };
+        /** Setup */
+        Setup: {
+            /**
+             * Token
+             * @description Printed on the server's console.
+             */
+            token: string;
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+        };
+        /** Step */
+        Step: {
+            /** Title */
+            title: string;
+            /** Commands */
+            commands: string;
+        };
         /** Suite */
         Suite: {
             /** Name */
@@ -1722,6 +2518,30 @@ export interface components {
             /** Description */
             description: string;
             spec: components["schemas"]["PrimitivesSpec-Output"];
+        };
+        /** TokenView */
+        TokenView: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "member" | "admin";
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /** Last Used At */
+            last_used_at: string | null;
         };
         /** Unmeasured */
         Unmeasured: {
@@ -1749,6 +2569,45 @@ export interface components {
             attempt: number;
             /** Updates */
             updates: components["schemas"]["RowUpdate"][];
+        };
+        /**
+         * UserChange
+         * @description Null leaves a field as it is.
+         */
+        UserChange: {
+            /** Role */
+            role?: ("viewer" | "member" | "admin") | null;
+            /** Disabled */
+            disabled?: boolean | null;
+            /** Password */
+            password?: string | null;
+        };
+        /** UserView */
+        UserView: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "member" | "admin";
+            /** Disabled */
+            disabled: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** Welcome */
+        Welcome: {
+            /**
+             * Broker Url
+             * @description With no password. Null: heartbeats name the jobs.
+             */
+            broker_url: string | null;
         };
     };
     responses: never;
@@ -1850,7 +2709,9 @@ export interface operations {
     };
     list_agents: {
         parameters: {
-            query?: never;
+            query?: {
+                with_revoked?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -1865,6 +2726,163 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["AgentView"][];
                 };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationView"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    invite_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedInvitation"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused */
             "4XX": {
@@ -1974,6 +2992,37 @@ export interface operations {
         };
     };
     cancel_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_run: {
         parameters: {
             query?: never;
             header?: never;
@@ -2200,6 +3249,499 @@ export interface operations {
             };
         };
     };
+    list_users: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserView"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audit_events: {
+        parameters: {
+            query?: {
+                limit?: number;
+                before?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_identity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Setup"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    log_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Login"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    log_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenView"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_installer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_packages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Package"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_package: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    enrol: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnrolRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrolled"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     hello: {
         parameters: {
             query?: never;
@@ -2214,11 +3756,13 @@ export interface operations {
         };
         responses: {
             /** @description Successful Response */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["Welcome"];
+                };
             };
             /** @description Refused */
             "4XX": {
@@ -2344,6 +3888,73 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Finish"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    receive_message: {
+        parameters: {
+            query: {
+                attempt: number;
+                number: number;
+            };
+            header?: never;
+            path: {
+                job_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PeerMessage"] | null;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PeerMessage"];
             };
         };
         responses: {

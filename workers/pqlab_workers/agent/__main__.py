@@ -22,6 +22,6 @@ logging.basicConfig(format="pqlab agent: %(message)s")
 enrolment = Enrolment.model_validate_json(sys.stdin.readline())
 threading.Thread(target=_stop_when_the_server_dies, daemon=True).start()
 try:
-    run_agent(enrolment)
+    sys.exit(run_agent(enrolment))
 except InputError as error:
     sys.exit(f"pqlab agent: {error}")

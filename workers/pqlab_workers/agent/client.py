@@ -1,10 +1,28 @@
 """The agent's side of the HTTP protocol."""
 
+from typing import TypeVar
+
 import httpx
+from pydantic import ValidationError
 
 from pqlab_core.model import Record
-from pqlab_core.protocol import Claim, ClaimRequest, Heartbeat, Hello, Orders
-from pqlab_workers.agent.enrolment import Enrolment
+from pqlab_core.protocol import (
+    Attempt,
+    Claim,
+    ClaimRequest,
+    Enrolled,
+    EnrolRequest,
+    Heartbeat,
+    Hello,
+    Orders,
+    PeerMessage,
+    Welcome,
+)
+from pqlab_workers.agent.enrolment import ServerAccess
+from pqlab_workers.https import problem_in, server_client
+
+Reply = TypeVar("Reply", bound=Record)
+_FINAL_REFUSALS = (400, 404, 409, 413, 422)
 
 
 class UnreachableError(Exception):
@@ -15,50 +33,62 @@ class RefusedError(Exception):
     """The server understood the request and will never take it."""
 
 
-_FINAL_REFUSALS = (400, 404, 409, 413, 422)
-
-
 class ServerClient:
-    def __init__(self, enrolment: Enrolment) -> None:
-        self._http = httpx.Client(
-            base_url=f"{enrolment.server_url}/api/agent",
-            headers={
-                "Authorization": f"Bearer {enrolment.token}",
-                "Content-Type": "application/json",
-            },
-            timeout=httpx.Timeout(30, connect=3),
-            trust_env=False,
+    def __init__(self, access: ServerAccess) -> None:
+        self._http = server_client(
+            f"{access.server_url}/api/agent", access.token, access.ca_pem, access.check_host_name
         )
+        # As of the last request.
+        self.reachable = True
+        self.revoked = False
 
-    def hello(self, hello: Hello) -> None:
-        self._send("/hello", hello)
+    def enrol(self, token: str) -> Enrolled:
+        return self._ask("/enrol", EnrolRequest(token=token), Enrolled)
+
+    def hello(self, hello: Hello) -> Welcome:
+        return self._ask("/hello", hello, Welcome)
 
     def heartbeat(self, beat: Heartbeat) -> Orders:
-        return Orders.model_validate_json(self._send("/heartbeat", beat))
+        return self._ask("/heartbeat", beat, Orders)
 
     def claim(self, job_id: int, request: ClaimRequest) -> Claim:
-        return Claim.model_validate_json(self._send(f"/jobs/{job_id}/claim", request))
+        return self._ask(f"/jobs/{job_id}/claim", request, Claim)
+
+    def send_message(self, job_id: int, message: PeerMessage) -> None:
+        self.post(f"/jobs/{job_id}/messages", message.model_dump_json().encode())
+
+    def receive_message(self, to: Attempt, number: int) -> PeerMessage | None:
+        reply = self.get(f"/jobs/{to.job_id}/messages?attempt={to.attempt}&number={number}")
+        return None if reply == b"null" else _parsed(reply, PeerMessage)
+
+    def get(self, path: str) -> bytes:
+        return self._request("GET", path, None)
 
     def post(self, path: str, body: bytes) -> bytes:
+        return self._request("POST", path, body)
+
+    def _ask(self, path: str, body: Record, reply: type[Reply]) -> Reply:
+        return _parsed(self.post(path, body.model_dump_json().encode()), reply)
+
+    def _request(self, method: str, path: str, body: bytes | None) -> bytes:
         try:
-            response = self._http.post(path, content=body)
+            response = self._http.request(method, path, content=body)
         except httpx.HTTPError as error:
+            self.reachable = False
             raise UnreachableError(f"{type(error).__name__}: {error}") from None
+        self.reachable = not response.is_server_error
         if response.is_success:
             return response.content
-        problem = _problem(response)
         # A proxy's own error page says nothing about the request, so only ours is final.
-        if problem and response.status_code in _FINAL_REFUSALS:
-            raise RefusedError(problem)
-        raise UnreachableError(f"HTTP {response.status_code}: {problem or response.reason_phrase}")
+        name, detail = problem_in(response) or (None, response.reason_phrase)
+        self.revoked |= name == "revoked"
+        if name and response.status_code in _FINAL_REFUSALS:
+            raise RefusedError(detail)
+        raise UnreachableError(detail if name else f"HTTP {response.status_code}: {detail}")
 
-    def _send(self, path: str, body: Record) -> bytes:
-        return self.post(path, body.model_dump_json().encode())
 
-
-def _problem(response: httpx.Response) -> str | None:
+def _parsed(reply: bytes, model: type[Reply]) -> Reply:
     try:
-        problem = response.json()
-        return str(problem["detail"]) if "error" in problem else None
-    except (ValueError, KeyError, TypeError):
-        return None
+        return model.model_validate_json(reply)
+    except ValidationError:
+        raise UnreachableError("the reply is not a pqlab server's") from None

@@ -13,7 +13,8 @@ from pqlab_core.protocol import Claim, ClaimRequest, Finish, Progress, RowUpdate
 from pqlab_core.workloads import Spec
 from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
 from pqlab_workers.agent.outbox import Outbox
-from pqlab_workers.context import CancelledError, JobContext
+from pqlab_workers.agent.peer import RelayedPeer
+from pqlab_workers.context import CancelledError, JobContext, PeerSilentError
 from pqlab_workers.machine.facts import host_facts
 from pqlab_workers.runners import run_spec
 from pqlab_workers.settings import load_settings
@@ -69,7 +70,9 @@ class Executor:
     def _measure(self, job: RunningJob, host: Host) -> Finish:
         def deliver(updates: list[RowUpdate]) -> None:
             self._outbox.add_rows(job.claim, updates)
-            self._outbox.flush()
+            # Otherwise each repetition would wait for a timeout. Heartbeats find the server again.
+            if self._client.reachable:
+                self._outbox.flush()
 
         def note(progress: Progress) -> None:
             job.progress = progress
@@ -78,13 +81,23 @@ class Executor:
         if self._stopping:
             job.cancel.set()
         try:
-            run_spec(
-                _validated(job.claim), JobContext(host, load_settings(), deliver, note, job.cancel)
+            context = JobContext(
+                host,
+                load_settings(),
+                deliver,
+                note,
+                job.cancel,
+                role=job.claim.role,
+                peer=None
+                if job.claim.role == "solo"
+                else RelayedPeer(self._client, job.claim, job.cancel),
+                finished_cells=frozenset(job.claim.finished_cells),
             )
+            run_spec(_validated(job.claim), context)
         except CancelledError:
             return Finish(attempt=attempt, outcome="interrupted" if self._stopping else "cancelled")
-        except InputError as error:
-            return Finish(attempt=attempt, outcome="failed", error=str(error))
+        except (InputError, PeerSilentError) as error:
+            return Finish(attempt=attempt, outcome="failed", error=str(error)[:1000])
         except Exception as error:  # The job fails, and the agent lives to take the next.
             log.exception("Job %d failed", job.claim.job_id)
             reason = f"{type(error).__name__}: {error}"[:1000]
@@ -98,5 +111,6 @@ def _validated(claim: Claim) -> Spec:
     except ValidationError as error:
         _, problem = explain_problem(error.errors()[0])
         raise InputError(
-            f"This agent's pqlab {__version__} is too old for this job ({problem}). Upgrade it."
+            f"This agent's pqlab {__version__} is too old for this job ({problem}). "
+            "Run `pqlab agent upgrade` on it."
         ) from None

@@ -4,15 +4,19 @@ import logging
 import signal
 import threading
 
-from pqlab_core.protocol import Hello
-from pqlab_workers.agent.celery_worker import consume
-from pqlab_workers.agent.client import ServerClient, UnreachableError
+from pqlab_core.errors import InputError
+from pqlab_core.protocol import REVOKED_EXIT_CODE, Hello, Welcome
+from pqlab_workers.agent.celery_worker import consume, own_broker_url
+from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
 from pqlab_workers.agent.enrolment import Enrolment
 from pqlab_workers.agent.executor import Executor
 from pqlab_workers.agent.heartbeat import Heart
 from pqlab_workers.agent.outbox import Outbox
+from pqlab_workers.capabilities import capabilities
+from pqlab_workers.files import sole_user
 from pqlab_workers.libraries.probe import survey
 from pqlab_workers.machine.facts import host_facts
+from pqlab_workers.runners import RUNNERS
 from pqlab_workers.settings import load_settings
 
 log = logging.getLogger(__name__)
@@ -20,12 +24,19 @@ _TICK_SECONDS = 0.5
 _GOODBYE_SECONDS = 4
 
 
-def run_agent(enrolment: Enrolment) -> None:
-    """Until SIGTERM or SIGINT. A job that is running then goes back to the queue."""
+def run_agent(enrolment: Enrolment) -> int:
+    """Until SIGTERM, SIGINT or revocation. A job that is running then goes back to the queue."""
     client = ServerClient(enrolment)
+    with sole_user(enrolment.state_dir, "pqlab agent run"):
+        _work(enrolment, client)
+    if client.revoked:
+        log.error("An admin has revoked %s. Enrol it again to use it.", enrolment.name)
+    return REVOKED_EXIT_CODE if client.revoked else 0
+
+
+def _work(enrolment: Enrolment, client: ServerClient) -> None:
     outbox = Outbox(enrolment.state_dir, client)
-    executor = Executor(client, outbox)
-    heart, stop = Heart(client, executor), threading.Event()
+    executor, stop = Executor(client, outbox), threading.Event()
 
     def shut_down(*_: object) -> None:
         executor.interrupt()
@@ -35,28 +46,42 @@ def run_agent(enrolment: Enrolment) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, shut_down)
 
-    _introduce(client, outbox, stop)
+    if (welcome := _introduce(client, outbox, stop)) is None:
+        return
+    log.info("%s is online at %s", enrolment.name, enrolment.server_url)
+    if address := enrolment.broker_url or welcome.broker_url:
+        arguments = (enrolment.agent_id, own_broker_url(enrolment, address), executor)
+        threading.Thread(target=consume, args=arguments, daemon=True).start()
+    heart = Heart(client, executor, enrolment.state_dir, has_broker=address is not None)
     threading.Thread(target=heart.beat_until, args=(stop,), daemon=True).start()
-    threading.Thread(target=consume, args=(enrolment, executor), daemon=True).start()
-    while not stop.wait(_TICK_SECONDS):
+    while not stop.wait(_TICK_SECONDS) and not client.revoked:
         if executor.running is None:
             outbox.flush()
         if (job_id := heart.take_overdue_job()) is not None:
-            executor.run(job_id, "heartbeat")
+            threading.Thread(target=executor.run, args=(job_id, "heartbeat"), daemon=True).start()
+    executor.interrupt()
     executor.wait_until_idle(_GOODBYE_SECONDS)
 
 
-def _introduce(client: ServerClient, outbox: Outbox, stop: threading.Event) -> None:
-    hello = Hello(host=host_facts(), implementations=survey(load_settings()))
+def _introduce(client: ServerClient, outbox: Outbox, stop: threading.Event) -> Welcome | None:
+    settings = load_settings()
+    hello = Hello(
+        host=host_facts(),
+        implementations=survey(settings),
+        workloads=list(RUNNERS),
+        capabilities=capabilities(settings),
+    )
     complained = False
-    while not stop.is_set():
+    while not stop.is_set() and not client.revoked:
         try:
             # A hello gives up the agent's running job, whose results may be waiting to be sent.
             if outbox.flush():
-                client.hello(hello)
-                return
+                return client.hello(hello)
+        except RefusedError as error:
+            raise InputError(f"the server does not take this agent's hello: {error}") from None
         except UnreachableError as error:
-            if not complained:
+            if not complained and not client.revoked:
                 log.warning("Waiting for the server (%s)", error)
             complained = True
         stop.wait(1)
+    return None

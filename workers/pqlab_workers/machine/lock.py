@@ -11,19 +11,30 @@ DEFAULT_LOCK_FILE = "/tmp/pqlab-measuring.lock"
 
 
 @contextmanager
-def machine_lock(while_waiting: Callable[[], None]) -> Iterator[None]:
+def machine_lock(report: Callable[[str], None]) -> Iterator[None]:
     """The kernel releases the lock when its holder dies."""
-    descriptor = _open(os.environ.get("PQLAB_LOCK_FILE") or DEFAULT_LOCK_FILE)
+    descriptor = _open()
     try:
         while not _try_lock(descriptor):
-            while_waiting()
+            report("Waiting for another measurement on this machine to end")
             time.sleep(0.1)
         yield
     finally:
         os.close(descriptor)
 
 
-def _open(path: str) -> int:
+def lock_identity() -> str:
+    """Equal for two processes only if they share the lock."""
+    descriptor = _open()
+    try:
+        file = os.fstat(descriptor)
+    finally:
+        os.close(descriptor)
+    return f"{file.st_dev}:{file.st_ino}:{file.st_mtime_ns}"
+
+
+def _open() -> int:
+    path = os.environ.get("PQLAB_LOCK_FILE") or DEFAULT_LOCK_FILE
     # In a sticky folder, Linux refuses O_CREAT on another user's file even for reading.
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL)

@@ -1,0 +1,85 @@
+"""Who is calling, and whether they may."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+
+from pqlab_backend.accounts import credentials, users
+from pqlab_backend.accounts.models import Credential, Role, rank
+from pqlab_backend.audit.service import Actor
+from pqlab_backend.kit.configured import Configured
+from pqlab_backend.kit.db import Db
+from pqlab_backend.kit.errors import ForbiddenError, UnauthorizedError
+
+SESSION_COOKIE = "pqlab_session"
+_READING = ("GET", "HEAD")
+_bearer = HTTPBearer(auto_error=False, scheme_name="ApiToken")
+_cookie = APIKeyCookie(name=SESSION_COOKIE, auto_error=False, scheme_name="Session")
+
+
+@dataclass(frozen=True)
+class Caller(Actor):
+    role: Role
+    # Null on a server with no accounts.
+    credential: Credential | None = None
+    csrf_token: str | None = None
+
+    def require(self, role: Role) -> None:
+        if rank(self.role) < rank(role):
+            raise ForbiddenError(f"this needs the role {role}; you act as {self.role}")
+
+
+def address_of(request: Request) -> str | None:
+    return request.client.host[:100] if request.client else None
+
+
+def _identify(
+    request: Request,
+    session: Db,
+    settings: Configured,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
+    cookie: Annotated[str | None, Depends(_cookie)],
+) -> Caller | None:
+    credential, csrf_token = None, None
+    if bearer:
+        credential = credentials.find(session, "token", bearer.credentials)
+    elif cookie:
+        credential = credentials.find(session, "session", cookie)
+        csrf_token = credentials.csrf_token(cookie)
+    if credential is not None:
+        role = min(credential.role, credential.user.role, key=rank)
+        return Caller(credential.user.name, address_of(request), role, credential, csrf_token)
+    if settings.requires_accounts or users.any_exist(session):
+        return None
+    return Caller(None, address_of(request), "admin")
+
+
+Visitor = Annotated[Caller | None, Depends(_identify)]
+
+
+async def _signed_in(request: Request, caller: Visitor) -> Caller:
+    if caller is None:
+        raise UnauthorizedError("sign in, or send a valid API token as `Authorization: Bearer`")
+    if caller.csrf_token and request.method not in _READING:
+        given = request.headers.get("X-CSRF-Token", "")
+        if not secrets.compare_digest(given.encode(), caller.csrf_token.encode()):
+            raise ForbiddenError("the X-CSRF-Token header is missing or stale; reload the page")
+    return caller
+
+
+Calling = Annotated[Caller, Depends(_signed_in)]
+
+
+async def _by_method(request: Request, caller: Calling) -> None:
+    caller.require("viewer" if request.method in _READING else "member")
+
+
+async def _admins_only(caller: Calling) -> None:
+    caller.require("admin")
+
+
+VIEWERS_READ_MEMBERS_WRITE = [Depends(_by_method)]
+ADMINS_ONLY = [Depends(_admins_only)]

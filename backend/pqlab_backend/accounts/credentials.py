@@ -1,0 +1,66 @@
+"""Sessions and API tokens. Only their hashes are stored."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session, joinedload
+
+from pqlab_backend.accounts.models import Credential, CredentialKind, Role, User
+from pqlab_backend.kit.db import now
+from pqlab_backend.kit.tokens import new_token, token_hash
+
+SESSION_LIFETIME = timedelta(days=14)
+# Reading should not mean writing every time.
+_LAST_USED_PRECISION = timedelta(minutes=5)
+
+
+def issue(
+    session: Session, user: User, kind: CredentialKind, name: str, role: Role, life: timedelta
+) -> tuple[Credential, str]:
+    session.execute(
+        delete(Credential).where(Credential.kind == "session", Credential.expires_at < now())
+    )
+    token = new_token(kind)
+    credential = Credential(
+        user=user,
+        kind=kind,
+        name=name,
+        token_hash=token_hash(token),
+        role=role,
+        expires_at=now() + life,
+    )
+    session.add(credential)
+    session.flush()
+    return credential, token
+
+
+def find(session: Session, kind: CredentialKind, token: str) -> Credential | None:
+    query = select(Credential).where(
+        Credential.kind == kind,
+        Credential.token_hash == token_hash(token),
+        Credential.expires_at > now(),
+    )
+    credential = session.scalar(query.options(joinedload(Credential.user)))
+    if credential is None or credential.user.disabled:
+        return None
+    last = credential.last_used_at
+    if kind == "token" and (last is None or now() - last > _LAST_USED_PRECISION):
+        credential.last_used_at = now()
+        session.commit()
+    return credential
+
+
+def tokens_of(session: Session, user: User) -> Sequence[Credential]:
+    query = select(Credential).where(Credential.user_id == user.id, Credential.kind == "token")
+    return session.scalars(query.order_by(Credential.id)).all()
+
+
+def end_all(session: Session, user: User, *kinds: CredentialKind) -> None:
+    session.execute(
+        delete(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds))
+    )
+
+
+def csrf_token(session_token: str) -> str:
+    return token_hash(f"csrf:{session_token}")

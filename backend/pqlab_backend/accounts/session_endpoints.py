@@ -1,0 +1,73 @@
+"""Signing in and out. These routes need no login."""
+
+import secrets
+
+from fastapi import APIRouter, Request, Response
+from sqlalchemy.orm import Session
+
+from pqlab_backend.accounts import credentials, passwords, users
+from pqlab_backend.accounts.access import SESSION_COOKIE, Visitor, address_of
+from pqlab_backend.accounts.models import User
+from pqlab_backend.accounts.schemas import Identity, Login, NewUser, Setup
+from pqlab_backend.audit import service as audit
+from pqlab_backend.kit.db import Db
+from pqlab_backend.kit.errors import ConflictError, ForbiddenError, UnauthorizedError
+
+router = APIRouter(prefix="/auth", tags=["people"])
+
+
+@router.get("/me")
+def get_identity(session: Db, caller: Visitor) -> Identity:
+    if caller is None:
+        return Identity(state="signed_out" if users.any_exist(session) else "needs_setup")
+    return Identity(
+        state="signed_in" if caller.credential else "open",
+        name=caller.name,
+        role=caller.role,
+        csrf_token=caller.csrf_token,
+    )
+
+
+@router.post("/setup", status_code=201)
+def set_up(request: Request, response: Response, session: Db, body: Setup) -> Identity:
+    """Makes the first admin."""
+    if users.any_exist(session):
+        raise ConflictError("this server is already set up; sign in")
+    expected: str = request.app.state.setup_token
+    if not secrets.compare_digest(body.token.strip().encode(), expected.encode()):
+        raise ForbiddenError("that is not the set-up token that the server printed when it started")
+    new = NewUser(name=body.name, password=body.password, role="admin")
+    user = users.add(session, audit.Actor(body.name, address_of(request)), new)
+    return start_session(request, response, session, user)
+
+
+@router.post("/login")
+def log_in(request: Request, response: Response, session: Db, body: Login) -> Identity:
+    user, address = users.named(session, body.name), address_of(request)
+    with request.app.state.throttle.attempt(body.name.strip().lower(), address):
+        right = passwords.matches(body.password, user.password_hash if user else None)
+        if user is None or not right or user.disabled:
+            # An unknown name is not kept: it is often a password typed in the wrong box.
+            subject = user.name if user else "an unknown name"
+            audit.record(session, audit.Actor(None, address), "session.refused", subject)
+            session.commit()
+            raise UnauthorizedError("the name or the password is wrong")
+    audit.record(session, audit.Actor(user.name, address), "session.start", user.name)
+    return start_session(request, response, session, user)
+
+
+def start_session(request: Request, response: Response, session: Session, user: User) -> Identity:
+    life = credentials.SESSION_LIFETIME
+    _, token = credentials.issue(session, user, "session", "browser", "admin", life)
+    session.commit()
+    response.set_cookie(
+        SESSION_COOKIE,
+        token,
+        max_age=int(life.total_seconds()),
+        httponly=True,
+        samesite="strict",
+        # Behind a proxy, only the browser's Origin says that it came by HTTPS.
+        secure=request.headers.get("origin", str(request.url)).startswith("https:"),
+    )
+    csrf_token = credentials.csrf_token(token)
+    return Identity(state="signed_in", name=user.name, role=user.role, csrf_token=csrf_token)

@@ -1,0 +1,63 @@
+"""Makes a database ready for this version, backing it up before any migration."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+from pqlab_backend.archive.copy import copy_archive
+from pqlab_backend.kit.db import connect, now
+from pqlab_backend.kit.errors import first_line
+from pqlab_backend.kit.migrate import latest_revision, revision_of, upgrade
+from pqlab_backend.settings import sqlite_url
+from pqlab_core.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def open_archive(engine: Engine, data_dir: Path) -> None:
+    with database_errors_explained():
+        with engine.connect() as connection:
+            revision = revision_of(connection)
+        if revision not in (None, latest_revision()):
+            backup = data_dir / f"backups/schema-{revision}-{now():%Y%m%dT%H%M%SZ}.db"
+            back_up(engine, backup)
+            log.warning("Backed up the archive to %s before migrating it", backup)
+        upgrade(engine)
+
+
+def back_up(engine: Engine, path: Path) -> None:
+    """As one SQLite file, whichever database it is. The name appears once the file is whole."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_suffix(".partial")
+    draft.touch(mode=0o600)
+    try:
+        if engine.dialect.name == "sqlite":
+            with (
+                closing(engine.raw_connection()) as source,
+                closing(sqlite3.connect(draft)) as copy,
+            ):
+                source.backup(copy)
+        else:
+            target = connect(sqlite_url(draft))
+            try:
+                copy_archive(engine, target)
+            finally:
+                target.dispose()
+        draft.rename(path)
+    except sqlite3.Error as error:
+        raise InputError(f"cannot write the backup {path}: {error}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def database_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        raise InputError(f"cannot use the database: {first_line(error)}") from None

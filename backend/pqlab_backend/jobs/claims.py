@@ -1,0 +1,95 @@
+"""Starting a job, and keeping its lease. The commit is the caller's."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy.orm import Session
+
+from pqlab_backend.agents.models import Agent
+from pqlab_backend.agents.service import record_host
+from pqlab_backend.jobs import endings
+from pqlab_backend.jobs.groups import group_of, lock_group, own_job
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.jobs.queue import Queues
+from pqlab_backend.kit.db import locked, now
+from pqlab_backend.kit.errors import ConflictError
+from pqlab_backend.measurements import store
+from pqlab_backend.runs.models import Run
+from pqlab_core.protocol import Claim, ClaimRequest, Heartbeat, Orders
+
+_WAITING_NAMED = 100
+
+
+def claim(
+    session: Session, agent: Agent, job_id: int, request: ClaimRequest, lease: timedelta
+) -> tuple[Claim, Sequence[Job]]:
+    """The claim, and the jobs of other agents that it has reserved."""
+    job = own_job(session, agent, job_id)
+    locked(session, Agent, Agent.id.in_([each.agent_id for each in group_of(session, job)]))
+    group = lock_group(session, job)
+    agent.last_seen_at = now()
+    if not job.reserved:
+        _reserve(session, job, group, lease)
+    record_host(session, agent, request.host)
+    finished_cells = store.carry_over(session, job)
+    if finished_cells and job.machine_id != agent.machine_id:
+        error = f"{agent.name} is on other hardware now, so it cannot add to these rows."
+        endings.end(session, group, "failed", error)
+        session.commit()
+        raise ConflictError(error)
+    job.reserved, job.message = False, "Starting"
+    job.machine_id, job.host = agent.machine_id, agent.machine.host
+    job.woken_by, job.started_at, job.lease_expires_at = request.woken_by, now(), now() + lease
+    claimed = Claim(
+        job_id=job.id,
+        attempt=job.attempt,
+        spec=session.get_one(Run, job.run_id).spec,
+        role=job.role,
+        finished_cells=finished_cells,
+    )
+    return claimed, [each for each in group if each.reserved]
+
+
+def _reserve(session: Session, job: Job, group: Sequence[Job], lease: timedelta) -> None:
+    """Takes every agent of the group at once, so that crossed pairs never hold one each."""
+    if job.status != "queued":
+        raise ConflictError(f"job {job.id} is {job.status}, not waiting")
+    if obstacle := Queues(session, [job.agent_id]).obstacle(job):
+        raise ConflictError(f"job {job.id} must wait: {obstacle}")
+    for member in group:
+        member.status, member.attempt, member.reserved = "running", member.attempt + 1, True
+        member.progress, member.message, member.error = 0, "Waiting for its agent to start", None
+        member.lease_expires_at = now() + lease
+        store.carry_over(session, member)
+
+
+def heartbeat(session: Session, agent: Agent, beat: Heartbeat, lease: timedelta) -> Orders:
+    agent.last_seen_at, agent.load_percent = now(), beat.load_percent
+    session.flush()
+    stop = False
+    if beat.running is not None:
+        job = own_job(session, agent, beat.running.job_id)
+        lock_group(session, job)
+        current = job.attempt == beat.running.attempt
+        # A group is not taken back: its other job has been told to stop.
+        if current and job.group is None and _lease_lapsed(job):
+            job.status, job.error, job.finished_at = "running", None, None
+        alive = current and job.status == "running"
+        if alive:
+            job.lease_expires_at = now() + lease
+            if beat.progress is not None:
+                job.progress, job.message = beat.progress.fraction, beat.progress.message
+        stop = not alive or job.cancel_requested
+    waiting = Queues(session, [agent.id]).waiting_for(agent.id)
+    return Orders(stop=stop, waiting=[job.id for job in waiting[:_WAITING_NAMED]])
+
+
+def renew_all_leases(session: Session, lease: timedelta) -> None:
+    """No agent could renew while the server was down, so that time does not count."""
+    for job in locked(session, Job, Job.status == "running"):
+        job.lease_expires_at = now() + lease
+
+
+def _lease_lapsed(job: Job) -> bool:
+    """The server gave up on the latest attempt, but its agent has not reported an end."""
+    return job.status in ("queued", "failed") and job.lease_expires_at is not None

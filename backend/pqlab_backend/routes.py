@@ -1,0 +1,61 @@
+"""Every route of the API, and who may call it."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+from sqlalchemy import select
+
+from pqlab_backend.accounts import admin_endpoints, own_endpoints, session_endpoints
+from pqlab_backend.accounts.access import VIEWERS_READ_MEMBERS_WRITE
+from pqlab_backend.agents import endpoints as agents
+from pqlab_backend.audit import endpoints as audit
+from pqlab_backend.catalog import endpoints as catalog
+from pqlab_backend.compare import endpoints as compare
+from pqlab_backend.enrolment import agent_endpoints as enrolment
+from pqlab_backend.enrolment import endpoints as invitations
+from pqlab_backend.jobs import endpoints as jobs
+from pqlab_backend.kit.db import Db
+from pqlab_backend.kit.errors import Problem
+from pqlab_backend.measurements import endpoints as measurements
+from pqlab_backend.runs import endpoints as runs
+from pqlab_core import __version__
+from pqlab_core.model import Record
+
+# Viewers read these and members change them, unless a route asks for more.
+_FOR_PEOPLE = (
+    catalog,
+    agents,
+    invitations,
+    runs,
+    measurements,
+    compare,
+    admin_endpoints,
+    audit,
+)
+# Each route of these checks its own caller.
+_SELF_GUARDED = (
+    session_endpoints,
+    own_endpoints,
+    enrolment,
+    jobs,
+)
+
+
+class Health(Record):
+    status: Literal["ok"] = "ok"
+    version: str = __version__
+
+
+def health(session: Db) -> Health:
+    session.execute(select(1))
+    return Health()
+
+
+def api_router() -> APIRouter:
+    api = APIRouter(prefix="/api", responses={"4XX": {"model": Problem, "description": "Refused"}})
+    api.add_api_route("/health", health, tags=["service"])
+    for domain in _FOR_PEOPLE:
+        api.include_router(domain.router, dependencies=VIEWERS_READ_MEMBERS_WRITE)
+    for domain in _SELF_GUARDED:
+        api.include_router(domain.router)
+    return api

@@ -1,0 +1,78 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pqlab import options
+from pqlab.workloads import WORKLOADS
+from pqlab.workloads.workload import Workload
+
+_EPILOG = """The API token comes from PQLAB_TOKEN. With --wait it exits 1 if a job or a row failed
+or the run was cancelled, and 124 on --timeout, which leaves the run going."""
+
+
+class _PrimitivesByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].startswith("-") and args[0] not in ctx.help_option_names:
+            named = next((each for each in args if each in self.commands), None)
+            others = [each for each in args if each != named]
+            args = [named or "primitives", *others]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_PrimitivesByDefault)
+def submit() -> None:
+    """Send a run to a server. The workload is primitives unless named."""
+
+
+def _add_command(workload: Workload) -> None:
+    @submit.command(
+        workload.name, params=list(workload.options), help=workload.help, epilog=_EPILOG
+    )
+    @click.option(
+        "--server", envvar="PQLAB_SERVER", default="http://127.0.0.1:8000", show_default=True
+    )
+    @options.ca_file
+    @click.option("--agents", "--agent", metavar="A,B", multiple=True, help="Run on these.")
+    @click.option(
+        "--labels", "--label", metavar="L,M", multiple=True, help="And on all with these."
+    )
+    @click.option("--server-agent", metavar="NAME", help="The agent that the others connect to.")
+    @click.option("--title")
+    @click.option("--wait", is_flag=True, help="Wait for the run, and print its results.")
+    @click.option(
+        "--timeout", type=click.FloatRange(0), help="Seconds to wait.  [default: no limit]"
+    )
+    @options.output_format
+    def command(
+        server: str,
+        ca_file: Path | None,
+        agents: tuple[str, ...],
+        labels: tuple[str, ...],
+        server_agent: str | None,
+        title: str | None,
+        wait: bool,
+        timeout: float | None,
+        output_format: str,
+        **given: Any,
+    ) -> int:
+        from pqlab.remote_run import RemoteRun
+
+        request = {
+            "spec": workload.spec(given, two_agents=server_agent is not None).model_dump(
+                mode="json"
+            ),
+            "agents": options.names(agents),
+            "labels": options.names(labels),
+            "server_agent": server_agent,
+            "title": title,
+        }
+        run = RemoteRun(server, options.read_ca(ca_file), request)
+        if not wait:
+            run.print_receipt(output_format)
+            return 0
+        return run.wait_and_print(workload, output_format, timeout)
+
+
+for each in WORKLOADS:
+    _add_command(each)

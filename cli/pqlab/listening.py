@@ -1,0 +1,69 @@
+"""The server's socket, and the TLS on it."""
+
+import ipaddress
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pqlab import certificates
+from pqlab.certificates import TlsFiles
+from pqlab_core.addresses import host_and_port, is_loopback
+from pqlab_core.errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Listening:
+    host: str
+    port: int
+    public_url: str | None
+    own_ca: bool
+    given_tls: TlsFiles | None
+    # With a proxy in front: the CA of the proxy's certificate.
+    ca_file: Path | None
+
+    @property
+    def shared(self) -> bool:
+        return self.public_url is not None or not is_loopback(self.host)
+
+    def bind(self) -> socket.socket:
+        try:
+            address = ipaddress.ip_address("127.0.0.1" if self.host == "localhost" else self.host)
+        except ValueError:
+            raise InputError(
+                f"--host {quoted(self.host)} is not an IP address; 0.0.0.0 is every interface"
+            ) from None
+        family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
+        try:
+            listener = socket.create_server(
+                (str(address), self.port), family=family, dualstack_ipv6=self.host == "::"
+            )
+        except OSError as error:
+            reason = (error.strerror or "").partition(" (")[0]
+            where = host_and_port(self.host, self.port)
+            raise InputError(f"cannot listen on {where}: {reason}; try another --port") from None
+        # Accepted sockets inherit it. Without it, every reply on a kept connection waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
+
+    def tls(self, data_dir: Path) -> TlsFiles | None:
+        if self.own_ca:
+            public = [urlsplit(self.public_url).hostname or ""] if self.public_url else []
+            return certificates.issue(data_dir / "tls", [*public, *certificates.own_names()])
+        if files := self.given_tls:
+            try:
+                context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+                context.load_cert_chain(files.certificate, files.key, password="")
+            except ssl.SSLError:
+                raise InputError(
+                    "--tls-cert and --tls-key must be a PEM chain and its unencrypted PEM key"
+                ) from None
+        return self.given_tls
+
+
+def local_url(listener: socket.socket, tls: TlsFiles | None) -> str:
+    """Where this machine itself reaches the server."""
+    host, port = listener.getsockname()[:2]
+    host = "127.0.0.1" if ipaddress.ip_address(host).is_unspecified else host
+    return f"{'https' if tls else 'http'}://{host_and_port(host, port)}"

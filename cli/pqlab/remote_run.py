@@ -1,0 +1,96 @@
+"""A run on a server, as `pqlab submit` sends and follows it."""
+
+import json
+import os
+import sys
+import time
+from typing import Any
+
+import httpx
+
+from pqlab.local_run import ProgressLine
+from pqlab.workloads.workload import Workload
+from pqlab_core.addresses import origin
+from pqlab_core.errors import InputError
+from pqlab_core.protocol import Progress
+from pqlab_core.workloads import ResultDocument
+from pqlab_workers.https import problem_in, server_client
+
+TIMED_OUT = 124
+_POLL_SECONDS = 0.5
+# A restart of the server should not fail a pipeline.
+_OUTAGE_SECONDS = 300
+
+
+class RemoteRun:
+    def __init__(self, server: str, ca_pem: str | None, request: dict[str, Any]) -> None:
+        self._server = origin(server)
+        token = os.environ.get("PQLAB_TOKEN", "").strip() or None
+        self._http = server_client(f"{self._server}/api", token, ca_pem)
+        self._run = self._request("POST", "/runs", request)
+        self._page = f"{self._server}/runs/{self._run['id']}"
+
+    def print_receipt(self, output_format: str) -> None:
+        print(json.dumps({"run": self._run}) if output_format == "json" else self._page)
+
+    def wait_and_print(self, workload: Workload, output_format: str, timeout: float | None) -> int:
+        print(f"Submitted {self._page}", file=sys.stderr)
+        if not self._wait(timeout):
+            print(f"pqlab: still {self._run['status']} after {timeout:g} s", file=sys.stderr)
+            self.print_receipt(output_format)
+            return TIMED_OUT
+        jobs = self._run["jobs"]
+        measured = [job for job in jobs if job["started_at"] and job["role"] != "server"]
+        documents = {
+            job["agent"]: self._request("GET", f"/jobs/{job['id']}/document") for job in measured
+        }
+        if output_format == "json":
+            print(json.dumps({"run": self._run, "documents": documents}))
+        else:
+            for agent, document in documents.items():
+                print(f"\n== {agent}\n")
+                workload.print_results(ResultDocument.model_validate(document))
+        for job in jobs:
+            if job["status"] != "finished":
+                print(f"pqlab: {job['agent']}: {job['error'] or job['status']}", file=sys.stderr)
+        return int(any(job["status"] != "finished" or job["rows"]["failed"] for job in jobs))
+
+    def _wait(self, timeout: float | None) -> bool:
+        started = answered = time.monotonic()
+        line = ProgressLine()
+        try:
+            while jobs := [j for j in self._run["jobs"] if j["status"] in ("queued", "running")]:
+                if timeout is not None and time.monotonic() - started > timeout:
+                    return False
+                slowest = min(jobs, key=lambda job: job["progress"])
+                doing = slowest["waiting_reason"] or slowest["message"] or "Queued"
+                line.show(
+                    Progress(fraction=slowest["progress"], message=f"{slowest['agent']}: {doing}")
+                )
+                time.sleep(_POLL_SECONDS)
+                try:
+                    self._run = self._request("GET", f"/runs/{self._run['id']}")
+                    answered = time.monotonic()
+                except ConnectionError:
+                    if time.monotonic() - answered > _OUTAGE_SECONDS:
+                        raise
+            return True
+        finally:
+            line.clear()
+
+    def _request(self, method: str, path: str, body: object = None) -> Any:
+        try:
+            response = self._http.request(method, path, json=body)
+        except httpx.HTTPError as error:
+            hint = "; give its CA with --ca-file" if "CERTIFICATE_VERIFY" in str(error) else ""
+            raise ConnectionError(f"cannot reach {self._server}: {error}{hint}") from None
+        problem = problem_in(response) if response.is_client_error else None
+        if problem and response.status_code == 401:
+            raise InputError("set PQLAB_TOKEN to a valid API token, from your account's page")
+        if problem:
+            raise InputError(problem[1])
+        if not response.is_success or "json" not in response.headers.get("content-type", ""):
+            raise ConnectionError(
+                f"{self._server} gave no answer of pqlab's (HTTP {response.status_code})"
+            )
+        return response.json()

@@ -1,0 +1,1 @@
+"""The team stack: PostgreSQL, Redis, the API and one agent."""
