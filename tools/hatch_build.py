@@ -1,8 +1,7 @@
-"""Makes a wheel that holds the engine, both liboqs builds, the dashboard and the migrations."""
+"""Puts the engine, both liboqs builds, the migrations and the server's files into a wheel."""
 
-import platform
 import sys
-import sysconfig
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -13,20 +12,18 @@ class NativeHook(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":
             return  # `make build` fills the checkout itself.
         sys.path.insert(0, self.root)
-        from tools.build import package
+        from tools.build import package, preflight, tags, toolchain
 
-        package.build_all()
         included = build_data["force_include"]
-        included[str(package.NATIVE)] = "pqlab_workers/_native"
-        included["migrations"] = "pqlab_backend/_migrations"
-        if not package.agent_only():
+        # Set by tools/build/agent_packages.py, whose native parts are built already.
+        prebuilt = self.config.get("agent-native")
+        if not prebuilt:
+            toolchain.main(package.build_all)
+        if not prebuilt and not preflight.agent_only():
             included[str(package.STATIC)] = "pqlab_backend/_static"
+            included[str(package.PACKAGES)] = "pqlab_backend/_packages"
+        native = Path(prebuilt or package.NATIVE)
+        included[str(native)] = "pqlab_workers/_native"
+        included["migrations"] = "pqlab_backend/_migrations"
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-{platform_tag()}"
-
-
-def platform_tag() -> str:
-    if sys.platform == "darwin":
-        # Python may be a universal binary, but the engine is built for this CPU only.
-        return f"macosx_{platform.mac_ver()[0].split('.')[0]}_0_{platform.machine()}"
-    return sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data["tag"] = f"py3-none-{tags.platform_tag(native)}"

@@ -1,9 +1,3 @@
-import sys
+from tools.build import package, toolchain
 
-from tools.build.package import build_all
-from tools.build.toolchain import BuildError
-
-try:
-    build_all()
-except BuildError as error:
-    sys.exit(f"pqlab build: {error}")
+toolchain.main(package.build_all)

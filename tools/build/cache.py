@@ -6,7 +6,9 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,18 +33,29 @@ def files_under(directory: Path) -> list[Path]:
     return [path for path in directory.rglob("*") if path.is_file()]
 
 
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    with (cache_dir() / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def cached(name: str, key: str, build: Callable[[Path], None]) -> Path:
     """The folder that `build` fills, made once for each key and never seen half done."""
     entry = cache_dir() / f"{name}-{key}"
-    with (cache_dir() / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    if entry.exists():
+        return entry
+    with locked(name):
         if not entry.exists():
-            print(f"Building {name} (once; kept in {cache_dir()})", file=sys.stderr, flush=True)
+            # One write each, since steps run side by side.
+            sys.stderr.write(f"Building {name} (once; kept in {cache_dir()})\n")
+            started = time.monotonic()
             with tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
                 output = Path(scratch) / "output"
                 output.mkdir()
                 build(output)
                 output.rename(entry)
+            sys.stderr.write(f"Built {name} in {time.monotonic() - started:.0f} s\n")
     return entry
 
 

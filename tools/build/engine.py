@@ -1,37 +1,48 @@
 """Builds the Rust engine."""
 
-import platform
+import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 from tools.build import toolchain
 from tools.build.cache import cache_dir, cached, digest, files_under
 from tools.build.liboqs import ENGINE
+from tools.build.target import HOST, Target
 
 
-def cargo_environment() -> dict[str, str]:
+def cargo_environment(target: Target = HOST) -> dict[str, str]:
     return {
-        "CARGO_TARGET_DIR": str(cache_dir() / "cargo"),
+        "CARGO_TARGET_DIR": str(cache_dir() / target.named("cargo")),
         "CARGO_BUILD_JOBS": toolchain.parallel_jobs(),
         # Otherwise the crate links any AWS-LC that it finds installed, in place of its own.
         "AWS_LC_SYS_USE_SYSTEM": "0",
+        **target.environment,
     }
 
 
-def build() -> Path:
+def build(target: Target = HOST) -> Path:
     """A folder that holds `pqlab-engine`."""
-    sources = [ENGINE / "Cargo.toml", ENGINE / "Cargo.lock", *files_under(ENGINE / "src")]
-    return cached("engine", digest([platform.machine()], sources), compile_into)
+    settings = [path for path in ENGINE.iterdir() if path.suffix in (".toml", ".lock", ".rs")]
+    sources = [path for path in settings if path.name != "rustfmt.toml"]
+    flags = [os.environ[name] for name in ("CC", "CFLAGS", "RUSTFLAGS") if name in os.environ]
+    key = digest([target.machine, *flags], [*sources, *files_under(ENGINE / "src")])
+    return cached(target.named("engine"), key, partial(compile_into, target))
 
 
-def compile_into(output: Path) -> None:
-    forget_own_artifacts()
-    environment = cargo_environment()
-    toolchain.run([toolchain.cargo(), "build", "--release", "--locked"], ENGINE, environment)
-    shutil.copy(Path(environment["CARGO_TARGET_DIR"]) / "release/pqlab-engine", output)
+def compile_into(target: Target, output: Path) -> None:
+    forget_own_artifacts(target)
+    _cargo(target, "build", "--locked")
+    built = Path(cargo_environment(target)["CARGO_TARGET_DIR"], target.rust_triple or "")
+    shutil.copy(built / "release/pqlab-engine", output)
 
 
-def forget_own_artifacts() -> None:
+def forget_own_artifacts(target: Target = HOST) -> None:
     """Checkouts share the target folder, and Cargo judges freshness by file times alone."""
-    command = [toolchain.cargo(), "clean", "--release", "-p", "pqlab-engine"]
-    toolchain.run(command, ENGINE, cargo_environment())
+    _cargo(target, "clean", "-p", "pqlab-engine")
+
+
+def _cargo(target: Target, *arguments: str) -> None:
+    cross = ["--target", target.rust_triple] if target.rust_triple else []
+    command = [target.cargo or toolchain.cargo(), *arguments, "--release", *cross]
+    toolchain.run(command, ENGINE, cargo_environment(target))

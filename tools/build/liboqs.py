@@ -2,18 +2,17 @@
 
 import json
 import os
-import platform
 import shutil
-import sys
 import tempfile
 import tomllib
 from pathlib import Path
 
 from tools.build import toolchain
 from tools.build.cache import ROOT, cached, digest
+from tools.build.target import HOST, Target
 
 ENGINE = ROOT / "workers/engine"
-LIBRARY_NAME = "liboqs.dylib" if sys.platform == "darwin" else "liboqs.so"
+LIBRARY_NAME = f"liboqs.{HOST.library_suffix}"
 
 VARIANT_FLAGS = {
     "liboqs": ["-DOQS_DIST_BUILD=ON"],
@@ -43,18 +42,20 @@ CURATED = [
 ]
 
 
-def build(variant: str) -> Path:
+def build(variant: str, target: Target = HOST) -> Path:
     """An install prefix with `lib/`, the headers, the licence and `build.json`."""
     flags = cmake_flags(variant)
-    compiler = toolchain.run([toolchain.c_compiler(), "--version"]).splitlines()[0]
+    compiler = toolchain.run(
+        [target.c_compiler or toolchain.c_compiler(), "--version"]
+    ).splitlines()[0]
     facts = {"compiler": compiler, "flags": [*flags, *os.environ.get("CFLAGS", "").split()]}
-    key = digest([source_checksum(), platform.machine(), json.dumps(facts)])
+    key = digest([source_checksum(), target.machine, json.dumps(facts)])
 
     def compile_into(prefix: Path) -> None:
-        compile_library(flags, prefix)
+        compile_library(flags, prefix, target)
         (prefix / "build.json").write_text(json.dumps(facts))
 
-    return cached(variant, key, compile_into)
+    return cached(target.named(variant), key, compile_into)
 
 
 def cmake_flags(variant: str) -> list[str]:
@@ -69,17 +70,20 @@ def cmake_flags(variant: str) -> list[str]:
     return flags
 
 
-def compile_library(flags: list[str], prefix: Path) -> None:
+def compile_library(flags: list[str], prefix: Path, target: Target = HOST) -> None:
     cmake = toolchain.find("cmake", "run `pip install cmake`")
     ninja = toolchain.find("ninja", "run `pip install ninja`")
     source = source_dir()
     with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         tree = Path(scratch)
-        generator = ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={ninja}"]
-        toolchain.run([cmake, "-S", source, "-B", tree, *generator, *flags])
-        toolchain.run([cmake, "--build", tree, "-t", "oqs", "-j", toolchain.parallel_jobs()])
+        generator = ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={ninja}", *target.cmake_flags]
+        for arguments in (
+            ["-S", str(source), "-B", scratch, *generator, *flags],
+            ["--build", scratch, "-t", "oqs", "-j", toolchain.parallel_jobs()],
+        ):
+            toolchain.run([cmake, *arguments], env=target.environment)
         (prefix / "lib").mkdir()
-        shutil.copy(tree / "lib" / LIBRARY_NAME, prefix / "lib")
+        shutil.copy(tree / f"lib/liboqs.{target.library_suffix}", prefix / "lib")
         shutil.copytree(tree / "include", prefix / "include")
         shutil.copy(source / "LICENSE.txt", prefix)
 

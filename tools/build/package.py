@@ -1,30 +1,44 @@
-"""Puts the built parts where the Python packages look for them."""
+"""Builds every part, and puts it where the Python packages look for it."""
 
-import os
-import sys
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
+from pathlib import Path
 
-from tools.build import engine, frontend, liboqs, toolchain
+from tools.build import agent_packages, budget, engine, frontend, liboqs, preflight
 from tools.build.cache import ROOT, install
+from tools.build.target import HOST, Target
 
 NATIVE = ROOT / "workers/pqlab_workers/_native"
 STATIC = ROOT / "backend/pqlab_backend/_static"
+PACKAGES = ROOT / "backend/pqlab_backend/_packages"
 
-
-def agent_only() -> bool:
-    return os.environ.get("PQLAB_AGENT_ONLY") == "1"
+Steps = dict[Path, Callable[[], Path]]
 
 
 def build_all() -> None:
-    if sys.maxsize <= 2**32:
-        raise toolchain.BuildError("pqlab needs a 64-bit system and a 64-bit Python")
-    # Ask for every tool first, so that a missing one is not found after minutes of compiling.
-    toolchain.c_compiler()
-    toolchain.cargo()
-    if not agent_only():
-        toolchain.npm()
+    preflight.check()
+    if preflight.agent_only():
+        run_steps(native_steps(HOST, NATIVE))
+    else:
+        run_steps(native_steps(HOST, NATIVE) | {STATIC: frontend.build})
+        agent_packages.refresh(NATIVE, PACKAGES)
 
+
+def native_steps(target: Target, folder: Path) -> Steps:
+    """The longest first, by where each one's result goes."""
+    steps: Steps = {folder / "bin": partial(engine.build, target)}
     for variant in liboqs.VARIANT_FLAGS:
-        install(liboqs.build(variant), NATIVE / variant)
-    install(engine.build(), NATIVE / "bin")
-    if not agent_only():
-        install(frontend.build(), STATIC)
+        steps[folder / variant] = partial(liboqs.build, variant, target)
+    return steps
+
+
+def run_steps(steps: Mapping[Path, Callable[[], Path]]) -> None:
+    """After a failure the steps under way still finish, since the cache keeps their work."""
+    pool = ThreadPoolExecutor(budget.this_machine().steps_at_once)
+    try:
+        destinations = {pool.submit(step): destination for destination, step in steps.items()}
+        for done in as_completed(destinations):
+            install(done.result(), destinations[done])
+    finally:
+        pool.shutdown(cancel_futures=True)

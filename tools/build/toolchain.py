@@ -5,8 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+
+from tools.build import budget
 
 RUST_MINIMUM = (1, 88)
 NODE_MINIMUM = (20, 19)
@@ -21,9 +23,9 @@ def run(
 ) -> str:
     """Run a build step quietly, and show the end of its output only when it fails."""
     words = [str(word) for word in command]
-    done = subprocess.run(
-        words, cwd=cwd, env={**os.environ, **(env or {})}, capture_output=True, text=True
-    )
+    # Cargo would take its number of jobs from a make above it, and not from the budget.
+    environment = {**os.environ, "MAKEFLAGS": "", "MFLAGS": "", **(env or {})}
+    done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True)
     if done.returncode != 0:
         print((done.stdout + done.stderr)[-6000:], file=sys.stderr)
         raise BuildError(f"`{' '.join(words[:3])}` failed with exit code {done.returncode}")
@@ -64,6 +66,14 @@ def c_compiler() -> str:
 
 
 def parallel_jobs() -> str:
-    """One compiler per core, but no more than one per gigabyte, so a 2 GB Pi does not swap."""
-    gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**30
-    return str(max(1, min(os.cpu_count() or 1, gigabytes)))
+    return str(budget.this_machine().jobs_per_step)
+
+
+def main(job: Callable[[], None]) -> None:
+    """Runs a command of the build, and reports its failure in one line."""
+    try:
+        job()
+    except BuildError as error:
+        sys.exit(f"pqlab build: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
