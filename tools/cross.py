@@ -72,8 +72,10 @@ def _cargo_with_arm_library() -> Path:
     question = ["--print", "target-libdir", "--target", TRIPLE]
     if Path(toolchain.run([cargo.with_name("rustc"), *question]).strip()).is_dir():
         return cargo
-    rust = "rust>={}.{}".format(*toolchain.RUST_MINIMUM)
-    if prefix := test_programs.conda_prefix("rust-aarch64", rust, f"rust-std-{TRIPLE}"):
+    # Only a recent library's package ties itself to the compiler of the same version.
+    recent = ">={}.{}".format(*toolchain.RUST_MINIMUM)
+    packages = (f"rust{recent}", f"rust-std-{TRIPLE}{recent}")
+    if prefix := test_programs.conda_prefix("rust-aarch64", *packages):
         return prefix / "bin/cargo"
     rustup = toolchain.find("rustup", "install it, or micromamba, to get Rust's library for Arm")
     toolchain.run([rustup, "target", "add", TRIPLE])

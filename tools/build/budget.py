@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The largest compiler process with room to spare. docs/building.md has the measurements.
-JOB_BYTES = 1 << 30
+JOB_BYTES = 768 << 20
 # liboqs twice, the engine and the dashboard.
 STEPS = 4
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
