@@ -69,7 +69,14 @@ export const AGENT: Agent = {
   name: "desk",
   machine: "desk",
   state: "online",
+  paused: false,
+  revoked: false,
+  labels: [],
   queued_jobs: 0,
+  queue: [],
+  load_percent: null,
+  workloads: ["primitives"],
+  capabilities: [],
   last_seen_at: null,
   host: null,
   implementations: [
@@ -86,6 +93,8 @@ export function aRun(changes: Partial<Job> = {}): Run {
     agent_online: true,
     machine: null,
     role: "solo",
+    group: null,
+    waiting_reason: null,
     status: "queued",
     attempt: 0,
     cancel_requested: false,
@@ -105,6 +114,8 @@ export function aRun(changes: Partial<Job> = {}): Run {
     status: job.status,
     spec: QUICK.spec,
     created_at: "2026-01-02T03:04:05Z",
+    created_by: null,
+    resumable: false,
     jobs: [job],
   };
 }
@@ -174,4 +185,5 @@ export const NO_COMPARISON: Comparison = {
   unmeasured: [],
   speedups: [],
   bindings: [],
+  by_machine: null,
 };

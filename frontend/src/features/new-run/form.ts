@@ -62,6 +62,7 @@ export function toRequest(form: Form, suites: Suite[]): RunRequest {
   return {
     spec: { workload: "primitives", algorithms, implementations, ...sampling(form) },
     agents,
+    labels: [],
     title: form.title.trim() || (matchingSuite(form, suites)?.title ?? null),
   };
 }

@@ -49,7 +49,12 @@ export function RunPage({ id }: { id: number }) {
           variant="default"
           loading={again.isPending}
           onClick={() =>
-            again.mutate({ spec: { ...run.spec, seed: null }, agents, title: run.title })
+            again.mutate({
+              spec: { ...run.spec, seed: null },
+              agents,
+              labels: [],
+              title: run.title,
+            })
           }
         >
           Run again

@@ -20,6 +20,7 @@ export function FirstRunButton() {
             spec: suite.spec,
             title: suite.title,
             agents: defaultAgents(agents.data ?? []),
+            labels: [],
           });
         return (
           <>
