@@ -32,7 +32,7 @@ _LISTS: dict[str, tuple[str, Any]] = {
     "concurrency": ("concurrency", _whole),
 }
 _SINGLES: dict[str, tuple[str, Any]] = {
-    "timeout": ("timeout_seconds", quantities.seconds),
+    "give_up_after": ("timeout_seconds", quantities.seconds),
     "max_seconds": ("max_seconds", quantities.seconds),
     "interface": ("client_interface", str),
     **{name: (name, str) for name in ("root_sig", "server_interface")},
@@ -57,7 +57,7 @@ def _spec_fields(**given: Any) -> dict[str, Any]:
     for option, (field, read) in _LISTS.items():
         if given[option]:
             fields[field] = [_one(option, read, text) for text in names(given[option])]
-    flags = ("mutual", "resumption", "hello_retry", "two_agents")
+    flags = ("mutual", "resumption", "hello_retry")
     fields |= {flag: True for flag in flags if given[flag]}
     if changes := _read(given, _OF_LINK):
         # Jitter is checked against the link's own RTT, before any sweep sets another.
@@ -120,11 +120,9 @@ def _read_ca(path: Path) -> str:
     return content.decode("utf-16" if is_utf16 else "utf-8", errors="replace")
 
 
-def _trust_the_user(spec: "TlsSpec", settings: "OperatorSettings") -> "OperatorSettings":
+def _trust_the_user(_: "TlsSpec", settings: "OperatorSettings") -> "OperatorSettings":
     from pqlab_workers.tls.settings import CommandLineSettings
 
-    if spec.two_agents:
-        raise InputError("a run between two agents goes through a server; use `pqlab submit tls`")
     return settings.model_copy(update={"tls": CommandLineSettings(**dict(settings.tls))})
 
 
@@ -166,17 +164,17 @@ TLS = Workload(
         Option(["--mutual"], is_flag=True, help="The client has a chain too."),
         Option(["--resumption"], is_flag=True, help="Time resumed handshakes."),
         Option(["--hello-retry"], is_flag=True, help="Force a HelloRetryRequest."),
-        Option(["--timeout"], metavar="10s", help="For the first byte, and then for each next."),
+        Option(["--give-up-after"], metavar="10s", help="A connection's timeout."),
         Option(["--max-seconds"], metavar="15min", help="The run's time budget.  [default: 15min]"),
         Option(["--target"], metavar="HOST:PORT", help="Measure a site of your own."),
         Option(["--ca"], metavar="FILE", help="Trust these for the site.  [default: the system's]"),
         Option(["--path"], metavar="/PAGE", help="What to download from the site."),
         Option(["--server-name"], metavar="NAME", help="The site's name, if not HOST."),
         Option(["--interface"], metavar="NAME", help="Bind the client to this interface."),
-        Option(["--two-agents"], is_flag=True, help="With `submit`: a second agent serves."),
-        Option(["--server-interface"], metavar="NAME", help="And binds to this interface."),
+        Option(["--server-interface"], metavar="NAME", help="And `submit`'s server agent to this."),
     ],
     spec_fields=_spec_fields,
     print_results=_print_results,
     prepare_here=_trust_the_user,
+    two_agent_fields={"two_agents": True},
 )

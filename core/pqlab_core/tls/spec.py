@@ -11,7 +11,6 @@ from pqlab_core.errors import InputError
 from pqlab_core.spec import WorkloadSpec, within
 from pqlab_core.tls.cell import Cell, Network
 from pqlab_core.tls.links import PROFILES, Link, resolve_link
-from pqlab_core.tls.row import TlsRow
 from pqlab_core.tls.target import Target
 
 MAX_CELLS = 2_000
@@ -215,7 +214,7 @@ class TlsSpec(WorkloadSpec):
         over = links[0].name if len(links) == 1 else f"{len(links)} links"
         return f"TLS: {kex} with {sig}" + ("" if over == "ideal" else f" over {over}")
 
-    def position_of(self, row: TlsRow) -> tuple[int]:
+    def position_of(self, row: Any) -> tuple[int, ...]:
         return (row.position,)
 
     @property
@@ -231,3 +230,7 @@ class TlsSpec(WorkloadSpec):
     @property
     def needs_server_agent(self) -> bool:
         return self.two_agents
+
+    @property
+    def resumes(self) -> bool:
+        return True

@@ -127,7 +127,7 @@ class SiteClient:
         return visit
 
     def _preference(self, turn: Turn, groups: list[str]) -> tuple[str | None, bool | None]:
-        """With no usable key share, a server must name a group. Offered in both orders."""
+        """With no key share, a server must name a group. Offered in both orders."""
         if len(groups) < 2:
             return groups[0], None
         by_code = {codepoints.group_code(name): name for name in groups}

@@ -24,7 +24,7 @@ class Turn:
 def client_plan(turn: Turn, **particulars: object) -> Plan:
     cell = turn.cell
     return {
-        "unknown_group_first": cell.hello_retry,
+        "hello_retry": cell.hello_retry,
         "resumption": cell.resumption,
         "congestion": cell.link.congestion,
         "timeout_seconds": turn.timeout_seconds,

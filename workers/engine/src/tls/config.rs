@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use rustls::client::{
-    ClientSessionStore, Resumption, Tls12ClientSessionValue, Tls13ClientSessionValue,
+    ClientSessionStore, KeyShareSelection, KeyShareSelector, Resumption, Tls12ClientSessionValue,
+    Tls13ClientSessionValue,
 };
 use rustls::crypto::{CryptoProvider, SupportedKxGroup, aws_lc_rs};
 use rustls::pki_types::ServerName;
@@ -12,7 +13,7 @@ use rustls::server::{NoServerSessionStorage, ServerSessionMemoryCache, WebPkiCli
 use rustls::{ClientConfig, NamedGroup, ServerConfig};
 use serde::Deserialize;
 
-use super::crypto::{Group, GroupPlan, Identity, Trust, TrustPlan, UNKNOWN_GROUP, Witness};
+use super::crypto::{Group, GroupPlan, Identity, Trust, TrustPlan, Witness};
 use super::endpoint::Endpoint;
 use super::{Identities, locked};
 use crate::error::{Doing, Error, Result};
@@ -68,10 +69,9 @@ pub struct ClientPlan {
     pub server: SocketAddr,
     pub server_name: String,
     pub interface: Option<String>,
-    /// Offered in this order, with a key share for the first.
     pub groups: Vec<GroupPlan>,
-    /// Puts a group that no server knows before them, to force a HelloRetryRequest.
-    pub unknown_group_first: bool,
+    /// Sends no key share, so the server must ask for one (RFC 8446, section 4.2.8).
+    pub hello_retry: bool,
     pub trust: TrustPlan,
     pub identity: Option<String>,
     pub resumption: bool,
@@ -105,9 +105,6 @@ pub struct ClientBase {
 impl ClientPlan {
     pub fn config(&self, libraries: &mut Libraries, known: &Identities) -> Result<ClientBase> {
         let mut groups: Vec<&dyn SupportedKxGroup> = Vec::new();
-        if self.unknown_group_first {
-            groups.push(&UNKNOWN_GROUP);
-        }
         for plan in &self.groups {
             groups.push(Group::open(libraries, plan)?);
         }
@@ -122,6 +119,7 @@ impl ClientPlan {
             None => builder.with_no_client_auth(),
         };
         config.resumption = Resumption::disabled();
+        config.kx_selector = if self.hello_retry { &Shares::None } else { &Shares::First };
         let name = self.server_name.clone().try_into().doing("use the server's name")?;
         Ok(ClientBase { config, trust, name })
     }
@@ -148,7 +146,26 @@ fn find<'a>(known: &'a Identities, name: &str) -> Result<&'a Identity> {
     known.get(name).ok_or_else(|| Error::BadRequest(format!("there is no identity {name}")))
 }
 
-/// One client's latest ticket. It remembers no group, which would spare a forced retry.
+#[derive(Debug)]
+enum Shares {
+    None,
+    First,
+}
+
+impl KeyShareSelector for Shares {
+    fn select_key_shares(
+        &self,
+        _: Option<usize>,
+        _: &[&dyn SupportedKxGroup],
+    ) -> KeyShareSelection {
+        match self {
+            Self::None => KeyShareSelection::new(),
+            Self::First => KeyShareSelection::new().with(0),
+        }
+    }
+}
+
+/// One client's latest ticket.
 #[derive(Debug, Default)]
 pub struct Ticket(Mutex<Option<Tls13ClientSessionValue>>);
 

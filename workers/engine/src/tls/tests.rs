@@ -37,7 +37,7 @@ impl Bench {
         }));
         let visit = self.ask(json!({
             "step": "visit", "server": format!("127.0.0.1:{}", serving["port"]),
-            "server_name": "localhost", "groups": [group], "unknown_group_first": false,
+            "server_name": "localhost", "groups": [group], "hello_retry": false,
             "trust": servers, "identity": "client", "resumption": false, "congestion": "cubic",
             "timeout_seconds": 30, "request": "GET / HTTP/1.1\r\n\r\n", "most_body_bytes": 10,
             "polite": true, "expected": {},

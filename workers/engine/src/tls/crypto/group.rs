@@ -14,9 +14,6 @@ type TlsResult<T> = std::result::Result<T, rustls::Error>;
 
 const BAD_SHARE: rustls::Error = rustls::Error::PeerMisbehaved(PeerMisbehaved::InvalidKeyShare);
 
-/// A GREASE value (RFC 8701). With a share for this alone, a server must name its own choice.
-pub static UNKNOWN_GROUP: Group = Group { code: 0x0a0a, parts: &[] };
-
 #[derive(Clone, Deserialize)]
 pub struct GroupPlan {
     pub code: u16,
@@ -55,7 +52,7 @@ impl Group {
     fn split<'a>(&self, mut share: &'a [u8], size: fn(Sizes) -> usize) -> TlsResult<Vec<&'a [u8]>> {
         let pieces = self.parts.iter().map(|part| share.split_off(..size(part.sizes())));
         let pieces: Option<Vec<_>> = pieces.collect();
-        pieces.filter(|pieces| share.is_empty() && !pieces.is_empty()).ok_or(BAD_SHARE)
+        pieces.filter(|_| share.is_empty()).ok_or(BAD_SHARE)
     }
 }
 
@@ -67,8 +64,6 @@ impl SupportedKxGroup for Group {
             share.extend(public_key);
             keys.push(key);
         }
-        // A share cannot be empty.
-        share.resize(share.len().max(1), 0);
         Ok(Box::new(Exchange { group: *self, share, keys }))
     }
 

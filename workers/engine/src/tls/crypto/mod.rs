@@ -6,7 +6,7 @@ mod identity;
 mod signature;
 mod trust;
 
-pub use self::group::{Group, GroupPlan, UNKNOWN_GROUP};
+pub use self::group::{Group, GroupPlan};
 pub use self::identity::{Identity, Role};
 pub use self::signature::SignaturePlan;
 pub use self::trust::{Trust, TrustPlan, Witness};
