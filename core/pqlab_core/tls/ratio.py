@@ -10,6 +10,9 @@ from pqlab_core.tls.timing import Statistic
 
 # Times leave out the connections that failed, which were the slowest.
 MOST_FAILED_SHARE = 0.02
+# A cell that had to share its cores can take twice its time.
+DISTURBED_MARGIN = 1.0
+_DISTURBANCES = {"shared_core", "busy_machine"}
 
 
 def ratio_of(row: TlsRow, baseline: TlsRow, measure: Measure, statistic: Statistic) -> Ratio | None:
@@ -29,7 +32,8 @@ def ratio_of(row: TlsRow, baseline: TlsRow, measure: Measure, statistic: Statist
             explanation=explanation,
         )
     share = max(_drifting_share(row, sides[0][0]), _drifting_share(baseline, sides[1][0]))
-    margin = UNPAIRED_MARGIN * share
+    codes = {warning.code for side in (row, baseline) for warning in side.warnings}
+    margin = (DISTURBED_MARGIN if codes & _DISTURBANCES else UNPAIRED_MARGIN) * share
     interval = stats.Estimate(ratio, math.hypot(*widths) + math.log1p(margin)).interval
     doubt = _doubt(row, measure) or _doubt(baseline, measure)
     explanation = f"Cells run in turn, so the interval is widened by {margin:.1%} for drift."

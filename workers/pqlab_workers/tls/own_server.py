@@ -104,7 +104,7 @@ class OwnServer:
             groups=[station.group(cell.kex)],
             trust=station.trust([server.root], cell.chain, schemes),
             identity=own and own.name,
-            request=_REQUEST,
+            http_request=_REQUEST,
             most_body_bytes=cell.payload_bytes,
             polite=False,
             expected={

@@ -49,6 +49,7 @@ class ClientTotals(Record):
     series: dict[str, list[int]]
     rtt_ns: list[int]
     window_ns: int
+    machine_cpu_ns: int = Field(description="Of every process, in the window.")
     busy_ns: int
     wait_ns: int
     cpu_ns: int

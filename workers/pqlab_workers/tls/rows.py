@@ -7,19 +7,17 @@ from statistics import median
 
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.host import Host
-from pqlab_core.measurement import NoiseWarning, RepetitionSummary, Samples, Status
-from pqlab_core.noise import FEW_SAMPLES
+from pqlab_core.measurement import RepetitionSummary, Samples, Status
 from pqlab_core.tls import codepoints, links
 from pqlab_core.tls.cell import Cell
 from pqlab_core.tls.row import METHOD_VERSION, Flight, TlsRow
 from pqlab_core.tls.spec import TlsSpec
 from pqlab_core.tls.timing import timing_of
-from pqlab_core.units import duration
+from pqlab_workers.tls.noise import warnings_of
 from pqlab_workers.tls.replies import ClientTotals, ServerTotals
 
 _SHARED_FIELDS = ("n", "mean_ns", "median_ns", "stdev_ns", "p95_ns", "p99_ns", "min_ns", "max_ns")
 _SERVER_FIELDS = ("server_cpu_ns", "server_handshake_cpu_ns", "server_retransmissions")
-_MOST_WAIT_SHARE = 0.2
 _MOST_REASONS = 10
 
 
@@ -78,10 +76,7 @@ def add_figures(
     _add_sizes(row, client, server, on_loopback)
     _add_costs(row, client, server)
     row.stop_reason = "iterations" if row.attempted == cell.handshakes else "time_cap"
-    row.warnings = [
-        NoiseWarning(code=code, evidence=evidence, remedy=remedy)
-        for code, evidence, remedy in _findings(row, cell, client, server)
-    ]
+    row.warnings = warnings_of(row, cell, client, server)
     others = {f"{name}_ns": values for name, values in client.series.items() if values}
     return Samples(repetition=0, ns=others.pop("handshake_ns"), others=others)
 
@@ -169,29 +164,3 @@ def _notes(cell: Cell) -> Iterator[str]:
             yield f"{name} ran under a private code point, which only pqlab understands."
     if cell.network == "local" and cell.concurrency > 1:
         yield "Clients and server share one machine's cores, so a server alone would do more."
-
-
-def _findings(
-    row: TlsRow, cell: Cell, client: ClientTotals, server: ServerTotals | None
-) -> Iterator[tuple[str, str, str]]:
-    if failed := row.attempted - row.completed:
-        evidence = f"{failed:,} of {row.attempted:,} connections failed and have no time"
-        remedy = "Read the times together with the failures, or raise the timeout."
-        yield "failures", f"{evidence}: {next(iter(row.failures))}.", remedy
-    if row.stop_reason == "time_cap":
-        evidence = f"The time budget ended after {row.attempted:,} of {cell.handshakes:,}."
-        yield "time_cap", evidence, "Raise the time budget."
-    if row.completed < FEW_SAMPLES:
-        evidence = f"With n = {row.completed}, p95 and p99 are little more than the slowest sample."
-        yield "few_samples", evidence, f"Ask for {FEW_SAMPLES} handshakes if the tail matters."
-    wait = (client.wait_ns + (server.wait_ns if server else 0)) / client.attempted
-    # The two sides often share a core, and then each also waits while the other works.
-    wait -= (row.client_cpu_ns or 0) + (row.server_cpu_ns or 0)
-    alone = server and row.concurrency == row.lanes == 1
-    if alone and wait > _MOST_WAIT_SHARE * client.busy_ns / client.attempted:
-        evidence = f"Each connection waited {duration(wait)} for a free core."
-        yield "shared_core", evidence, "Stop other work on this machine."
-    if server and row.congestion != row.link.congestion:
-        evidence = f"The server used {row.congestion or 'its own'} congestion control."
-        remedy = f"On Linux, add {row.link.congestion} to net.ipv4.tcp_allowed_congestion_control."
-        yield "congestion", evidence, remedy

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pqlab_core.catalog import ALGORITHMS
+from pqlab_core.errors import InputError
 from pqlab_core.measurement import Samples
 from pqlab_core.tls import codepoints
 from pqlab_core.tls.cell import Cell
 from pqlab_core.tls.row import Site, TlsRow
 from pqlab_core.tls.spec import TlsSpec
 from pqlab_core.tls.target import Target, join_authority
-from pqlab_workers.engine import UnsupportedError
+from pqlab_workers.engine import EngineError, UnsupportedError
 from pqlab_workers.tls import addresses, certificates, rows
 from pqlab_workers.tls.replies import Visit
 from pqlab_workers.tls.settings import TlsSettings
@@ -47,10 +48,11 @@ class SiteClient:
             turns, key=lambda turn: ALGORITHMS[turn.cell.kex].generation != "classical"
         )
         usable = [turn for turn in ordered if self._can_offer(turn.cell)]
+        end = time.monotonic() + turns[0].budget_seconds
         for turn in usable:
-            if (
-                key := (turn.cell.kex, turn.cell.sig)
-            ) not in self._visits and not self._unreachable:
+            if self._unreachable or time.monotonic() > end:
+                break
+            if (key := (turn.cell.kex, turn.cell.sig)) not in self._visits:
                 on_group(turn.cell.kex)
                 self._visits[key] = self._first_visit(turn)
         accepted = {key: visit for key, visit in self._visits.items() if visit.failure is None}
@@ -133,7 +135,7 @@ class SiteClient:
         by_code = {codepoints.group_code(name): name for name in groups}
         turn = replace(turn, cell=replace(turn.cell, sig=None, hello_retry=True))
         orders = (groups, groups[::-1])
-        visits = [self._visit(self._plan(turn, order) | {"request": None}) for order in orders]
+        visits = [self._visit(self._plan(turn, order) | {"http_request": None}) for order in orders]
         picks = [by_code.get(visit.group or 0) for visit in visits]
         if None in picks:
             return None, None
@@ -141,7 +143,10 @@ class SiteClient:
 
     def _visit(self, plan: Plan) -> Visit:
         time.sleep(self._interval)
-        reply = self._station.ask("visit", 3 * plan["timeout_seconds"], **plan)
+        try:
+            reply = self._station.ask("visit", 3 * plan["timeout_seconds"], **plan)
+        except EngineError as error:
+            raise InputError(f"{self._target.authority} cannot be tried: {error}") from None
         return Visit.model_validate(reply)
 
     def _declined(self, visit: Visit) -> bool:
@@ -174,7 +179,6 @@ class SiteClient:
         lines = (f"GET {target.path} HTTP/1.1", f"Host: {host}", "User-Agent: pqlab")
         request = "\r\n".join([*lines, "Accept: */*", "Connection: close", "", ""])
         offered = [codepoints.scheme(sig).code, *_CHAIN_ONLY_SCHEMES] if sig else []
-        self._source()  # Refuses an interface that is not allowed, before anything is sent.
         return client_plan(
             turn,
             server=join_authority(str(self._addresses[0]), target.port),
@@ -182,7 +186,7 @@ class SiteClient:
             interface=self._spec.client_interface,
             groups=[station.group(each) for each in groups],
             trust=station.trust(self._roots, list(filter(station.has, SIGNATURES)), offered),
-            request=None if self._why_no_download else request,
+            http_request=None if self._why_no_download else request,
             most_body_bytes=MOST_BODY_BYTES,
             polite=bool(self._interval),
             expected={},

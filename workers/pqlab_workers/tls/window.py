@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import psutil
+
 from pqlab_core.tls.cell import Cell
 from pqlab_core.tls.spec import LONG_DOWNLOAD_BYTES
 from pqlab_workers.tls.replies import ClientTotals
@@ -51,6 +53,12 @@ def run_clients(
     station.ask("prepare", quiet, client=client, load=load)
     if cell.payload_bytes >= LONG_DOWNLOAD_BYTES or cell.network == "target":
         quiet += turn.budget_seconds
+    busy = _busy_seconds()
     # All of the cell's timed work, on both sides, happens within this call and nothing else does.
     reply = station.ask("measure", quiet, turn.on_progress)
-    return ClientTotals.model_validate(reply)
+    return ClientTotals(**reply, machine_cpu_ns=round(1e9 * (_busy_seconds() - busy)))
+
+
+def _busy_seconds() -> float:
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system

@@ -120,7 +120,7 @@ impl Client {
         record.handshake_cpu_ns = thread_cpu_ns() - record.started_cpu_ns;
 
         let own_warm_up = purpose == Purpose::WarmUp && plan.expected.body_bytes.is_some();
-        let request = if own_warm_up { Some(http::WARM_UP) } else { plan.request.as_deref() };
+        let request = if own_warm_up { Some(http::WARM_UP) } else { plan.http_request.as_deref() };
         tls.writer().write_all(request.unwrap_or_default().as_bytes())?;
         wire.send(&mut tls)?;
         record.note_negotiation(

@@ -78,7 +78,7 @@ pub struct ClientPlan {
     pub congestion: String,
     pub timeout_seconds: f64,
     /// The whole HTTP request. With none, a connection ends at its handshake.
-    pub request: Option<String>,
+    pub http_request: Option<String>,
     pub most_body_bytes: u64,
     /// Closes as a browser would. A reset leaves no port in TIME_WAIT, so load needs that.
     pub polite: bool,

@@ -39,7 +39,7 @@ impl Bench {
             "step": "visit", "server": format!("127.0.0.1:{}", serving["port"]),
             "server_name": "localhost", "groups": [group], "hello_retry": false,
             "trust": servers, "identity": "client", "resumption": false, "congestion": "cubic",
-            "timeout_seconds": 30, "request": "GET / HTTP/1.1\r\n\r\n", "most_body_bytes": 10,
+            "timeout_seconds": 30, "http_request": "GET / HTTP/1.1\r\n\r\n", "most_body_bytes": 10,
             "polite": true, "expected": {},
         }));
         let server = &self.ask(json!({"step": "finish"}))["server"];

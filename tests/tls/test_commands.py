@@ -1,0 +1,89 @@
+import json
+import subprocess
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from pqlab.workloads.tls import TLS
+from pqlab_core.errors import InputError
+from tests.support.processes import PQLAB, descendants, pqlab
+
+PAIRINGS = ("--kex", "x25519,X25519MLKEM768", "--sig", "ecdsa-p256,mldsa65")
+
+
+def spec_from(**given):
+    blank = {option.name: () if option.multiple else None for option in TLS.options}
+    return TLS.spec(blank | {"kex": ["X25519"], "sig": ["Ed25519"]} | given)
+
+
+def test_the_table_answers_first_and_marks_an_overflow():
+    done = pqlab("bench", "tls", *PAIRINGS, "--handshakes=20", "--concurrency=1,4")
+    assert done.stderr.startswith("Running 8 cells in about")
+    lines = done.stdout.splitlines()
+    assert lines[0] == "ideal, 244 B, 1 client"
+    assert lines[1].startswith("The median handshake takes")
+    assert ["!" in line for line in lines[4:8]] == [False, True, False, True]
+    assert "Saturates at" in done.stdout
+
+
+def test_a_large_payload_streams_in_constant_memory():
+    command = [PQLAB, "bench", "tls", "--kex=X25519", "--sig=Ed25519", "--format=json"]
+    most = 0
+    with subprocess.Popen(
+        [*command, "--payload=600MB", "--handshakes=1"], stdout=subprocess.PIPE
+    ) as run:
+        while run.poll() is None:
+            with suppress(psutil.Error):
+                sizes = [each.memory_info().rss for each in descendants(run.pid, "pqlab-engine")]
+                most = max([most, *sizes])
+            time.sleep(0.05)
+        (row,) = json.loads(run.stdout.read())["measurements"]
+    assert row["server_total_bytes"] > 600e6 > 10 * most > 0
+
+
+def test_options_build_the_link():
+    spec = spec_from(link=["lte"], rtt=["10ms,0.2s"], jitter="20ms", uplink="1Mbit", mtu=1280)
+    assert [
+        (link.rtt_ms, link.jitter_ms, link.uplink_kbps, link.downlink_kbps)
+        for link in spec.swept_links()
+    ] == [
+        (10, 10, 1000, 40_000),
+        (200, 20, 1000, 40_000),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"loss": ["1.5"]}, "--loss: '1.5' is not a percentage"),
+        ({"concurrency": ["1,x"]}, "--concurrency: 'x'"),
+        ({"mtu": 100}, "the MTU must be from 576"),
+        ({"ca": "ca.pem"}, "--ca needs --target"),
+        ({"target": "::1:443"}, "goes in brackets"),
+        ({"target": "site.test:0"}, "the port must be"),
+        ({"target": "site.test", "ca": "/none/such"}, "No such file"),
+        ({"sig": ()}, "give --kex and --sig"),
+    ],
+)
+def test_bad_options_are_named(given, message):
+    with pytest.raises(InputError) as refusal:
+        spec_from(**given)
+    assert message in str(refusal.value)
+
+
+def test_a_run_goes_through_the_service_to_its_analysis(server):
+    options = server.get("/tls/options")
+    spec = options["presets"][0]["spec"] | {"handshakes": 20}
+    assert server.api.post("/tls/estimate", json=spec).json()["cells"] == 4
+    assert server.api.post("/tls/estimate", json=spec | {"kex": ["Ed25519"]}).status_code == 422
+    run = server.submit(**spec)
+    assert server.ended(run)["status"] == "finished"
+    (job,) = server.get(f"/tls/runs/{run}/analysis", measure="download")
+    (scenario,), (window,) = job["analysis"]["scenarios"], job["analysis"]["windows"]
+    assert [size["overflows"] for size in window["sizes"]] == [False, True, False, True]
+    entry = scenario["entries"][3]
+    (samples,) = server.get(f"/measurements/{job['measurement_ids'][entry['cell']]}/samples")
+    assert entry["box"]["max_ns"] == max(samples["others"]["download_ns"])
+    assert entry["versus_baseline"]["basis"] == "margin"
