@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.postgres import Postgres, folder_open_to_postgres
 from tests.support.server import Server
 
 
@@ -24,3 +25,12 @@ def own_machine_settings(tmp_path, monkeypatch):
 def server(tmp_path, own_machine_settings):
     with Server(tmp_path / "data") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with folder_open_to_postgres() as folder:
+        running = Postgres(folder)
+        running.start()
+        yield running
+        running.stop()

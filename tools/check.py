@@ -39,7 +39,11 @@ def main() -> int:
         checks += [
             step("cargo test", [cargo, "test", "--release", "--locked"], ENGINE, rust),
             step("Vitest", [npm, "test", "--silent"], frontend.FRONTEND),
-            step("pytest", [BIN / "pytest", "-q"], environment=test_programs.prepare()),
+            step(
+                "pytest",
+                [BIN / "pytest", "-q", "-n2", "--dist=loadfile"],
+                environment=test_programs.prepare(),
+            ),
         ]
     failed = [name for name, passed in checks if not passed]
     print(f"\nFailed: {', '.join(failed)}" if failed else "\nEvery check passed.")

@@ -7,9 +7,16 @@ from pqlab_backend.settings import Settings
 from tests.support.scripted_agent import ScriptedAgent
 
 
+@pytest.fixture(params=["sqlite", "postgresql"])
+def settings(request, tmp_path, monkeypatch, own_machine_settings):
+    if request.param == "postgresql":
+        monkeypatch.setenv("PQLAB_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    return Settings.from_environment(tmp_path)
+
+
 @pytest.fixture
-def app(tmp_path, own_machine_settings):
-    made = create_app(Settings.from_environment(tmp_path))
+def app(settings):
+    made = create_app(settings)
     upgrade(made.state.engine)
     yield made
     made.state.dispatcher.close()

@@ -107,3 +107,7 @@ def test_an_oversized_body_is_refused_with_the_limit(api):
     response = api.post("/runs", json={"title": "x" * 2**20})
     assert response.status_code == 413
     assert "1 MiB" in response.json()["detail"]
+
+
+def test_a_nul_in_a_query_is_bad_input_on_either_database(api):
+    assert api.get("/compare", params={"machine": "a\0b"}).status_code == 422

@@ -1,11 +1,12 @@
+import hypothesis
 import pytest
 from alembic import command
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import text
 
 from pqlab_backend.kit.migrate import alembic_config, upgrade
-from pqlab_backend.measurements.packing import pack, unpack
+from pqlab_backend.measurements.packing import pack, pack_named, unpack, unpack_named
 from pqlab_core.errors import InputError
 
 
@@ -22,7 +23,9 @@ def test_a_database_from_a_newer_version_is_left_alone(app):
         upgrade(app.state.engine)
 
 
-@settings(derandomize=True, max_examples=100, database=None)
+@hypothesis.settings(derandomize=True, max_examples=100, database=None)
 @given(st.lists(st.integers(0, 2**63 - 1), max_size=300))
 def test_samples_come_back_exactly(values):
     assert unpack(pack(values)) == values
+    named = {"first\nline": values, "none": [], "last": values[:3]}
+    assert unpack_named(pack_named(named)) == named

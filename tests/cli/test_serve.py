@@ -15,19 +15,6 @@ SAMPLES = 200
 SLOW = {"algorithms": ["HQC-128"], "iterations": SAMPLES}
 
 
-def first_rows(server, run):
-    return wait_for(lambda: server.get(f"/runs/{run}/measurements"))
-
-
-def assert_stored_once(server, run, samples):
-    measurements = server.get(f"/runs/{run}/measurements")
-    assert len(measurements) == 3
-    for each in measurements:
-        stored = server.get(f"/measurements/{each['id']}/samples")
-        assert sum(len(repetition["ns"]) for repetition in stored) == each["row"]["n"] == samples
-        assert not each["provisional"]
-
-
 def test_a_run_goes_through_celery_to_a_paired_comparison(server):
     run = server.submit(algorithms=["ML-KEM-768", "X25519"], iterations=200)
     [job] = server.ended(run)["jobs"]
@@ -44,16 +31,16 @@ def test_a_run_goes_through_celery_to_a_paired_comparison(server):
 
 def test_cancel_ends_the_engine_and_keeps_the_rows_so_far(server):
     run = server.submit(**SLOW)
-    assert first_rows(server, run)[0]["provisional"]
+    assert server.first_rows(run)[0]["provisional"]
     server.api.post(f"/runs/{run}/cancel")
     assert server.ended(run)["status"] == "cancelled"
     assert descendants(server.process.pid, "pqlab-engine") == []
-    assert 0 < first_rows(server, run)[0]["row"]["n"] < SAMPLES
+    assert 0 < server.first_rows(run)[0]["row"]["n"] < SAMPLES
 
 
 def test_a_lost_message_costs_no_job(server):
     first = server.submit(**SLOW)
-    first_rows(server, first)
+    server.first_rows(first)
     second = server.submit(algorithms=["X25519"], iterations=10)
     with closing(sqlite3.connect(server.data_dir / "broker.db")) as broker, broker:
         assert broker.execute("DELETE FROM kombu_message WHERE visible").rowcount == 1
@@ -64,17 +51,17 @@ def test_a_lost_message_costs_no_job(server):
 
 def test_a_killed_agent_is_restarted_and_its_job_done_again(server):
     run = server.submit(**SLOW)
-    first_rows(server, run)
+    server.first_rows(run)
     descendants(server.process.pid, "pqlab_workers.agent")[0].kill()
     assert server.ended(run)["jobs"][0]["attempt"] == 2
-    assert_stored_once(server, run, SAMPLES)
+    server.assert_stored_once(run, SAMPLES)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_stopping_leaves_no_process_and_the_job_resumes_on_restart(tmp_path, number):
     with Server(tmp_path / "data") as server:
         run = server.submit(**SLOW)
-        first_rows(server, run)
+        server.first_rows(run)
         wait_for(lambda: descendants(server.process.pid, "pqlab-engine"))
         children = descendants(server.process.pid)
         os.killpg(server.process.pid, number)
@@ -85,7 +72,7 @@ def test_stopping_leaves_no_process_and_the_job_resumes_on_restart(tmp_path, num
         wait_for(lambda: all(map(is_gone, children)), seconds=15)
     with Server(tmp_path / "data") as server:
         assert server.ended(run)["status"] == "finished"
-        assert_stored_once(server, run, SAMPLES)
+        server.assert_stored_once(run, SAMPLES)
 
 
 def test_what_cannot_be_served_is_refused_in_one_line(server, tmp_path):

@@ -5,6 +5,7 @@ from pqlab_backend.kit.db import open_session
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.measurement import Samples
 from pqlab_core.protocol import Hello, Implementation, RowUpdate, Upload
+from pqlab_workers.runners import RUNNERS
 from tests.support.rows import HOST, timed_row
 
 
@@ -15,14 +16,16 @@ class ScriptedAgent:
         with open_session(app.state.engine) as session:
             agent, token = register(session, name)
         app.state.dispatcher.prepare_queue(agent.id)
-        self.name, self.host = name, HOST
+        self.id, self.name, self.token, self.host = agent.id, name, token, HOST
         headers = {"Authorization": f"Bearer {token}"}
         self.http = TestClient(app, base_url="http://localhost/api/agent", headers=headers)
         self.hello()
 
-    def hello(self):
+    def hello(self, **fields):
         offered = [Implementation(name=name, description="") for name in ("liboqs", "aws-lc")]
-        hello = Hello(host=self.host, implementations=offered)
+        hello = Hello(
+            host=self.host, implementations=offered, **{"workloads": list(RUNNERS)} | fields
+        )
         self.http.post("/hello", json=hello.model_dump()).raise_for_status()
 
     def claim(self, job):

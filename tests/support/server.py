@@ -9,7 +9,46 @@ from tests.support.processes import PQLAB, wait_for
 ENDED = ("finished", "failed", "cancelled")
 
 
-class Server:
+class Api:
+    """What tests ask of a running server, through its client `api`."""
+
+    def get(self, path, **params):
+        return self.api.get(path, params=params).raise_for_status().json()
+
+    def submit(self, *agents, server_agent=None, **spec):
+        body = {"spec": spec, "agents": agents, "server_agent": server_agent}
+        response = self.api.post("/runs", json=body)
+        assert response.is_success, response.text
+        return response.json()["id"]
+
+    def job(self, run_id):
+        return self.get(f"/runs/{run_id}")["jobs"][0]
+
+    def ended(self, run_id):
+        wait_for(lambda: self.get(f"/runs/{run_id}")["status"] in ENDED)
+        return self.get(f"/runs/{run_id}")
+
+    def agent(self, name):
+        found = self.get("/agents", with_revoked=True)
+        return next((each for each in found if each["name"] == name), {})
+
+    def invite(self, name, **fields):
+        response = self.api.post("/invitations", json={"name": name, **fields})
+        return response.raise_for_status().json()
+
+    def first_rows(self, run_id):
+        return wait_for(lambda: self.get(f"/runs/{run_id}/measurements"))
+
+    def assert_stored_once(self, run_id, samples, rows=3):
+        measurements = self.get(f"/runs/{run_id}/measurements")
+        assert len(measurements) == rows
+        for each in measurements:
+            stored = self.get(f"/measurements/{each['id']}/samples")
+            assert sum(len(block["ns"]) for block in stored) == each["row"]["n"] == samples
+            assert not each["provisional"]
+
+
+class Server(Api):
     """A real `pqlab serve` on a free loopback port, with its agent online."""
 
     def __init__(self, data_dir, program=PQLAB):
@@ -42,16 +81,3 @@ class Server:
         finally:
             self.process.kill()
             self.process.stdout.close()
-
-    def get(self, path, **params):
-        return self.api.get(path, params=params).raise_for_status().json()
-
-    def submit(self, **spec):
-        return self.api.post("/runs", json={"spec": spec}).raise_for_status().json()["id"]
-
-    def job(self, run_id):
-        return self.get(f"/runs/{run_id}")["jobs"][0]
-
-    def ended(self, run_id):
-        wait_for(lambda: self.get(f"/runs/{run_id}")["status"] in ENDED)
-        return self.get(f"/runs/{run_id}")
