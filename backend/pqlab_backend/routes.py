@@ -18,6 +18,7 @@ from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
 from pqlab_backend.measurements import endpoints as measurements
 from pqlab_backend.runs import endpoints as runs
+from pqlab_backend.tls import endpoints as tls
 from pqlab_core import __version__
 from pqlab_core.model import Record
 
@@ -29,6 +30,7 @@ _FOR_PEOPLE = (
     runs,
     measurements,
     compare,
+    tls,
     admin_endpoints,
     audit,
 )

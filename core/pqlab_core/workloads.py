@@ -10,6 +10,8 @@ from pqlab_core.measurement import Samples
 from pqlab_core.model import Record
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.primitives.spec import PrimitivesSpec
+from pqlab_core.tls.row import TlsRow
+from pqlab_core.tls.spec import TlsSpec
 
 
 class _Sampled(Record):
@@ -17,6 +19,10 @@ class _Sampled(Record):
 
 
 class SampledPrimitiveRow(_Sampled, PrimitiveRow):
+    pass
+
+
+class SampledTlsRow(_Sampled, TlsRow):
     pass
 
 
@@ -28,9 +34,9 @@ _BY_WORKLOAD = Field(discriminator="workload")
 _DEFAULT = BeforeValidator(_primitives_by_default)
 
 # A new workload joins these three unions.
-Spec = Annotated[PrimitivesSpec, _BY_WORKLOAD, _DEFAULT]
-Row = Annotated[PrimitiveRow, _BY_WORKLOAD, _DEFAULT]
-SampledRow = Annotated[SampledPrimitiveRow, _BY_WORKLOAD, _DEFAULT]
+Spec = Annotated[PrimitivesSpec | TlsSpec, _BY_WORKLOAD, _DEFAULT]
+Row = Annotated[PrimitiveRow | TlsRow, _BY_WORKLOAD, _DEFAULT]
+SampledRow = Annotated[SampledPrimitiveRow | SampledTlsRow, _BY_WORKLOAD, _DEFAULT]
 
 
 class ResultDocument(Record):
