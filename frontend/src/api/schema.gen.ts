@@ -333,6 +333,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tls/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Tls Options */
+        get: operations["get_tls_options"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tls/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Tls Run
+         * @description Checks a spec and says what it would take. Nothing is stored.
+         */
+        post: operations["estimate_tls_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tls/runs/{run_id}/analysis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Analyse Tls Run
+         * @description One for each job that has rows so far.
+         */
+        get: operations["analyse_tls_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/users": {
         parameters: {
             query?: never;
@@ -1050,6 +1107,37 @@ export interface components {
             by_machine: components["schemas"]["ByMachine"] | null;
         };
         /**
+         * Emulation
+         * @description What the emulator really did.
+         */
+        Emulation: {
+            /**
+             * Rtt Ns
+             * @description Mean delay added there and back, without queueing.
+             */
+            rtt_ns: number | null;
+            /** Loss Percent */
+            loss_percent: number | null;
+            /** Packets */
+            packets: number;
+            /** Lost Packets */
+            lost_packets: number;
+            /**
+             * Queue Drops
+             * @description Packets that found the bottleneck's queue full.
+             */
+            queue_drops: number;
+            /**
+             * Mean Lateness Ns
+             * @description How long after its time a packet was delivered.
+             */
+            mean_lateness_ns: number;
+            /** Max Lateness Ns */
+            max_lateness_ns: number;
+            /** Fell Behind */
+            fell_behind: boolean;
+        };
+        /**
          * EnrolRequest
          * @description The agent picks its own token, so that it can ask again if the reply is lost.
          */
@@ -1157,6 +1245,37 @@ export interface components {
             outcome: "finished" | "failed" | "cancelled" | "interrupted";
             /** Error */
             error?: string | null;
+        };
+        /** Flight */
+        Flight: {
+            /**
+             * Sender
+             * @enum {string}
+             */
+            sender: "client" | "server";
+            /** Bytes */
+            bytes: number;
+        };
+        /** HandshakeSize */
+        HandshakeSize: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+            /** Client Bytes */
+            client_bytes: number;
+            /** Server Bytes */
+            server_bytes: number;
+            /** Flights */
+            flights: components["schemas"]["Flight"][];
+            /** Client Hello Segments */
+            client_hello_segments: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes: number;
+            /** Overflows */
+            overflows: boolean;
         };
         /** Health */
         Health: {
@@ -1494,6 +1613,128 @@ export interface components {
              */
             seconds: number;
         };
+        /**
+         * Link
+         * @description With nothing but its defaults it is the bare path, and nothing is emulated.
+         */
+        "Link-Input": {
+            /**
+             * Name
+             * @default custom
+             */
+            name: string;
+            /**
+             * Rtt Ms
+             * @default 0
+             */
+            rtt_ms: number;
+            /**
+             * Jitter Ms
+             * @description The RTT varies by up to this much either way. Order is kept.
+             * @default 0
+             */
+            jitter_ms: number;
+            /**
+             * Loss Percent
+             * @description Of packets, in each direction.
+             * @default 0
+             */
+            loss_percent: number;
+            /**
+             * Loss Burst
+             * @description Mean packets lost in a row. 1: each is lost independently.
+             * @default 1
+             */
+            loss_burst: number;
+            /**
+             * Uplink Kbps
+             * @description From client to server. Null: unlimited.
+             */
+            uplink_kbps?: number | null;
+            /** Downlink Kbps */
+            downlink_kbps?: number | null;
+            /**
+             * Mtu
+             * @default 1500
+             */
+            mtu: number;
+            /**
+             * Initial Window
+             * @description In segments.
+             * @default 10
+             */
+            initial_window: number;
+            /**
+             * Congestion
+             * @default cubic
+             */
+            congestion: string;
+        };
+        /**
+         * Link
+         * @description With nothing but its defaults it is the bare path, and nothing is emulated.
+         */
+        "Link-Output": {
+            /**
+             * Name
+             * @default custom
+             */
+            name: string;
+            /**
+             * Rtt Ms
+             * @default 0
+             */
+            rtt_ms: number;
+            /**
+             * Jitter Ms
+             * @description The RTT varies by up to this much either way. Order is kept.
+             * @default 0
+             */
+            jitter_ms: number;
+            /**
+             * Loss Percent
+             * @description Of packets, in each direction.
+             * @default 0
+             */
+            loss_percent: number;
+            /**
+             * Loss Burst
+             * @description Mean packets lost in a row. 1: each is lost independently.
+             * @default 1
+             */
+            loss_burst: number;
+            /**
+             * Uplink Kbps
+             * @description From client to server. Null: unlimited.
+             */
+            uplink_kbps: number | null;
+            /** Downlink Kbps */
+            downlink_kbps: number | null;
+            /**
+             * Mtu
+             * @default 1500
+             */
+            mtu: number;
+            /**
+             * Initial Window
+             * @description In segments.
+             * @default 10
+             */
+            initial_window: number;
+            /**
+             * Congestion
+             * @default cubic
+             */
+            congestion: string;
+        };
+        /** LinkProfile */
+        LinkProfile: {
+            link: components["schemas"]["Link-Output"];
+            /** Description */
+            description: string;
+            /** Emulated */
+            emulated: boolean;
+        };
         /** Login */
         Login: {
             /** Name */
@@ -1563,7 +1804,7 @@ export interface components {
              */
             created_at: string;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Output"];
+            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"];
             host: components["schemas"]["Host-Output"];
             histogram: components["schemas"]["Histogram"] | null;
         };
@@ -1590,7 +1831,7 @@ export interface components {
              */
             created_at: string;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Output"];
+            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"];
         };
         /** NewInvitation */
         NewInvitation: {
@@ -1702,6 +1943,15 @@ export interface components {
             second_ns: number;
             /** @description The first's time over the second's. */
             ratio: components["schemas"]["Ratio"];
+        };
+        /** Pairing */
+        Pairing: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
         };
         /** PasswordChange */
         PasswordChange: {
@@ -2103,6 +2353,42 @@ export interface components {
             /** Message */
             message: string;
         };
+        /**
+         * Provider
+         * @description The library that ran one algorithm on one side.
+         */
+        "Provider-Input": {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "client" | "server";
+            /** Algorithm */
+            algorithm: string;
+            /** Implementation */
+            implementation: string;
+            /** Code Path */
+            code_path: string;
+            build: components["schemas"]["Build-Input"];
+        };
+        /**
+         * Provider
+         * @description The library that ran one algorithm on one side.
+         */
+        "Provider-Output": {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "client" | "server";
+            /** Algorithm */
+            algorithm: string;
+            /** Implementation */
+            implementation: string;
+            /** Code Path */
+            code_path: string;
+            build: components["schemas"]["Build-Output"];
+        };
         /** QueuedJob */
         QueuedJob: {
             /** Job Id */
@@ -2196,7 +2482,7 @@ export interface components {
             format: 1;
             host: components["schemas"]["Host-Output"];
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Output"];
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"];
             /**
              * Started At
              * Format: date-time
@@ -2208,7 +2494,7 @@ export interface components {
              */
             finished_at: string;
             /** Measurements */
-            measurements: components["schemas"]["SampledPrimitiveRow"][];
+            measurements: (components["schemas"]["SampledPrimitiveRow"] | components["schemas"]["SampledTlsRow"])[];
         };
         /** RowCounts */
         RowCounts: {
@@ -2239,7 +2525,7 @@ export interface components {
              */
             sequence: number;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Input"];
+            row: components["schemas"]["PrimitiveRow-Input"] | components["schemas"]["TlsRow-Input"];
             samples?: components["schemas"]["Samples-Input"] | null;
         };
         /** RunPage */
@@ -2258,7 +2544,7 @@ export interface components {
         /** RunRequest */
         RunRequest: {
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Input"];
+            spec: components["schemas"]["PrimitivesSpec-Input"] | components["schemas"]["TlsSpec-Input"];
             /**
              * Agents
              * @description With no labels either: the only agent there is.
@@ -2291,7 +2577,7 @@ export interface components {
              */
             status: "queued" | "running" | "finished" | "failed" | "cancelled";
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Output"];
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"];
             /** Created By */
             created_by: string | null;
             /**
@@ -2450,6 +2736,296 @@ export interface components {
             /** Samples */
             samples: components["schemas"]["Samples-Output"][] | null;
         };
+        /** SampledTlsRow */
+        SampledTlsRow: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Position
+             * @description Of its cell in the run.
+             * @default 0
+             */
+            position: number;
+            /** Kex */
+            kex: string;
+            /**
+             * Sig
+             * @description The leaf's algorithm. Null for a site not reached.
+             */
+            sig: string | null;
+            /**
+             * Chain
+             * @description Each level's algorithm, root first.
+             * @default []
+             */
+            chain: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Network
+             * @default local
+             * @enum {string}
+             */
+            network: "local" | "agents" | "target";
+            /** Target */
+            target: string | null;
+            /**
+             * Link Name
+             * @default ideal
+             */
+            link_name: string;
+            /**
+             * @default {
+             *       "name": "ideal",
+             *       "rtt_ms": 0,
+             *       "jitter_ms": 0,
+             *       "loss_percent": 0,
+             *       "loss_burst": 1,
+             *       "mtu": 1500,
+             *       "initial_window": 10,
+             *       "congestion": "cubic"
+             *     }
+             */
+            link: components["schemas"]["Link-Output"];
+            /**
+             * Payload Bytes
+             * @description For a site, what it sent.
+             */
+            payload_bytes: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /** Client Machine */
+            client_machine: string | null;
+            /** Server Machine */
+            server_machine: string | null;
+            /** @description In a run between two agents. */
+            server_host: components["schemas"]["Host-Output"] | null;
+            /**
+             * Skipped
+             * @description It did not fit in the time budget.
+             * @default false
+             */
+            skipped: boolean;
+            /**
+             * Attempted
+             * @default 0
+             */
+            attempted: number;
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Timed Out
+             * @default 0
+             */
+            timed_out: number;
+            /**
+             * Failures
+             * @description Counts by reason, timeouts too.
+             * @default {}
+             */
+            failures: {
+                [key: string]: number;
+            };
+            /** Timeout Seconds */
+            timeout_seconds: number | null;
+            /** Lanes */
+            lanes: number | null;
+            /** @description From the first ClientHello byte to the client's Finished. */
+            handshake: components["schemas"]["TlsTiming"] | null;
+            /** @description TCP's own handshake. */
+            connect: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect. */
+            first_byte: components["schemas"]["TlsTiming"] | null;
+            /** @description From then to the last byte. */
+            download: components["schemas"]["TlsTiming"] | null;
+            /** @description Making the key share and the ClientHello, before `handshake`. */
+            hello: components["schemas"]["TlsTiming"] | null;
+            /**
+             * Window Ns
+             * @description The whole cell's wall time.
+             */
+            window_ns: number | null;
+            /**
+             * Handshakes Per Second
+             * @description Whole connections, by `concurrency` clients on one lane.
+             */
+            handshakes_per_second: number | null;
+            /**
+             * Bytes Per Second
+             * @description Of payload, likewise.
+             */
+            bytes_per_second: number | null;
+            /**
+             * Client Cpu Ns
+             * @description Per connection, with download.
+             */
+            client_cpu_ns: number | null;
+            /** Server Cpu Ns */
+            server_cpu_ns: number | null;
+            /**
+             * Client Handshake Cpu Ns
+             * @description To Finished only.
+             */
+            client_handshake_cpu_ns: number | null;
+            /** Server Handshake Cpu Ns */
+            server_handshake_cpu_ns: number | null;
+            /**
+             * Emulator Cpu Ns
+             * @description Per connection.
+             */
+            emulator_cpu_ns: number | null;
+            /**
+             * Client Bytes
+             * @description TLS bytes in a mean handshake.
+             */
+            client_bytes: number | null;
+            /** Server Bytes */
+            server_bytes: number | null;
+            /**
+             * Flights
+             * @default []
+             */
+            flights: components["schemas"]["Flight"][];
+            /**
+             * Client Total Bytes
+             * @description With request and payload.
+             */
+            client_total_bytes: number | null;
+            /** Server Total Bytes */
+            server_total_bytes: number | null;
+            /**
+             * Segment Bytes
+             * @description On loopback, Ethernet's.
+             */
+            segment_bytes: number | null;
+            /** Client Hello Segments */
+            client_hello_segments: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes: number | null;
+            /** Initial Window Bytes */
+            initial_window_bytes: number | null;
+            /** Overflows Initial Window */
+            overflows_initial_window: boolean | null;
+            /**
+             * Client Retransmissions
+             * @description Over all attempts.
+             */
+            client_retransmissions: number | null;
+            /** Server Retransmissions */
+            server_retransmissions: number | null;
+            /**
+             * Kernel Rtt Ns
+             * @description Median of TCP's smoothed RTT.
+             */
+            kernel_rtt_ns: number | null;
+            /**
+             * Congestion
+             * @description What the server's kernel used.
+             */
+            congestion: string | null;
+            emulation: components["schemas"]["Emulation"] | null;
+            /** Cipher Suite */
+            cipher_suite: string | null;
+            /** Group Code */
+            group_code: number | null;
+            /** Signature Code */
+            signature_code: number | null;
+            /**
+             * Providers
+             * @default []
+             */
+            providers: components["schemas"]["Provider-Output"][];
+            site: components["schemas"]["Site"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+            /** Samples */
+            samples: components["schemas"]["Samples-Output"][] | null;
+        };
         /**
          * Samples
          * @description One repetition's raw samples, in the order taken.
@@ -2502,6 +3078,54 @@ export interface components {
             /** Password */
             password: string;
         };
+        /**
+         * Site
+         * @description What a target showed. Every row of the run has the same.
+         */
+        Site: {
+            /** Address */
+            address: string;
+            /** Accepted Groups */
+            accepted_groups: string[];
+            /** Refused Groups */
+            refused_groups: string[];
+            /**
+             * Preferred Group
+             * @description Its pick among the accepted groups, in whichever order they are offered. Null if it follows the client's order, or would not say.
+             */
+            preferred_group: string | null;
+            /** Follows Client Order */
+            follows_client_order: boolean | null;
+            /**
+             * Chain
+             * @description As sent, leaf first.
+             */
+            chain: components["schemas"]["SiteCertificate"][];
+            /** Http Status */
+            http_status: number | null;
+        };
+        /** SiteCertificate */
+        SiteCertificate: {
+            /** Subject */
+            subject: string;
+            /** Issuer */
+            issuer: string;
+            /** Key Algorithm */
+            key_algorithm: string;
+            /** Signature Algorithm */
+            signature_algorithm: string;
+            /** Bytes */
+            bytes: number;
+            /** Not After */
+            not_after: string | null;
+        };
+        /** SkippedCell */
+        SkippedCell: {
+            /** Label */
+            label: string;
+            /** Seconds */
+            seconds: number;
+        };
         /** Step */
         Step: {
             /** Title */
@@ -2518,6 +3142,1275 @@ export interface components {
             /** Description */
             description: string;
             spec: components["schemas"]["PrimitivesSpec-Output"];
+        };
+        /** SweepLine */
+        SweepLine: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+            /** Points */
+            points: components["schemas"]["SweepPoint"][];
+            /**
+             * Saturation
+             * @description Along concurrency: the fewest clients that reach 90% of the peak rate. Null if the rate was still rising at the last point.
+             */
+            saturation: number | null;
+        };
+        /** SweepPoint */
+        SweepPoint: {
+            /** X */
+            x: number;
+            /** Value Ns */
+            value_ns: number;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** P95 Ns */
+            p95_ns: number;
+            /** Handshakes Per Second */
+            handshakes_per_second: number | null;
+            /** Bytes Per Second */
+            bytes_per_second: number | null;
+            /** Attempted */
+            attempted: number;
+            /** Completed */
+            completed: number;
+        };
+        /** Target */
+        "Target-Input": {
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 443
+             */
+            port: number;
+            /**
+             * Path
+             * @description To download.
+             * @default /
+             */
+            path: string;
+            /**
+             * Server Name
+             * @description The name to ask for and to verify. Null: the host.
+             */
+            server_name?: string | null;
+            /**
+             * Ca Pem
+             * @description The certificates to trust. Null: the agent's system's.
+             */
+            ca_pem?: string | null;
+        };
+        /** Target */
+        "Target-Output": {
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 443
+             */
+            port: number;
+            /**
+             * Path
+             * @description To download.
+             * @default /
+             */
+            path: string;
+            /**
+             * Server Name
+             * @description The name to ask for and to verify. Null: the host.
+             */
+            server_name: string | null;
+            /**
+             * Ca Pem
+             * @description The certificates to trust. Null: the agent's system's.
+             */
+            ca_pem: string | null;
+        };
+        /** TlsAlgorithm */
+        TlsAlgorithm: {
+            /** Name */
+            name: string;
+            /** Family */
+            family: string;
+            /**
+             * Generation
+             * @enum {string}
+             */
+            generation: "post-quantum" | "hybrid" | "classical";
+            /** Wire Bytes */
+            wire_bytes: number;
+            /** Code Point */
+            code_point: number;
+            /**
+             * Private Code Point
+             * @description Only pqlab understands it.
+             */
+            private_code_point: boolean;
+            /**
+             * Why Unsupported
+             * @description For a signature, with the default chain.
+             */
+            why_unsupported: string | null;
+        };
+        /** TlsAnalysis */
+        TlsAnalysis: {
+            /**
+             * Measure
+             * @enum {string}
+             */
+            measure: "handshake" | "connect" | "first_byte" | "download";
+            /** Kex */
+            kex: string[];
+            /** Sig */
+            sig: string[];
+            baseline: components["schemas"]["Pairing"] | null;
+            /** Baseline Is Classical */
+            baseline_is_classical: boolean;
+            /** Scenarios */
+            scenarios: components["schemas"]["TlsScenario"][];
+            /** Sweeps */
+            sweeps: components["schemas"]["TlsSweep"][];
+            /** Windows */
+            windows: components["schemas"]["WindowChart"][];
+            site: components["schemas"]["Site"] | null;
+            /** Caveats */
+            caveats: string[];
+        };
+        /**
+         * TlsEntry
+         * @description One square of a heat map, and one box of a box plot.
+         */
+        TlsEntry: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+            /**
+             * Cell
+             * @description Names its row.
+             */
+            cell: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /** Skipped */
+            skipped: boolean;
+            /** Error */
+            error: string | null;
+            /** Attempted */
+            attempted: number;
+            /** Completed */
+            completed: number;
+            /** Timed Out */
+            timed_out: number;
+            /** Value Ns */
+            value_ns: number | null;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            box: components["schemas"]["TlsTiming"] | null;
+            /** Is Baseline */
+            is_baseline: boolean;
+            versus_baseline: components["schemas"]["Ratio"] | null;
+            /**
+             * Added Ns
+             * @description Its value less the baseline's.
+             */
+            added_ns: number | null;
+            /** Warnings */
+            warnings: string[];
+        };
+        /** TlsEstimate */
+        TlsEstimate: {
+            /** Cells */
+            cells: number;
+            /** Handshakes */
+            handshakes: number;
+            /**
+             * Seconds
+             * @description Of the cells that fit in the budget.
+             */
+            seconds: number;
+            /**
+             * Unbounded Seconds
+             * @description Of all cells.
+             */
+            unbounded_seconds: number;
+            /** Budget Seconds */
+            budget_seconds: number;
+            /**
+             * Impossible Cells
+             * @description Those that TLS cannot carry.
+             */
+            impossible_cells: number;
+            /**
+             * Over Budget
+             * @description Those likely to be skipped.
+             */
+            over_budget: components["schemas"]["SkippedCell"][];
+            /**
+             * Assumptions
+             * @default A desktop CPU, and TCP's textbook behaviour under loss. A small board or a slow real network takes longer.
+             */
+            assumptions: string;
+        };
+        /** TlsJobAnalysis */
+        TlsJobAnalysis: {
+            /** Job Id */
+            job_id: number;
+            /** Machine */
+            machine: string;
+            /** Provisional */
+            provisional: boolean;
+            /**
+             * Measurement Ids
+             * @description By each entry's `cell`.
+             */
+            measurement_ids: {
+                [key: string]: number;
+            };
+            analysis: components["schemas"]["TlsAnalysis"];
+        };
+        /** TlsLimits */
+        TlsLimits: {
+            /**
+             * Cells
+             * @default 2000
+             */
+            cells: number;
+            /**
+             * Handshakes Per Cell
+             * @default 100000
+             */
+            handshakes_per_cell: number;
+            /**
+             * Handshakes Per Run
+             * @default 4000000
+             */
+            handshakes_per_run: number;
+            /**
+             * Handshakes Per Target Cell
+             * @default 1000
+             */
+            handshakes_per_target_cell: number;
+            /**
+             * Concurrency
+             * @default 256
+             */
+            concurrency: number;
+            /**
+             * Lanes
+             * @default 128
+             */
+            lanes: number;
+            /**
+             * Payload Bytes
+             * @default 17179869184
+             */
+            payload_bytes: number;
+            /**
+             * Intermediates
+             * @default 3
+             */
+            intermediates: number;
+            /**
+             * Rtt Ms
+             * @default 5000
+             */
+            rtt_ms: number;
+            /**
+             * Seconds
+             * @default 604800
+             */
+            seconds: number;
+            /**
+             * Timeout Seconds
+             * @default 600
+             */
+            timeout_seconds: number;
+        };
+        /** TlsOptions */
+        TlsOptions: {
+            /** Key Exchanges */
+            key_exchanges: components["schemas"]["TlsAlgorithm"][];
+            /** Signatures */
+            signatures: components["schemas"]["TlsAlgorithm"][];
+            /**
+             * Site Groups
+             * @description The key exchanges worth trying on a target.
+             */
+            site_groups: string[];
+            /** Profiles */
+            profiles: components["schemas"]["LinkProfile"][];
+            /** Presets */
+            presets: components["schemas"]["TlsPreset"][];
+            limits: components["schemas"]["TlsLimits"];
+        };
+        /** TlsPreset */
+        TlsPreset: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            spec: components["schemas"]["TlsSpec-Output"];
+        };
+        /**
+         * TlsRow
+         * @description The shared time fields are the handshake's. Times and sizes are of completed connections.
+         *
+         *     A failed row keeps its counts.
+         */
+        "TlsRow-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error?: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n?: number | null;
+            /** Mean Ns */
+            mean_ns?: number | null;
+            /** Median Ns */
+            median_ns?: number | null;
+            /** Stdev Ns */
+            stdev_ns?: number | null;
+            /** P95 Ns */
+            p95_ns?: number | null;
+            /** P99 Ns */
+            p99_ns?: number | null;
+            /** Min Ns */
+            min_ns?: number | null;
+            /** Max Ns */
+            max_ns?: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Input"][];
+            /** Stop Reason */
+            stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Position
+             * @description Of its cell in the run.
+             * @default 0
+             */
+            position: number;
+            /** Kex */
+            kex: string;
+            /**
+             * Sig
+             * @description The leaf's algorithm. Null for a site not reached.
+             */
+            sig: string | null;
+            /**
+             * Chain
+             * @description Each level's algorithm, root first.
+             * @default []
+             */
+            chain: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Network
+             * @default local
+             * @enum {string}
+             */
+            network: "local" | "agents" | "target";
+            /** Target */
+            target?: string | null;
+            /**
+             * Link Name
+             * @default ideal
+             */
+            link_name: string;
+            /**
+             * @default {
+             *       "name": "ideal",
+             *       "rtt_ms": 0,
+             *       "jitter_ms": 0,
+             *       "loss_percent": 0,
+             *       "loss_burst": 1,
+             *       "mtu": 1500,
+             *       "initial_window": 10,
+             *       "congestion": "cubic"
+             *     }
+             */
+            link: components["schemas"]["Link-Input"];
+            /**
+             * Payload Bytes
+             * @description For a site, what it sent.
+             */
+            payload_bytes?: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /** Client Machine */
+            client_machine?: string | null;
+            /** Server Machine */
+            server_machine?: string | null;
+            /** @description In a run between two agents. */
+            server_host?: components["schemas"]["Host-Input"] | null;
+            /**
+             * Skipped
+             * @description It did not fit in the time budget.
+             * @default false
+             */
+            skipped: boolean;
+            /**
+             * Attempted
+             * @default 0
+             */
+            attempted: number;
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Timed Out
+             * @default 0
+             */
+            timed_out: number;
+            /**
+             * Failures
+             * @description Counts by reason, timeouts too.
+             * @default {}
+             */
+            failures: {
+                [key: string]: number;
+            };
+            /** Timeout Seconds */
+            timeout_seconds?: number | null;
+            /** Lanes */
+            lanes?: number | null;
+            /** @description From the first ClientHello byte to the client's Finished. */
+            handshake?: components["schemas"]["TlsTiming"] | null;
+            /** @description TCP's own handshake. */
+            connect?: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect. */
+            first_byte?: components["schemas"]["TlsTiming"] | null;
+            /** @description From then to the last byte. */
+            download?: components["schemas"]["TlsTiming"] | null;
+            /** @description Making the key share and the ClientHello, before `handshake`. */
+            hello?: components["schemas"]["TlsTiming"] | null;
+            /**
+             * Window Ns
+             * @description The whole cell's wall time.
+             */
+            window_ns?: number | null;
+            /**
+             * Handshakes Per Second
+             * @description Whole connections, by `concurrency` clients on one lane.
+             */
+            handshakes_per_second?: number | null;
+            /**
+             * Bytes Per Second
+             * @description Of payload, likewise.
+             */
+            bytes_per_second?: number | null;
+            /**
+             * Client Cpu Ns
+             * @description Per connection, with download.
+             */
+            client_cpu_ns?: number | null;
+            /** Server Cpu Ns */
+            server_cpu_ns?: number | null;
+            /**
+             * Client Handshake Cpu Ns
+             * @description To Finished only.
+             */
+            client_handshake_cpu_ns?: number | null;
+            /** Server Handshake Cpu Ns */
+            server_handshake_cpu_ns?: number | null;
+            /**
+             * Emulator Cpu Ns
+             * @description Per connection.
+             */
+            emulator_cpu_ns?: number | null;
+            /**
+             * Client Bytes
+             * @description TLS bytes in a mean handshake.
+             */
+            client_bytes?: number | null;
+            /** Server Bytes */
+            server_bytes?: number | null;
+            /**
+             * Flights
+             * @default []
+             */
+            flights: components["schemas"]["Flight"][];
+            /**
+             * Client Total Bytes
+             * @description With request and payload.
+             */
+            client_total_bytes?: number | null;
+            /** Server Total Bytes */
+            server_total_bytes?: number | null;
+            /**
+             * Segment Bytes
+             * @description On loopback, Ethernet's.
+             */
+            segment_bytes?: number | null;
+            /** Client Hello Segments */
+            client_hello_segments?: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes?: number | null;
+            /** Initial Window Bytes */
+            initial_window_bytes?: number | null;
+            /** Overflows Initial Window */
+            overflows_initial_window?: boolean | null;
+            /**
+             * Client Retransmissions
+             * @description Over all attempts.
+             */
+            client_retransmissions?: number | null;
+            /** Server Retransmissions */
+            server_retransmissions?: number | null;
+            /**
+             * Kernel Rtt Ns
+             * @description Median of TCP's smoothed RTT.
+             */
+            kernel_rtt_ns?: number | null;
+            /**
+             * Congestion
+             * @description What the server's kernel used.
+             */
+            congestion?: string | null;
+            emulation?: components["schemas"]["Emulation"] | null;
+            /** Cipher Suite */
+            cipher_suite?: string | null;
+            /** Group Code */
+            group_code?: number | null;
+            /** Signature Code */
+            signature_code?: number | null;
+            /**
+             * Providers
+             * @default []
+             */
+            providers: components["schemas"]["Provider-Input"][];
+            site?: components["schemas"]["Site"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /**
+         * TlsRow
+         * @description The shared time fields are the handshake's. Times and sizes are of completed connections.
+         *
+         *     A failed row keeps its counts.
+         */
+        "TlsRow-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Position
+             * @description Of its cell in the run.
+             * @default 0
+             */
+            position: number;
+            /** Kex */
+            kex: string;
+            /**
+             * Sig
+             * @description The leaf's algorithm. Null for a site not reached.
+             */
+            sig: string | null;
+            /**
+             * Chain
+             * @description Each level's algorithm, root first.
+             * @default []
+             */
+            chain: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Network
+             * @default local
+             * @enum {string}
+             */
+            network: "local" | "agents" | "target";
+            /** Target */
+            target: string | null;
+            /**
+             * Link Name
+             * @default ideal
+             */
+            link_name: string;
+            /**
+             * @default {
+             *       "name": "ideal",
+             *       "rtt_ms": 0,
+             *       "jitter_ms": 0,
+             *       "loss_percent": 0,
+             *       "loss_burst": 1,
+             *       "mtu": 1500,
+             *       "initial_window": 10,
+             *       "congestion": "cubic"
+             *     }
+             */
+            link: components["schemas"]["Link-Output"];
+            /**
+             * Payload Bytes
+             * @description For a site, what it sent.
+             */
+            payload_bytes: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /** Client Machine */
+            client_machine: string | null;
+            /** Server Machine */
+            server_machine: string | null;
+            /** @description In a run between two agents. */
+            server_host: components["schemas"]["Host-Output"] | null;
+            /**
+             * Skipped
+             * @description It did not fit in the time budget.
+             * @default false
+             */
+            skipped: boolean;
+            /**
+             * Attempted
+             * @default 0
+             */
+            attempted: number;
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Timed Out
+             * @default 0
+             */
+            timed_out: number;
+            /**
+             * Failures
+             * @description Counts by reason, timeouts too.
+             * @default {}
+             */
+            failures: {
+                [key: string]: number;
+            };
+            /** Timeout Seconds */
+            timeout_seconds: number | null;
+            /** Lanes */
+            lanes: number | null;
+            /** @description From the first ClientHello byte to the client's Finished. */
+            handshake: components["schemas"]["TlsTiming"] | null;
+            /** @description TCP's own handshake. */
+            connect: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect. */
+            first_byte: components["schemas"]["TlsTiming"] | null;
+            /** @description From then to the last byte. */
+            download: components["schemas"]["TlsTiming"] | null;
+            /** @description Making the key share and the ClientHello, before `handshake`. */
+            hello: components["schemas"]["TlsTiming"] | null;
+            /**
+             * Window Ns
+             * @description The whole cell's wall time.
+             */
+            window_ns: number | null;
+            /**
+             * Handshakes Per Second
+             * @description Whole connections, by `concurrency` clients on one lane.
+             */
+            handshakes_per_second: number | null;
+            /**
+             * Bytes Per Second
+             * @description Of payload, likewise.
+             */
+            bytes_per_second: number | null;
+            /**
+             * Client Cpu Ns
+             * @description Per connection, with download.
+             */
+            client_cpu_ns: number | null;
+            /** Server Cpu Ns */
+            server_cpu_ns: number | null;
+            /**
+             * Client Handshake Cpu Ns
+             * @description To Finished only.
+             */
+            client_handshake_cpu_ns: number | null;
+            /** Server Handshake Cpu Ns */
+            server_handshake_cpu_ns: number | null;
+            /**
+             * Emulator Cpu Ns
+             * @description Per connection.
+             */
+            emulator_cpu_ns: number | null;
+            /**
+             * Client Bytes
+             * @description TLS bytes in a mean handshake.
+             */
+            client_bytes: number | null;
+            /** Server Bytes */
+            server_bytes: number | null;
+            /**
+             * Flights
+             * @default []
+             */
+            flights: components["schemas"]["Flight"][];
+            /**
+             * Client Total Bytes
+             * @description With request and payload.
+             */
+            client_total_bytes: number | null;
+            /** Server Total Bytes */
+            server_total_bytes: number | null;
+            /**
+             * Segment Bytes
+             * @description On loopback, Ethernet's.
+             */
+            segment_bytes: number | null;
+            /** Client Hello Segments */
+            client_hello_segments: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes: number | null;
+            /** Initial Window Bytes */
+            initial_window_bytes: number | null;
+            /** Overflows Initial Window */
+            overflows_initial_window: boolean | null;
+            /**
+             * Client Retransmissions
+             * @description Over all attempts.
+             */
+            client_retransmissions: number | null;
+            /** Server Retransmissions */
+            server_retransmissions: number | null;
+            /**
+             * Kernel Rtt Ns
+             * @description Median of TCP's smoothed RTT.
+             */
+            kernel_rtt_ns: number | null;
+            /**
+             * Congestion
+             * @description What the server's kernel used.
+             */
+            congestion: string | null;
+            emulation: components["schemas"]["Emulation"] | null;
+            /** Cipher Suite */
+            cipher_suite: string | null;
+            /** Group Code */
+            group_code: number | null;
+            /** Signature Code */
+            signature_code: number | null;
+            /**
+             * Providers
+             * @default []
+             */
+            providers: components["schemas"]["Provider-Output"][];
+            site: components["schemas"]["Site"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /**
+         * TlsScenario
+         * @description Every pairing under one link, payload and concurrency.
+         */
+        TlsScenario: {
+            /** Label */
+            label: string;
+            link: components["schemas"]["Link-Output"];
+            /** Payload Bytes */
+            payload_bytes: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /**
+             * Statistic
+             * @enum {string}
+             */
+            statistic: "median" | "mean" | "p95";
+            /** Headline */
+            headline: string | null;
+            /** Entries */
+            entries: components["schemas"]["TlsEntry"][];
+        };
+        /**
+         * TlsSpec
+         * @description Its cells are every key exchange, signature, link, payload and concurrency, crossed.
+         */
+        "TlsSpec-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed?: number | null;
+            /** Kex */
+            kex: string[];
+            /**
+             * Sig
+             * @description The leaf's algorithm. Optional for a target.
+             * @default []
+             */
+            sig: string[];
+            /**
+             * Intermediates
+             * @default 1
+             */
+            intermediates: number;
+            /**
+             * Root Sig
+             * @description Null: as the leaf.
+             */
+            root_sig?: string | null;
+            /**
+             * Intermediate Sigs
+             * @description From the root down, or one for all. Empty: as the leaf.
+             * @default []
+             */
+            intermediate_sigs: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Links
+             * @description A profile's name alone will do.
+             * @default [
+             *       {
+             *         "name": "ideal",
+             *         "rtt_ms": 0,
+             *         "jitter_ms": 0,
+             *         "loss_percent": 0,
+             *         "loss_burst": 1,
+             *         "mtu": 1500,
+             *         "initial_window": 10,
+             *         "congestion": "cubic"
+             *       }
+             *     ]
+             */
+            links: components["schemas"]["Link-Input"][];
+            /**
+             * Rtts Ms
+             * @description Sweeps each link's RTT.
+             * @default []
+             */
+            rtts_ms: number[];
+            /**
+             * Losses Percent
+             * @description And its loss.
+             * @default []
+             */
+            losses_percent: number[];
+            /**
+             * Payloads Bytes
+             * @default [
+             *       244
+             *     ]
+             */
+            payloads_bytes: number[];
+            /**
+             * Concurrency
+             * @default [
+             *       1
+             *     ]
+             */
+            concurrency: number[];
+            /**
+             * Handshakes
+             * @description Per cell, over all its clients. Null: what suits each cell.
+             */
+            handshakes?: number | null;
+            /**
+             * Lanes
+             * @description Copies of an emulated link in use at once. Null: as CPU allows.
+             */
+            lanes?: number | null;
+            /**
+             * Timeout Seconds
+             * @description For the first byte, and then for each next one.
+             */
+            timeout_seconds?: number | null;
+            /**
+             * Max Seconds
+             * @default 900
+             */
+            max_seconds: number;
+            /**
+             * Two Agents
+             * @description A second agent is the server.
+             * @default false
+             */
+            two_agents: boolean;
+            /** Client Interface */
+            client_interface?: string | null;
+            /** Server Interface */
+            server_interface?: string | null;
+            target?: components["schemas"]["Target-Input"] | null;
+        };
+        /**
+         * TlsSpec
+         * @description Its cells are every key exchange, signature, link, payload and concurrency, crossed.
+         */
+        "TlsSpec-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed: number | null;
+            /** Kex */
+            kex: string[];
+            /**
+             * Sig
+             * @description The leaf's algorithm. Optional for a target.
+             * @default []
+             */
+            sig: string[];
+            /**
+             * Intermediates
+             * @default 1
+             */
+            intermediates: number;
+            /**
+             * Root Sig
+             * @description Null: as the leaf.
+             */
+            root_sig: string | null;
+            /**
+             * Intermediate Sigs
+             * @description From the root down, or one for all. Empty: as the leaf.
+             * @default []
+             */
+            intermediate_sigs: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Links
+             * @description A profile's name alone will do.
+             * @default [
+             *       {
+             *         "name": "ideal",
+             *         "rtt_ms": 0,
+             *         "jitter_ms": 0,
+             *         "loss_percent": 0,
+             *         "loss_burst": 1,
+             *         "mtu": 1500,
+             *         "initial_window": 10,
+             *         "congestion": "cubic"
+             *       }
+             *     ]
+             */
+            links: components["schemas"]["Link-Output"][];
+            /**
+             * Rtts Ms
+             * @description Sweeps each link's RTT.
+             * @default []
+             */
+            rtts_ms: number[];
+            /**
+             * Losses Percent
+             * @description And its loss.
+             * @default []
+             */
+            losses_percent: number[];
+            /**
+             * Payloads Bytes
+             * @default [
+             *       244
+             *     ]
+             */
+            payloads_bytes: number[];
+            /**
+             * Concurrency
+             * @default [
+             *       1
+             *     ]
+             */
+            concurrency: number[];
+            /**
+             * Handshakes
+             * @description Per cell, over all its clients. Null: what suits each cell.
+             */
+            handshakes: number | null;
+            /**
+             * Lanes
+             * @description Copies of an emulated link in use at once. Null: as CPU allows.
+             */
+            lanes: number | null;
+            /**
+             * Timeout Seconds
+             * @description For the first byte, and then for each next one.
+             */
+            timeout_seconds: number | null;
+            /**
+             * Max Seconds
+             * @default 900
+             */
+            max_seconds: number;
+            /**
+             * Two Agents
+             * @description A second agent is the server.
+             * @default false
+             */
+            two_agents: boolean;
+            /** Client Interface */
+            client_interface: string | null;
+            /** Server Interface */
+            server_interface: string | null;
+            target: components["schemas"]["Target-Output"] | null;
+        };
+        /** TlsSweep */
+        TlsSweep: {
+            /**
+             * Axis
+             * @enum {string}
+             */
+            axis: "rtt_ms" | "loss_percent" | "payload_bytes" | "concurrency";
+            /**
+             * Label
+             * @description What is held fixed.
+             */
+            label: string;
+            /**
+             * Measure
+             * @description Along payload, the download.
+             * @enum {string}
+             */
+            measure: "handshake" | "connect" | "first_byte" | "download";
+            /**
+             * Statistic
+             * @enum {string}
+             */
+            statistic: "median" | "mean" | "p95";
+            /** Lines */
+            lines: components["schemas"]["SweepLine"][];
+        };
+        /** TlsTiming */
+        TlsTiming: {
+            /** N */
+            n: number;
+            /** Mean Ns */
+            mean_ns: number;
+            /** Median Ns */
+            median_ns: number;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number;
+            /** P99 Ns */
+            p99_ns: number;
+            /** Min Ns */
+            min_ns: number;
+            /** Max Ns */
+            max_ns: number;
+            /** Q1 Ns */
+            q1_ns: number;
+            /** Q3 Ns */
+            q3_ns: number;
+            /**
+             * Whiskers Ns
+             * @description The furthest samples within 1.5 IQR of the box.
+             */
+            whiskers_ns: [
+                number,
+                number
+            ];
+            /**
+             * Outliers
+             * @description Samples beyond the whiskers. They count in every figure.
+             */
+            outliers: number;
+            /** Mean Ci95 Ns */
+            mean_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** P95 Ci95 Ns */
+            p95_ci95_ns: [
+                number,
+                number
+            ] | null;
         };
         /** TokenView */
         TokenView: {
@@ -2608,6 +4501,18 @@ export interface components {
              * @description With no password. Null: heartbeats name the jobs.
              */
             broker_url: string | null;
+        };
+        /**
+         * WindowChart
+         * @description Links with the same initial window share a chart.
+         */
+        WindowChart: {
+            /** Initial Window Bytes */
+            initial_window_bytes: number;
+            /** Links */
+            links: string[];
+            /** Sizes */
+            sizes: components["schemas"]["HandshakeSize"][];
         };
     };
     responses: never;
@@ -3236,6 +5141,105 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MeasuredContender"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_tls_options: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsOptions"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_tls_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TlsSpec-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsEstimate"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    analyse_tls_run: {
+        parameters: {
+            query?: {
+                measure?: "handshake" | "connect" | "first_byte" | "download";
+                /** @description Null: the mean under loss. */
+                statistic?: ("median" | "mean" | "p95") | null;
+                /** @description A pairing's label. */
+                baseline?: string | null;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsJobAnalysis"][];
                 };
             };
             /** @description Refused */

@@ -1,8 +1,9 @@
 import type { components, operations } from "./schema.gen";
 
-type Schemas = components["schemas"];
+export type Schemas = components["schemas"];
 
 export type Agent = Schemas["AgentView"];
+export type Capability = Schemas["Capability-Output"];
 export type Catalog = Schemas["Catalog"];
 export type CatalogEntry = Schemas["CatalogEntry"];
 export type CompareQuery = NonNullable<operations["compare"]["parameters"]["query"]>;
@@ -14,21 +15,30 @@ export type Histogram = Schemas["Histogram"];
 export type Host = Schemas["Host-Output"];
 export type Job = Schemas["JobView"];
 export type Limits = Schemas["Limits"];
-export type Measurement = Schemas["MeasurementView"];
-export type MeasurementDetail = Schemas["MeasurementDetail"];
 export type NoiseWarning = Schemas["NoiseWarning"];
 export type Pair = Schemas["Pair"];
+export type PrimitiveRow = Schemas["PrimitiveRow-Output"];
+export type PrimitivesSpec = Schemas["PrimitivesSpec-Input"];
 export type Problem = Schemas["Problem"];
 export type Ratio = Schemas["Ratio"];
-export type Row = Schemas["PrimitiveRow-Output"];
-export type Run = Schemas["RunView"];
 export type RunPage = Schemas["RunPage"];
 export type RunRequest = Schemas["RunRequest"];
-export type Spec = Schemas["PrimitivesSpec-Input"];
 export type Suite = Schemas["Suite"];
 export type Unmeasured = Schemas["Unmeasured"];
 
+/** Each of these covers every workload, or the one named, as in `Run<"tls">`. */
+export type WorkloadName = Schemas["RunView"]["spec"]["workload"];
+export type Spec<W = WorkloadName> = Extract<Schemas["RunView"]["spec"], { workload: W }>;
+export type Row<W = WorkloadName> = Extract<Schemas["MeasurementView"]["row"], { workload: W }>;
+export type Run<W = WorkloadName> = Omit<Schemas["RunView"], "spec"> & { spec: Spec<W> };
+export type Measurement<W = WorkloadName> = Omit<Schemas["MeasurementView"], "row"> & {
+  row: Row<W>;
+};
+export type MeasurementDetail<W = WorkloadName> = Omit<Schemas["MeasurementDetail"], "row"> & {
+  row: Row<W>;
+};
+
 export type Kind = Comparison["kind"];
 export type Measure = Comparison["measure"];
-export type Operation = Row["operation"];
+export type Operation = PrimitiveRow["operation"];
 export type Verdict = Ratio["verdict"];

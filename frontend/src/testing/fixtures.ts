@@ -7,7 +7,7 @@ import type {
   Kind,
   Measurement,
   Ratio,
-  Row,
+  PrimitiveRow,
   Run,
   Suite,
 } from "@/api/types";
@@ -75,7 +75,7 @@ export const AGENT: Agent = {
   queued_jobs: 0,
   queue: [],
   load_percent: null,
-  workloads: ["primitives"],
+  workloads: ["primitives", "tls"],
   capabilities: [],
   last_seen_at: null,
   host: null,
@@ -86,7 +86,7 @@ export const AGENT: Agent = {
   ],
 };
 
-export function aRun(changes: Partial<Job> = {}): Run {
+export function aRun(changes: Partial<Job> = {}, spec: Run["spec"] = QUICK.spec): Run {
   const job: Job = {
     id: 1,
     agent: "desk",
@@ -112,7 +112,7 @@ export function aRun(changes: Partial<Job> = {}): Run {
     id: 7,
     title: QUICK.title,
     status: job.status,
-    spec: QUICK.spec,
+    spec,
     created_at: "2026-01-02T03:04:05Z",
     created_by: null,
     resumable: false,
@@ -120,8 +120,8 @@ export function aRun(changes: Partial<Job> = {}): Run {
   };
 }
 
-export function aMeasurement(id: number, changes: Partial<Row>): Measurement {
-  const row: Row = {
+export function aMeasurement(id: number, changes: Partial<PrimitiveRow>): Measurement {
+  const row: PrimitiveRow = {
     ...FACTS,
     workload: "primitives",
     status: "ok",

@@ -1,21 +1,47 @@
-import { useAgents } from "@/api/get-agents";
-import { useCatalog } from "@/api/get-catalog";
-import { Page } from "@/shared/components/page";
-import { QueryView } from "@/shared/components/query-view";
+import { Tabs } from "@mantine/core";
+import { Suspense } from "react";
+import { useSearchParams } from "react-router";
 
-import { RunForm } from "./components/run-form";
+import { useAgents } from "@/api/get-agents";
+import type { WorkloadName } from "@/api/types";
+import { Page } from "@/shared/components/page";
+import { Loading, QueryView } from "@/shared/components/query-view";
+import { oneOf, withParams } from "@/shared/lib/url-state";
+import { useRegistry } from "@/shared/lib/workloads";
 
 export function NewRunPage() {
-  const [catalog, agents] = [useCatalog(), useAgents()];
+  const { workloads } = useRegistry();
+  const [params, setParams] = useSearchParams();
+  const names = Object.keys(workloads) as WorkloadName[];
+  const chosen = oneOf(params.get("workload"), names) ?? "primitives";
+  const { Form, description } = workloads[chosen];
+
+  // Workloads may use one parameter for different things, so only the agents carry over.
+  function choose(workload: string | null) {
+    const kept = { workload, agent: params.getAll("agent"), label: params.getAll("label") };
+    if (workload !== chosen) setParams(withParams(new URLSearchParams(), kept));
+  }
+
   return (
-    <Page title="New run" subtitle="Start from a preset, or pick the algorithms yourself.">
-      <QueryView query={catalog} what="the catalog">
-        {(known) => (
-          <QueryView query={agents} what="the agents">
-            {(enrolled) => <RunForm catalog={known} agents={enrolled} />}
+    <Page title="New run" subtitle={description}>
+      <Tabs value={chosen} onChange={choose}>
+        <Tabs.List aria-label="What to measure">
+          {names.map((name) => (
+            <Tabs.Tab key={name} value={name} fw={600}>
+              {workloads[name].title}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <Tabs.Panel value={chosen} pt="lg">
+          <QueryView query={useAgents()} what="the agents">
+            {(agents) => (
+              <Suspense fallback={<Loading />}>
+                <Form agents={agents.filter(({ revoked }) => !revoked)} />
+              </Suspense>
+            )}
           </QueryView>
-        )}
-      </QueryView>
+        </Tabs.Panel>
+      </Tabs>
     </Page>
   );
 }

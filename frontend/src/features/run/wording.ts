@@ -1,9 +1,10 @@
-import type { Job, Spec } from "@/api/types";
-import { elapsed, exact, plural } from "@/shared/lib/format";
+import type { Job, Run } from "@/api/types";
+import { elapsed } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
 
 export function jobMessage(job: Job): string {
   if (isActive(job)) {
+    if (job.waiting_reason) return `Waiting, because ${job.waiting_reason}.`;
     if (!job.agent_online) return `Waiting for ${job.agent}, which is offline.`;
     if (job.cancel_requested) return "Stopping…";
     if (job.status === "queued") return `Waiting for ${job.agent} to take it.`;
@@ -16,11 +17,12 @@ export function jobMessage(job: Job): string {
   const fate =
     job.status === "failed"
       ? "Its rows stay provisional, and count only in this run's own comparison."
-      : "The repetitions that it finished are kept.";
+      : "What it finished is kept.";
   return `Stopped after ${took}. ${fate}`;
 }
 
-export function samplingLabel({ iterations, max_seconds }: Spec): string {
-  if (iterations) return `${plural(iterations, "iteration")} per row`;
-  return max_seconds ? `adaptive sampling, capped at ${exact(max_seconds)} s` : "adaptive sampling";
+/** One agent may serve several clients, with a job for each. */
+export function roleOf(job: Job, run: Run): string {
+  const client = run.jobs.find(({ group, role }) => group === job.group && role === "client");
+  return job.role === "server" && client ? `server for ${client.agent}` : job.role;
 }

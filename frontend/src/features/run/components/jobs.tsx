@@ -1,4 +1,4 @@
-import { Alert, Anchor, Group, Progress, Stack, Text } from "@mantine/core";
+import { Alert, Anchor, Badge, Group, Progress, Stack, Text } from "@mantine/core";
 
 import type { Job, Run } from "@/api/types";
 import { StatusBadge } from "@/shared/components/marks";
@@ -6,21 +6,21 @@ import { Card } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
 
-import { jobMessage } from "../wording";
+import { jobMessage, roleOf } from "../wording";
 
 export function Jobs({ run }: { run: Run }) {
   return (
     <Card aria-label="Jobs">
       <Stack gap="md">
         {run.jobs.map((job) => (
-          <JobLine key={job.id} job={job} withStatus={run.jobs.length > 1} />
+          <JobLine key={job.id} job={job} run={run} />
         ))}
       </Stack>
     </Card>
   );
 }
 
-function JobLine({ job, withStatus }: { job: Job; withStatus: boolean }) {
+function JobLine({ job, run }: { job: Job; run: Run }) {
   const percent = Math.floor(job.progress * 100);
   return (
     <Stack gap="xs">
@@ -29,7 +29,8 @@ function JobLine({ job, withStatus }: { job: Job; withStatus: boolean }) {
           <Text size="sm" fw={600}>
             {job.agent}
           </Text>
-          {withStatus && <StatusBadge status={job.status} />}
+          {job.role !== "solo" && <Badge variant="default">{roleOf(job, run)}</Badge>}
+          {run.jobs.length > 1 && <StatusBadge status={job.status} />}
           <Text size="sm" c="dimmed">
             {jobMessage(job)}
             {job.attempt > 1 && ` (attempt ${job.attempt})`}
@@ -45,7 +46,7 @@ function JobLine({ job, withStatus }: { job: Job; withStatus: boolean }) {
             {percent}%
           </Text>
         )}
-        {!isActive(job) && job.started_at && (
+        {!isActive(job) && job.started_at && job.role !== "server" && (
           <Anchor
             size="sm"
             href={`/api/jobs/${job.id}/document`}

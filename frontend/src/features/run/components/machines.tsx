@@ -5,11 +5,11 @@ import { hostFacts } from "@/shared/lib/host-facts";
 
 export function Machines({ jobs }: { jobs: Job[] }) {
   return jobs.map(
-    ({ id, host, machine, agent }) =>
+    ({ id, host, machine, agent, role }) =>
       host && (
         <Section
           key={id}
-          title={`Machine: ${machine ?? agent}`}
+          title={`${role === "server" ? "Server" : "Machine"}: ${machine ?? agent}`}
           description="As it was when the job started."
         >
           <FactList facts={hostFacts(host)} />

@@ -1,11 +1,11 @@
 import { Paper, SimpleGrid, Text } from "@mantine/core";
 
-import type { Row } from "@/api/types";
+import type { PrimitiveRow } from "@/api/types";
 import { Missing } from "@/shared/components/hint";
 import { duration, durationInterval, significant } from "@/shared/lib/format";
 import { whyMissing } from "@/shared/lib/labels";
 
-export function KeyFigures({ row }: { row: Row }) {
+export function KeyFigures({ row }: { row: PrimitiveRow }) {
   const { median_ns, median_ci95_ns, mean_ns, stdev_ns, p95_ns, p99_ns, ops_per_second } = row;
   const figures = [
     {

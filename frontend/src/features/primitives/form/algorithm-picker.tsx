@@ -7,9 +7,9 @@ import { KIND_LABELS, KINDS } from "@/shared/lib/labels";
 import { grouped, toggled } from "@/shared/lib/lists";
 import { useUrlState } from "@/shared/lib/url-state";
 
-import { matchesSearch, type Support } from "../support";
+import { matchesSearch, type Support } from "./support";
 import { AlgorithmOption } from "./algorithm-option";
-import classes from "./new-run.module.css";
+import classes from "./picker.module.css";
 import { NoMatch } from "./no-match";
 
 interface Props {

@@ -9,13 +9,13 @@ import {
   type ScatterShapeProps,
 } from "recharts";
 
-import type { Row } from "@/api/types";
+import type { PrimitiveRow } from "@/api/types";
 import { linearAxis } from "@/shared/lib/axis";
 import { FAINT_INK, GRID, NUMBER_AXIS, xTitle } from "@/shared/lib/chart-style";
 import { familyColour } from "@/shared/lib/colours";
 import { duration, durationTick, plural } from "@/shared/lib/format";
 
-export default function RepetitionsChart({ row }: { row: Row }) {
+export default function RepetitionsChart({ row }: { row: PrimitiveRow }) {
   const { ref, width } = useElementSize();
   const points = row.repetitions.map((each) => ({ ...each, number: each.index + 1 }));
   const last = Math.max(...points.map(({ number }) => number));

@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { AGENT, CATALOG, QUICK } from "@/testing/fixtures";
 import { newRunPath } from "@/shared/lib/runs";
 
-import { formErrors, readForm, toRequest } from "./form";
+import { formErrors, matchingSuite, readForm, toSpec } from "./form";
 import { supportFor } from "./support";
 
-const formOf = (query: string) => readForm(new URLSearchParams(query), [AGENT]);
+const formOf = (query: string) => readForm(new URLSearchParams(query));
 const fixed = (iterations: string) =>
   formOf(`algorithm=X25519&sampling=fixed&iterations=${iterations}`);
 
@@ -19,29 +19,24 @@ test.each(["", "0", "-5", "1.5", "1,5", "1.000", "1000001", "1e99", "many"])(
 
 test("the limit itself is accepted, as it is written in the message", () => {
   expect(formErrors(fixed("1,000,000"), CATALOG.limits)).toEqual({});
-  expect(toRequest(fixed("1,000,000"), []).spec.iterations).toBe(1_000_000);
+  expect(toSpec(fixed("1,000,000")).iterations).toBe(1_000_000);
 });
 
 test("only the chosen way of sampling is sent", () => {
-  expect(toRequest(formOf("iterations=5&seconds=30"), []).spec).toMatchObject({
+  expect(toSpec(formOf("iterations=5&seconds=30"))).toMatchObject({
     iterations: null,
     max_seconds: 30,
   });
-  expect(toRequest(formOf("sampling=fixed&iterations=5&seconds=30"), []).spec).toMatchObject({
+  expect(toSpec(formOf("sampling=fixed&iterations=5&seconds=30"))).toMatchObject({
     iterations: 5,
     max_seconds: null,
   });
 });
 
 test("a preset survives the trip through the URL", () => {
-  const { spec, title } = toRequest(formOf(newRunPath(QUICK.spec).split("?")[1]!), [QUICK]);
-  expect({ ...spec, seed: null }).toEqual(QUICK.spec);
-  expect(title).toBe(QUICK.title);
-});
-
-test("no agent parameter means the default, and an empty one means none", () => {
-  expect(formOf("").agents).toEqual(["desk"]);
-  expect(formErrors(formOf("agent="), CATALOG.limits).agents).toBe("Choose at least one agent.");
+  const form = formOf(newRunPath(QUICK.spec).split("?")[1]!);
+  expect({ ...toSpec(form), seed: null }).toEqual(QUICK.spec);
+  expect(matchingSuite(form, [QUICK])).toBe(QUICK);
 });
 
 test("support follows the chosen implementations and agents", () => {

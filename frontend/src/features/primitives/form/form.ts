@@ -1,52 +1,33 @@
-import type { Agent, Limits, RunRequest, Suite } from "@/api/types";
+import type { Limits, PrimitivesSpec, Suite } from "@/api/types";
 import { exact } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
-import { defaultAgents } from "@/shared/lib/runs";
 
 /** The form as typed. Numbers stay text until they are checked, so that none is clamped. */
 export interface Form {
   algorithms: string[];
   implementations: string[];
-  agents: string[];
   fixed: boolean;
   iterations: string;
   seconds: string;
-  title: string;
 }
 
-/** Named as the server names them in a problem. */
-export const FIELDS = [
-  "algorithms",
-  "implementations",
-  "agents",
-  "iterations",
-  "max_seconds",
-  "title",
-] as const;
-export type FormErrors = Partial<Record<(typeof FIELDS)[number], string>>;
+/** By field, named as the server names them in a problem. */
+export type FormErrors = Partial<Record<string, string>>;
 
-export function readForm(params: URLSearchParams, agents: Agent[]): Form {
+export function readForm(params: URLSearchParams): Form {
   const list = (name: string) => distinct(params.getAll(name).filter(Boolean));
   return {
     algorithms: list("algorithm"),
     implementations: list("implementation"),
-    agents: params.has("agent") ? list("agent") : defaultAgents(agents),
     fixed: params.get("sampling") === "fixed",
     iterations: params.get("iterations") ?? "",
     seconds: params.get("seconds") ?? "",
-    title: params.get("title") ?? "",
   };
-}
-
-/** An empty `agent=` says that the user chose none, where no parameter means the default. */
-export function agentParams(agents: string[]) {
-  return { agent: agents.length > 0 ? agents : [""] };
 }
 
 export function formErrors(form: Form, limits: Limits): FormErrors {
   const errors: FormErrors = {};
   if (form.algorithms.length === 0) errors.algorithms = "Choose at least one algorithm.";
-  if (form.agents.length === 0) errors.agents = "Choose at least one agent.";
   const { iterations, max_seconds } = sampling(form);
   if (form.fixed && !(Number.isInteger(iterations) && within(iterations, limits.iterations))) {
     errors.iterations = `Iterations must be a whole number from 1 to the limit of ${exact(limits.iterations)}.`;
@@ -57,14 +38,9 @@ export function formErrors(form: Form, limits: Limits): FormErrors {
   return errors;
 }
 
-export function toRequest(form: Form, suites: Suite[]): RunRequest {
-  const { algorithms, implementations, agents } = form;
-  return {
-    spec: { workload: "primitives", algorithms, implementations, ...sampling(form) },
-    agents,
-    labels: [],
-    title: form.title.trim() || (matchingSuite(form, suites)?.title ?? null),
-  };
+export function toSpec(form: Form): PrimitivesSpec {
+  const { algorithms, implementations } = form;
+  return { workload: "primitives", algorithms, implementations, ...sampling(form) };
 }
 
 /** The preset that measures the same contenders, however they are sampled. */

@@ -2,7 +2,7 @@ import { Radio, Stack, TextInput } from "@mantine/core";
 
 import type { ParamChanges } from "@/shared/lib/url-state";
 
-import type { Form, FormErrors } from "../form";
+import type { Form, FormErrors } from "./form";
 
 interface Props {
   form: Form;

@@ -5,7 +5,7 @@ import type { CatalogEntry } from "@/api/types";
 import { Hint } from "@/shared/components/hint";
 import { securityLabel } from "@/shared/lib/labels";
 
-import type { Support } from "../support";
+import type { Support } from "./support";
 
 interface Props {
   algorithm: CatalogEntry["algorithm"];

@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 
-import type { Measurement, Row } from "@/api/types";
+import type { Measurement, PrimitiveRow } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Missing } from "@/shared/components/hint";
 import {
@@ -16,17 +16,17 @@ import { reasonOf } from "@/shared/lib/reasons";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
 type NumberField = {
-  [Field in keyof Row]: Row[Field] extends number | null ? Field : never;
-}[keyof Row];
+  [Field in keyof PrimitiveRow]: PrimitiveRow[Field] extends number | null ? Field : never;
+}[keyof PrimitiveRow];
 
 // One unit along a row, so that a spread or a tail reads against its median.
-const time = (ns: number, row: Row) => duration(ns, row.median_ns ?? ns);
+const time = (ns: number, row: PrimitiveRow) => duration(ns, row.median_ns ?? ns);
 
 export function RowsTable({
   measurements,
   withMachine,
 }: {
-  measurements: Measurement[];
+  measurements: Measurement<"primitives">[];
   withMachine: boolean;
 }) {
   const [, open] = useOpenMeasurement();
@@ -44,7 +44,7 @@ export function RowsTable({
     "The median, on the counter named under it.",
   );
 
-  const columns: Column<Measurement>[] = [
+  const columns: Column<Measurement<"primitives">>[] = [
     {
       key: "algorithm",
       label: "Algorithm",
@@ -156,9 +156,9 @@ export function RowsTable({
 function figure(
   field: NumberField,
   label: string,
-  format: (value: number, row: Row) => string,
+  format: (value: number, row: PrimitiveRow) => string,
   hint?: string,
-): Column<Measurement> {
+): Column<Measurement<"primitives">> {
   return {
     key: field,
     label,

@@ -12,16 +12,22 @@ import {
 import type { Histogram, Row } from "@/api/types";
 import { linearAxis, logAxis } from "@/shared/lib/axis";
 import { FAINT_INK, GRID, HALO, INK, NUMBER_AXIS, xTitle, yTitle } from "@/shared/lib/chart-style";
-import { familyColour } from "@/shared/lib/colours";
 import { duration, durationTick, exact, plural } from "@/shared/lib/format";
-
-import { landmarks, occupiedBins, type Bin } from "../distribution";
+import { landmarks, occupiedBins, type Bin } from "@/shared/lib/distribution";
 
 const LABEL_HEIGHT = 15;
 const LABEL_WIDTH = 100;
 const LOWEST_BAR = 2;
 
-export default function HistogramChart({ histogram, row }: { histogram: Histogram; row: Row }) {
+interface Props {
+  histogram: Histogram;
+  row: Row;
+  colour: string;
+  /** What one sample is, as in "one operation". */
+  of: string;
+}
+
+export default function HistogramChart({ histogram, row, colour, of }: Props) {
   const { ref, width } = useElementSize();
   const bins = occupiedBins(histogram);
   const marks = landmarks(row);
@@ -41,7 +47,7 @@ export default function HistogramChart({ histogram, row }: { histogram: Histogra
           dataKey="from"
           height={44}
           tickFormatter={durationTick}
-          label={xTitle("Time of one operation (log scale)")}
+          label={xTitle(`Time of ${of} (log scale)`)}
         />
         <YAxis
           {...NUMBER_AXIS}
@@ -51,7 +57,7 @@ export default function HistogramChart({ histogram, row }: { histogram: Histogra
           tickFormatter={exact}
           label={yTitle("Samples")}
         />
-        <Bars bins={bins} colour={familyColour(row.family)} marks={marks} />
+        <Bars bins={bins} colour={colour} marks={marks} />
       </ScatterChart>
     </div>
   );

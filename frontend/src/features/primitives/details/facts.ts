@@ -1,16 +1,16 @@
-import type { MeasurementDetail, Row } from "@/api/types";
+import type { MeasurementDetail, PrimitiveRow } from "@/api/types";
 import { capitalised, duration, exact, plural, significant, size, when } from "@/shared/lib/format";
 import type { Fact } from "@/shared/lib/host-facts";
 import { securityLabel, STANDARD_LABELS } from "@/shared/lib/labels";
 
-const STOP_REASONS: Record<NonNullable<Row["stop_reason"]>, string> = {
+const STOP_REASONS: Record<NonNullable<PrimitiveRow["stop_reason"]>, string> = {
   iterations: "It reached the number of iterations asked for",
   precise: "The interval was tight enough",
   time_cap: "It reached the time cap",
   repetition_cap: "It reached the limit on repetitions",
 };
 
-export function algorithmFacts(row: Row): Fact[] {
+export function algorithmFacts(row: PrimitiveRow): Fact[] {
   const bytes = (value: number | null, isMaximum = false) =>
     value === null ? undefined : `${size(value, isMaximum)} bytes`;
   const mean = row.mean_signature_bytes;
@@ -28,7 +28,11 @@ export function algorithmFacts(row: Row): Fact[] {
   ];
 }
 
-export function methodFacts({ row, created_at, fingerprint }: MeasurementDetail): Fact[] {
+export function methodFacts({
+  row,
+  created_at,
+  fingerprint,
+}: MeasurementDetail<"primitives">): Fact[] {
   const { n, min_ns, max_ns, median_cycles } = row;
   return [
     ["Evidence", `${capitalised(row.evidence)}, ${when(created_at)}`],
@@ -54,7 +58,7 @@ export function methodFacts({ row, created_at, fingerprint }: MeasurementDetail)
   ];
 }
 
-export function buildFacts({ build, code_path }: Row): Fact[] {
+export function buildFacts({ build, code_path }: PrimitiveRow): Fact[] {
   if (build === null) return [["Library", null]];
   return [
     ["Library", `${build.library} ${build.version}`],
@@ -70,7 +74,7 @@ export function buildFacts({ build, code_path }: Row): Fact[] {
   ];
 }
 
-export function missingFacts(row: Row): Fact[] {
+export function missingFacts(row: PrimitiveRow): Fact[] {
   return Object.entries(row.missing).map(([field, reason]) => [fieldLabel(field), reason]);
 }
 

@@ -1,5 +1,6 @@
 import { Box, Text } from "@mantine/core";
 
+import { useMeasurements } from "@/api/get-measurements";
 import type { Measurement, Run } from "@/api/types";
 import { Notes } from "@/shared/components/notes";
 import { QueryView } from "@/shared/components/query-view";
@@ -9,11 +10,10 @@ import { plural } from "@/shared/lib/format";
 import { reasonOf } from "@/shared/lib/reasons";
 import { isActive } from "@/shared/lib/runs";
 
-import { useMeasurements } from "../api/get-measurements";
 import { RowsTable } from "./rows-table";
 
-export function Rows({ run }: { run: Run }) {
-  const query = useMeasurements(run);
+export function Rows({ run }: { run: Run<"primitives"> }) {
+  const query = useMeasurements<"primitives">(run);
   const severalJobs = run.jobs.length > 1;
   const description = isActive(run)
     ? "Rows are provisional until their job ends: they tighten as repetitions arrive."
@@ -53,7 +53,7 @@ function Unsupported({
   withMachine,
   open,
 }: {
-  measurements: Measurement[];
+  measurements: Measurement<"primitives">[];
   withMachine: boolean;
   open: boolean;
 }) {

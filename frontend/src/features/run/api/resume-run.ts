@@ -1,0 +1,14 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+
+import { api, request } from "@/api/client";
+import { runKey } from "@/api/get-run";
+import type { Run } from "@/api/types";
+
+export function useResumeRun(id: number) {
+  const queryClient = useQueryClient();
+  return useMutation({
+    mutationFn: () =>
+      request<Run>(api.POST("/api/runs/{run_id}/resume", { params: { path: { run_id: id } } })),
+    onSuccess: () => queryClient.invalidateQueries({ queryKey: runKey(id) }),
+  });
+}

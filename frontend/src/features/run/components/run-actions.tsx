@@ -1,0 +1,68 @@
+import { Button, Group, Stack } from "@mantine/core";
+import { Link } from "react-router";
+
+import { useSubmitRun } from "@/api/submit-run";
+import type { Run } from "@/api/types";
+import { Tip } from "@/shared/components/hint";
+import { Failure } from "@/shared/components/query-view";
+import { isActive } from "@/shared/lib/runs";
+import { withParams } from "@/shared/lib/url-state";
+import { useWorkload } from "@/shared/lib/workloads";
+import { placementOf, placementParams } from "@/shared/run-form/placement";
+
+import { useCancelRun } from "../api/cancel-run";
+import { useResumeRun } from "../api/resume-run";
+
+export function RunActions({ run }: { run: Run }) {
+  const [cancel, resume, again] = [useCancelRun(run.id), useResumeRun(run.id), useSubmitRun()];
+  const { spec, title } = run;
+  const placement = placementOf(run);
+  const form = withParams(new URLSearchParams({ workload: spec.workload }), {
+    ...useWorkload(spec).specParams(spec),
+    ...placementParams(placement),
+  });
+
+  // A new seed, so that a repeat does not inherit one order of contenders, or one pattern of loss.
+  const runAgain = () =>
+    again.mutate({
+      spec: { ...spec, seed: null },
+      agents: placement.agents,
+      labels: [],
+      server_agent: placement.server,
+      title,
+    });
+
+  return (
+    <Stack gap="xs" align="flex-end" maw={560}>
+      {isActive(run) ? (
+        <Button
+          variant="default"
+          loading={cancel.isPending}
+          disabled={run.jobs.filter(isActive).every((job) => job.cancel_requested)}
+          onClick={() => cancel.mutate()}
+        >
+          Cancel
+        </Button>
+      ) : (
+        <Group gap="xs">
+          {run.resumable && (
+            <Tip label="Measures the cells that are left, with a fresh time budget.">
+              <Button loading={resume.isPending} onClick={() => resume.mutate()}>
+                Resume
+              </Button>
+            </Tip>
+          )}
+          <Button variant="default" loading={again.isPending} onClick={runAgain}>
+            Run again
+          </Button>
+          <Button variant="default" component={Link} to={`/runs/new?${form}`}>
+            Edit as a new run
+          </Button>
+        </Group>
+      )}
+      {cancel.error && <Failure title="The run was not cancelled" error={cancel.error} />}
+      {resume.error && <Failure title="The run was not resumed" error={resume.error} />}
+      {again.error && <Failure title="The run was not started" error={again.error} />}
+    </Stack>
+  );
+}

@@ -1,0 +1,58 @@
+/** What a workload gives the pages that all workloads share. `app/registry.ts` lists them. */
+
+import { createContext, use, type ComponentType, type ReactNode } from "react";
+
+import type { Agent, MeasurementDetail, Run, Spec, WorkloadName } from "@/api/types";
+
+import type { ParamChanges } from "./url-state";
+
+export interface FormProps {
+  /** Those that are not revoked. */
+  agents: Agent[];
+}
+
+export interface ResultsProps<W = WorkloadName> {
+  run: Run<W>;
+}
+
+export interface DetailsProps<W = WorkloadName> {
+  measurement: MeasurementDetail<W>;
+  /** The registry's `measurementParts`, to be placed under the main figures. */
+  children?: ReactNode;
+}
+
+/** Its components should be lazy, since the registry loads with every page. */
+export interface Workload<W = WorkloadName> {
+  title: string;
+  /** The line under "New run". */
+  description: string;
+  /** A few words, such as "4 algorithms". */
+  summary: (spec: Spec<W>) => string;
+  /** The spec as its form keeps it in the URL. */
+  specParams: (spec: Spec<W>) => ParamChanges;
+  /** Built on `useRunDraft` and `RunForm`, in shared/run-form. */
+  Form: ComponentType<FormProps>;
+  Results: ComponentType<ResultsProps<W>>;
+  Details: ComponentType<DetailsProps<W>>;
+}
+
+export interface Registry {
+  workloads: { [W in WorkloadName]: Workload<W> };
+  /** Shown on every run's page, under its results. */
+  runSections: ComponentType<ResultsProps>[];
+  /** Shown in every measurement's drawer, under its main figures. */
+  measurementParts: ComponentType<Pick<DetailsProps, "measurement">>[];
+}
+
+export const RegistryContext = createContext<Registry | null>(null);
+
+export function useRegistry(): Registry {
+  const registry = use(RegistryContext);
+  if (!registry) throw new Error("The app did not provide its registry of workloads.");
+  return registry;
+}
+
+/** The entry for a spec or a row. Give it only values of that same workload. */
+export function useWorkload({ workload }: { workload: WorkloadName }): Workload {
+  return useRegistry().workloads[workload] as unknown as Workload;
+}
