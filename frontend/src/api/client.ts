@@ -1,12 +1,18 @@
 import createClient from "openapi-fetch";
 
 import type { paths } from "./schema.gen";
+import { csrfHeaders, noticeStatus } from "./session";
 import type { Problem } from "./types";
 
-export const api = createClient<paths>({
-  baseUrl: window.location.origin,
-  fetch: (outgoing) => fetch(outgoing),
-});
+export const api = createClient<paths>({ baseUrl: window.location.origin, fetch: send });
+
+async function send(outgoing: Request): Promise<Response> {
+  if (outgoing.method !== "GET")
+    for (const [name, value] of Object.entries(csrfHeaders())) outgoing.headers.set(name, value);
+  const response = await fetch(outgoing);
+  noticeStatus(response.status);
+  return response;
+}
 
 /** A refusal or a failure. `status` is null when the server gave no answer. */
 export class ApiError extends Error {
@@ -46,4 +52,14 @@ export async function request<T>(call: Promise<Reply<NoInfer<T>>>): Promise<T> {
   const detail =
     error?.detail ?? `The server failed with status ${response.status}; its log has the cause.`;
   throw new ApiError(detail, response.status, error?.field);
+}
+
+/** For a body that is not JSON, such as an upload. The reply's JSON, or an `ApiError`. */
+export function rawRequest<T>(path: string, init: RequestInit): Promise<T> {
+  const call = async () => {
+    const response = await send(new Request(new URL(path, window.location.origin), init));
+    const body = await response.json().catch(() => undefined);
+    return response.ok ? { data: body, response } : { error: body, response };
+  };
+  return request<T>(call());
 }

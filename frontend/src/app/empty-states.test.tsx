@@ -18,7 +18,7 @@ test("an empty archive offers one button, which runs the quick suite", async () 
   await user.click(await screen.findByRole("button", { name: "Run a first comparison" }));
 
   expect(await screen.findByRole("heading", { name: QUICK.title })).toBeVisible();
-  expect(posted).toEqual([{ spec: QUICK.spec, title: QUICK.title, agents: ["desk"] }]);
+  expect(posted).toEqual([{ spec: QUICK.spec, title: QUICK.title, agents: ["desk"], labels: [] }]);
 });
 
 test("an unreachable server is named, and does not pass for an empty archive", async () => {

@@ -5,15 +5,20 @@ import {
   useMantineColorScheme,
 } from "@mantine/core";
 import { Suspense, useEffect } from "react";
-import { Link, NavLink, Outlet, useLocation } from "react-router";
+import { Link, Outlet, useLocation } from "react-router";
 
+import { allows, useIdentityQuery } from "@/api/identity";
+import { AccountMenu } from "@/features/account/account-menu";
+import { IdentityGate } from "@/features/account/identity-gate";
 import { ErrorBoundary } from "@/shared/components/error-boundary";
 import { Loading } from "@/shared/components/query-view";
 
 import classes from "./layout.module.css";
+import { Navigation, type NavigationEntry } from "./navigation";
 
-export function Layout({ navigation }: { navigation: { to: string; label: string }[] }) {
+export function Layout({ navigation }: { navigation: NavigationEntry[] }) {
   const { pathname } = useLocation();
+  const identity = useIdentityQuery().data;
   return (
     <>
       <a href="#content" className={classes.skip}>
@@ -25,13 +30,8 @@ export function Layout({ navigation }: { navigation: { to: string; label: string
             <img src="/favicon.svg" alt="" width={26} height={26} />
             <span>pqlab</span>
           </Link>
-          <nav aria-label="Main" className={classes.navigation}>
-            {navigation.map(({ to, label }) => (
-              <NavLink key={to} to={to} end>
-                {label}
-              </NavLink>
-            ))}
-          </nav>
+          <Navigation entries={navigation.filter(({ needs }) => allows(identity, needs))} />
+          <AccountMenu />
           <SchemeToggle />
         </Container>
       </header>
@@ -39,7 +39,9 @@ export function Layout({ navigation }: { navigation: { to: string; label: string
         <ErrorBoundary key={pathname}>
           <StartAtTop />
           <Suspense fallback={<Loading />}>
-            <Outlet />
+            <IdentityGate>
+              <Outlet />
+            </IdentityGate>
           </Suspense>
         </ErrorBoundary>
       </Container>

@@ -4,6 +4,7 @@ import { Route, Routes } from "react-router";
 import { RunsPage } from "@/features/runs/runs-page";
 
 import { Layout } from "./layout";
+import type { NavigationEntry } from "./navigation";
 import { NotFound } from "./not-found";
 
 const NewRunPage = lazy(async () => ({
@@ -12,10 +13,10 @@ const NewRunPage = lazy(async () => ({
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
 
-const NAVIGATION = [
-  { to: "/", label: "Runs" },
-  { to: "/runs/new", label: "New run" },
+const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
+  { to: "/", label: "Runs" },
+  { to: "/runs/new", label: "New run", needs: "member" },
 ];
 
 export function AppRoutes() {

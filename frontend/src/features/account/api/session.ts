@@ -1,0 +1,42 @@
+import { useMutation } from "@tanstack/react-query";
+
+import { api, request, type ApiError } from "@/api/client";
+import { useAdoptIdentity, type Identity } from "@/api/identity";
+import type { components } from "@/api/schema.gen";
+
+type Schemas = components["schemas"];
+
+export function useSetUp() {
+  return useMutation({
+    mutationFn: (body: Schemas["Setup"]) =>
+      request<Identity>(api.POST("/api/auth/setup", { body })),
+    onSuccess: useAdoptIdentity(),
+  });
+}
+
+export function useSignIn() {
+  return useMutation({
+    mutationFn: (body: Schemas["Login"]) =>
+      request<Identity>(api.POST("/api/auth/login", { body })),
+    onSuccess: useAdoptIdentity(),
+  });
+}
+
+export function useSignOut() {
+  const adopt = useAdoptIdentity();
+  return useMutation({
+    mutationFn: () =>
+      request<undefined>(api.POST("/api/account/logout")).catch((error: ApiError) => {
+        if (error.status !== 401) throw error;
+      }),
+    onSuccess: () => adopt({ state: "signed_out", name: null, role: null, csrf_token: null }),
+  });
+}
+
+export function useChangePassword() {
+  return useMutation({
+    mutationFn: (body: Schemas["PasswordChange"]) =>
+      request<Identity>(api.POST("/api/account/password", { body })),
+    onSuccess: useAdoptIdentity(),
+  });
+}
