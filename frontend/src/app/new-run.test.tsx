@@ -1,8 +1,8 @@
 import { screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
 
-import { aRun } from "@/testing/fixtures";
-import { openApp, refusal } from "@/testing/open-app";
+import { AGENT, aRun } from "@/testing/fixtures";
+import { openApp, refusal, signedIn } from "@/testing/open-app";
 
 const box = (name: string) => screen.findByRole("checkbox", { name });
 const runButton = () => screen.getByRole("button", { name: "Run" });
@@ -66,4 +66,23 @@ test("a server's refusal appears at its field, and the form keeps what was typed
   await waitFor(() => expect(title).toHaveAccessibleDescription("Too long"));
   expect(title).toHaveValue("<b>mine</b>");
   expect(await box("ML-KEM-768")).toBeChecked();
+});
+
+test("a label ticks its agents, and a paused one is marked", async () => {
+  const pi = { ...AGENT, name: "pi", labels: ["arm"], paused: true };
+  const { user, posted } = openApp("/runs/new?algorithm=ML-KEM-768", {
+    "GET /api/agents": [AGENT, pi, { ...AGENT, name: "gone", revoked: true }],
+    "POST /api/runs": refusal("not now"),
+  });
+  await user.click(await box("arm"));
+  expect(await box("pi online paused")).toBeChecked();
+  expect(screen.queryByRole("checkbox", { name: /gone/ })).toBeNull();
+  await user.click(runButton());
+  await screen.findByText("Not now");
+  expect(posted).toMatchObject([{ agents: [], labels: ["arm"] }]);
+});
+
+test("a viewer is told why there is no form", async () => {
+  openApp("/runs/new", { "GET /api/auth/me": signedIn("viewer") });
+  expect(await screen.findByRole("heading", { name: "Viewers cannot start runs" })).toBeVisible();
 });

@@ -1,8 +1,8 @@
-import { screen, within } from "@testing-library/react";
+import { screen, waitFor, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 
 import { aMeasurement, aRun } from "@/testing/fixtures";
-import { openApp } from "@/testing/open-app";
+import { openApp, signedIn } from "@/testing/open-app";
 
 test("a job whose agent is offline says that it is waiting for it", async () => {
   openApp("/runs/7", {
@@ -35,4 +35,64 @@ test("provisional, missing, failed and unsupported each read differently", async
   expect(screen.getByText("1 unsupported row").parentElement).toHaveTextContent(
     /rowMAYO-1 on liboqs: it is not built$/,
   );
+});
+
+const button = (name: string) => screen.findByRole("button", { name });
+const STOPPED = { ...aRun({ status: "cancelled" }), resumable: true };
+const NO_ROWS = { "GET /api/runs/7/measurements": [], "GET /api/compare/contenders": [] };
+
+test("a queued job gives the server's reason for its wait", async () => {
+  const run = aRun({ waiting_reason: "desk is paused" });
+  openApp("/runs/7", { ...NO_ROWS, "GET /api/runs/7": run });
+  expect(await screen.findByText("Waiting, because desk is paused.")).toBeVisible();
+});
+
+test("Resume sets a stopped run going again", async () => {
+  let run = { ...STOPPED, created_by: "ada" };
+  const { user } = openApp("/runs/7", {
+    ...NO_ROWS,
+    "GET /api/auth/me": signedIn("member"),
+    "GET /api/runs/7": () => Response.json(run),
+    "POST /api/runs/7/resume": () => Response.json((run = { ...aRun(), created_by: "ada" })),
+  });
+  await user.click(await button("Resume"));
+  expect(await button("Cancel")).toBeEnabled();
+});
+
+test("a member is told who may cancel another's run", async () => {
+  const run = { ...aRun(), created_by: "grace" };
+  openApp("/runs/7", {
+    ...NO_ROWS,
+    "GET /api/auth/me": signedIn("member"),
+    "GET /api/runs/7": run,
+  });
+  expect(await button("Cancel")).toBeDisabled();
+  expect(screen.getByText("Only grace or an admin may cancel this run.")).toBeVisible();
+});
+
+test("a viewer is offered no action", async () => {
+  const viewer = signedIn("viewer");
+  openApp("/runs/7", { ...NO_ROWS, "GET /api/auth/me": viewer, "GET /api/runs/7": STOPPED });
+  await screen.findByText("This run measured nothing.");
+  expect(screen.queryByRole("button", { name: /Resume|Run again/ })).toBeNull();
+});
+
+test("Run again and Edit keep the server apart from its client", async () => {
+  const [job] = STOPPED.jobs;
+  const jobs = [
+    { ...job, role: "client", group: 0, agent: "pi" },
+    { ...job, role: "server", group: 0, id: 2 },
+  ];
+  const run = { ...STOPPED, jobs };
+  const { user, posted } = openApp("/runs/7", {
+    ...NO_ROWS,
+    "GET /api/runs/7": run,
+    "POST /api/runs": run,
+  });
+  expect(await screen.findByText("server for pi")).toBeVisible();
+  expect(screen.getByRole("link", { name: "Edit as a new run" }).getAttribute("href")).toMatch(
+    /&agent=pi&server=desk$/,
+  );
+  await user.click(await button("Run again"));
+  await waitFor(() => expect(posted).toMatchObject([{ agents: ["pi"], server_agent: "desk" }]));
 });

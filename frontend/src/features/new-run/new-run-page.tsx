@@ -1,9 +1,11 @@
-import { Tabs } from "@mantine/core";
+import { Button, Tabs } from "@mantine/core";
 import { Suspense } from "react";
-import { useSearchParams } from "react-router";
+import { Link, useSearchParams } from "react-router";
 
 import { useAgents } from "@/api/get-agents";
+import { useMay } from "@/api/identity";
 import type { WorkloadName } from "@/api/types";
+import { EmptyState } from "@/shared/components/empty-state";
 import { Page } from "@/shared/components/page";
 import { Loading, QueryView } from "@/shared/components/query-view";
 import { oneOf, withParams } from "@/shared/lib/url-state";
@@ -12,6 +14,7 @@ import { useRegistry } from "@/shared/lib/workloads";
 export function NewRunPage() {
   const { workloads } = useRegistry();
   const [params, setParams] = useSearchParams();
+  const [mayStart, fleet] = [useMay("member"), useAgents()];
   const names = Object.keys(workloads) as WorkloadName[];
   const chosen = oneOf(params.get("workload"), names) ?? "primitives";
   const { Form, description } = workloads[chosen];
@@ -22,6 +25,7 @@ export function NewRunPage() {
     if (workload !== chosen) setParams(withParams(new URLSearchParams(), kept));
   }
 
+  if (!mayStart) return <ForMembers />;
   return (
     <Page title="New run" subtitle={description}>
       <Tabs value={chosen} onChange={choose}>
@@ -33,7 +37,7 @@ export function NewRunPage() {
           ))}
         </Tabs.List>
         <Tabs.Panel value={chosen} pt="lg">
-          <QueryView query={useAgents()} what="the agents">
+          <QueryView query={fleet} what="the agents">
             {(agents) => (
               <Suspense fallback={<Loading />}>
                 <Form agents={agents.filter(({ revoked }) => !revoked)} />
@@ -42,6 +46,21 @@ export function NewRunPage() {
           </QueryView>
         </Tabs.Panel>
       </Tabs>
+    </Page>
+  );
+}
+
+function ForMembers() {
+  return (
+    <Page title="New run">
+      <EmptyState
+        title="Viewers cannot start runs"
+        description="You can read every result. To measure, ask an admin to make you a member."
+      >
+        <Button component={Link} to="/" variant="default">
+          See the runs
+        </Button>
+      </EmptyState>
     </Page>
   );
 }

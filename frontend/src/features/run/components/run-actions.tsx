@@ -1,6 +1,7 @@
-import { Button, Group, Stack } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 
+import { allows, useIdentityQuery } from "@/api/identity";
 import { useSubmitRun } from "@/api/submit-run";
 import type { Run } from "@/api/types";
 import { Tip } from "@/shared/components/hint";
@@ -15,6 +16,9 @@ import { useResumeRun } from "../api/resume-run";
 
 export function RunActions({ run }: { run: Run }) {
   const [cancel, resume, again] = [useCancelRun(run.id), useResumeRun(run.id), useSubmitRun()];
+  const identity = useIdentityQuery().data;
+  const mayStart = allows(identity, "member");
+  const mayControl = allows(identity, "admin") || (mayStart && identity?.name === run.created_by);
   const { spec, title } = run;
   const placement = placementOf(run);
   const form = withParams(new URLSearchParams({ workload: spec.workload }), {
@@ -32,13 +36,14 @@ export function RunActions({ run }: { run: Run }) {
       title,
     });
 
+  if (!mayStart) return null;
   return (
     <Stack gap="xs" align="flex-end" maw={560}>
       {isActive(run) ? (
         <Button
           variant="default"
           loading={cancel.isPending}
-          disabled={run.jobs.filter(isActive).every((job) => job.cancel_requested)}
+          disabled={!mayControl || run.jobs.filter(isActive).every((job) => job.cancel_requested)}
           onClick={() => cancel.mutate()}
         >
           Cancel
@@ -47,7 +52,11 @@ export function RunActions({ run }: { run: Run }) {
         <Group gap="xs">
           {run.resumable && (
             <Tip label="Measures the cells that are left, with a fresh time budget.">
-              <Button loading={resume.isPending} onClick={() => resume.mutate()}>
+              <Button
+                disabled={!mayControl}
+                loading={resume.isPending}
+                onClick={() => resume.mutate()}
+              >
                 Resume
               </Button>
             </Tip>
@@ -59,6 +68,12 @@ export function RunActions({ run }: { run: Run }) {
             Edit as a new run
           </Button>
         </Group>
+      )}
+      {!mayControl && (isActive(run) || run.resumable) && (
+        <Text size="xs" c="dimmed">
+          Only {run.created_by && `${run.created_by} or `}an admin may{" "}
+          {isActive(run) ? "cancel" : "resume"} this run.
+        </Text>
       )}
       {cancel.error && <Failure title="The run was not cancelled" error={cancel.error} />}
       {resume.error && <Failure title="The run was not resumed" error={resume.error} />}
