@@ -4,7 +4,9 @@ import { useState } from "react";
 import { BrowserRouter } from "react-router";
 
 import { createQueryClient } from "@/api/query-client";
+import { RegistryContext } from "@/shared/lib/workloads";
 
+import { REGISTRY } from "./registry";
 import { AppRoutes } from "./routes";
 import { cssVariables, theme } from "./theme";
 
@@ -20,7 +22,9 @@ export function App({ env }: { env?: "test" }) {
       <QueryClientProvider client={queryClient}>
         {/* Text fields read their value from the URL, so it must change as they are typed in. */}
         <BrowserRouter useTransitions={false}>
-          <AppRoutes />
+          <RegistryContext value={REGISTRY}>
+            <AppRoutes />
+          </RegistryContext>
         </BrowserRouter>
       </QueryClientProvider>
     </MantineProvider>

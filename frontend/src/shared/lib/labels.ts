@@ -1,4 +1,4 @@
-import type { Kind, Operation, Row } from "@/api/types";
+import type { Kind, Operation, PrimitiveRow } from "@/api/types";
 
 export const KINDS: Kind[] = ["kem", "signature"];
 
@@ -12,19 +12,21 @@ export const OPERATION_LABELS: Record<Operation, string> = {
   verify: "Verification",
 };
 
-export const STANDARD_LABELS: Record<Row["standard_status"], string> = {
+export const STANDARD_LABELS: Record<PrimitiveRow["standard_status"], string> = {
   standard: "Standard",
   "pre-standard": "Pre-standard",
   candidate: "Candidate",
   "not-selected": "Not selected",
 };
 
-export function securityLabel(of: Pick<Row, "security_category" | "classical_bits">): string {
+export function securityLabel(
+  of: Pick<PrimitiveRow, "security_category" | "classical_bits">,
+): string {
   if (of.security_category !== null) return `Category ${of.security_category}`;
   return of.classical_bits === null ? "Classical" : `${of.classical_bits}-bit classical`;
 }
 
-export function whyMissing(row: Row, field: keyof Row): string {
+export function whyMissing(row: PrimitiveRow, field: keyof PrimitiveRow): string {
   if (row.missing[field]) return row.missing[field];
   if (field === "median_ci95_ns") return "Too few repetitions for an interval.";
   if (field === "stdev_ns" && row.n === 1) return "One sample has no spread.";

@@ -1,4 +1,4 @@
-import type { Agent, Job, Run, Spec } from "@/api/types";
+import type { Agent, Job, Run, PrimitivesSpec } from "@/api/types";
 
 import { withParams } from "./url-state";
 
@@ -20,7 +20,7 @@ export function defaultAgents(agents: Agent[]): string[] {
 }
 
 /** A spec as the New run form keeps it in the URL. */
-export function specParams(spec: Spec) {
+export function specParams(spec: PrimitivesSpec) {
   return {
     algorithm: spec.algorithms,
     implementation: spec.implementations,
@@ -30,6 +30,6 @@ export function specParams(spec: Spec) {
   };
 }
 
-export function newRunPath(spec: Spec, agents: string[] = []): string {
+export function newRunPath(spec: PrimitivesSpec, agents: string[] = []): string {
   return `/runs/new?${withParams(new URLSearchParams(), { ...specParams(spec), agent: agents })}`;
 }

@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import type { Run } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { StatusBadge } from "@/shared/components/marks";
+import { SpecSummary } from "@/shared/components/spec-summary";
 import { exact, plural, when } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { rowCounts } from "@/shared/lib/runs";
@@ -28,7 +29,7 @@ const COLUMNS: Column<Run>[] = [
           {run.title}
         </Anchor>
         <Detail>
-          Run {run.id} · {plural(run.spec.algorithms.length, "algorithm")}
+          Run {run.id} · <SpecSummary spec={run.spec} />
         </Detail>
       </>
     ),
@@ -80,6 +81,7 @@ const COLUMNS: Column<Run>[] = [
     label: "Results",
     numeric: true,
     render: (run) =>
+      run.spec.workload === "primitives" &&
       rowCounts(run).ok > 0 && (
         <Anchor
           component={Link}
