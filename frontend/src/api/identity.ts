@@ -9,7 +9,7 @@ export type Role = NonNullable<Identity["role"]>;
 
 /** Each may do all that those before it may. */
 export const ROLES: Role[] = ["viewer", "member", "admin"];
-const IDENTITY = "identity";
+export const IDENTITY = "identity";
 
 export function useIdentityQuery() {
   return useQuery({

@@ -5,11 +5,16 @@ import { RunsPage } from "@/features/runs/runs-page";
 
 import { Layout } from "./layout";
 import type { NavigationEntry } from "./navigation";
+import { NeedsRole } from "./needs-role";
 import { NotFound } from "./not-found";
 
 const NewRunPage = lazy(async () => ({
   default: (await import("@/features/new-run/new-run-page")).NewRunPage,
 }));
+const AgentsPage = lazy(() => import("@/features/agents/agents-page"));
+const AccountPage = lazy(() => import("@/features/account/account-page"));
+const PeoplePage = lazy(() => import("@/features/admin/people-page"));
+const AuditPage = lazy(() => import("@/features/admin/audit-page"));
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
 
@@ -17,6 +22,7 @@ const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
   { to: "/", label: "Runs" },
   { to: "/runs/new", label: "New run", needs: "member" },
+  { to: "/agents", label: "Agents" },
 ];
 
 export function AppRoutes() {
@@ -24,6 +30,12 @@ export function AppRoutes() {
     <Routes>
       <Route element={<Layout navigation={NAVIGATION} />}>
         <Route index element={<RunsPage />} />
+        <Route path="agents" element={<AgentsPage />} />
+        <Route path="account" element={<AccountPage />} />
+        <Route element={<NeedsRole needed="admin" />}>
+          <Route path="admin/people" element={<PeoplePage />} />
+          <Route path="admin/audit" element={<AuditPage />} />
+        </Route>
         <Route path="runs/new" element={<NewRunPage />} />
         <Route path="runs/:id" element={<RunRoute />} />
         <Route path="compare" element={<CompareRoute />} />

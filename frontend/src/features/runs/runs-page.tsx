@@ -1,6 +1,7 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Link, useSearchParams } from "react-router";
 
+import { useMay } from "@/api/identity";
 import { EmptyState } from "@/shared/components/empty-state";
 import { FirstRunButton } from "@/shared/components/first-run-button";
 import { Page } from "@/shared/components/page";
@@ -15,7 +16,7 @@ export function RunsPage() {
   const [params] = useSearchParams();
   const before = parseId(params.get("before"));
   const query = useRuns(before);
-  const newRun = Boolean(query.data?.runs.length) && (
+  const newRun = useMay("member") && Boolean(query.data?.runs.length) && (
     <Button component={Link} to="/runs/new">
       New run
     </Button>

@@ -5,7 +5,7 @@ import { withUnitsAttached } from "@/shared/lib/format";
 
 /** The server's answer in words: the headline, then what qualifies it. */
 export function Answer({ comparison, large = false }: { comparison: Comparison; large?: boolean }) {
-  const { headline, tally, caveats } = comparison;
+  const { headline, tally, caveats, by_machine } = comparison;
   return (
     <div>
       <Text fz={large ? { base: 18, sm: 23 } : 17} fw={600} lh={1.35} lts="-0.012em" c="bright">
@@ -16,6 +16,18 @@ export function Answer({ comparison, large = false }: { comparison: Comparison; 
           {tally}
         </Text>
       )}
+      {by_machine?.answers.map((answer) => (
+        <Text
+          key={answer}
+          mt="xs"
+          fz={large ? { base: 16, sm: 18 } : 15}
+          fw={600}
+          lh={1.4}
+          c="bright"
+        >
+          {withUnitsAttached(answer)}
+        </Text>
+      ))}
       {caveats.length > 0 && (
         <List size="sm" c="dimmed" mt="xs" spacing={2}>
           {caveats.map((caveat) => (

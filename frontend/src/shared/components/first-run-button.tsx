@@ -2,6 +2,7 @@ import { Button, Text } from "@mantine/core";
 
 import { useAgents } from "@/api/get-agents";
 import { useCatalog } from "@/api/get-catalog";
+import { useMay } from "@/api/identity";
 import { useSubmitRun } from "@/api/submit-run";
 import { defaultAgents } from "@/shared/lib/runs";
 
@@ -10,6 +11,8 @@ import { Failure, QueryView } from "./query-view";
 /** Runs the `quick` suite and opens its page. */
 export function FirstRunButton() {
   const [catalog, agents, submit] = [useCatalog(), useAgents(), useSubmitRun()];
+  if (!useMay("member"))
+    return <Text size="sm">A member or an admin can start the first run.</Text>;
   return (
     <QueryView query={catalog} what="the presets">
       {({ suites }) => {

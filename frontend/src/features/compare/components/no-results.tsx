@@ -1,6 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { Link } from "react-router";
 
+import { useMay } from "@/api/identity";
 import type { CompareQuery, Contender, Kind, Run } from "@/api/types";
 import { EmptyState } from "@/shared/components/empty-state";
 import { FirstRunButton } from "@/shared/components/first-run-button";
@@ -22,6 +23,7 @@ interface Props {
 
 export function NoResults({ query, kind, contenders, run }: Props) {
   const [, update] = useUrlState();
+  const mayRun = useMay("member");
   const measured = KINDS.filter((each) => contenders.some(({ kinds }) => kinds.includes(each)));
   const other = measured.find((each) => each !== kind);
   const showOther = other && (
@@ -60,9 +62,11 @@ export function NoResults({ query, kind, contenders, run }: Props) {
     return (
       <EmptyState title={`No ${NOUNS[kind]} algorithm has been measured yet`}>
         <Group justify="center">
-          <Button component={Link} to="/runs/new">
-            Start a run
-          </Button>
+          {mayRun && (
+            <Button component={Link} to="/runs/new">
+              Start a run
+            </Button>
+          )}
           {showOther}
         </Group>
       </EmptyState>

@@ -2,6 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 
 import { useCatalog } from "@/api/get-catalog";
+import { useMay } from "@/api/identity";
 import type { Comparison, Kind } from "@/api/types";
 import { Section } from "@/shared/components/section";
 import { distinct } from "@/shared/lib/lists";
@@ -86,6 +87,7 @@ function NoPairs({
   kind: Kind;
   narrowed: boolean;
 }) {
+  const mayRun = useMay("member");
   const catalog = useCatalog().data;
   const suite = catalog?.suites.find(({ name }) => name === preset);
   const fits = catalog?.algorithms.some(
@@ -99,7 +101,7 @@ function NoPairs({
         {narrowed && " A filter or the run scope may be hiding some."}
       </Text>
       {/* A preset with nothing of this kind would not fill the table, so only its libraries are kept. */}
-      {suite && (
+      {suite && mayRun && (
         <Button
           component={Link}
           variant="default"

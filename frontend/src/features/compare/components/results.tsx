@@ -6,6 +6,7 @@ import { useOpenMeasurement } from "@/shared/lib/url-state";
 import { chartPoints } from "../chart-data";
 import { mainMeasurement, quantityLabel } from "../measures";
 import { EntriesTable } from "./entries-table";
+import { MachinesSection } from "./machines-section";
 import { BindingsSection, SpeedupsSection } from "./pair-sections";
 import { SizeSection } from "./size-section";
 import { TimeSection } from "./time-section";
@@ -16,6 +17,7 @@ export function Results({ comparison, narrowed }: { comparison: Comparison; narr
   const quantity = capitalised(quantityLabel(comparison));
   return (
     <>
+      <MachinesSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
       <TimeSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
       <Section
         title="Contenders"

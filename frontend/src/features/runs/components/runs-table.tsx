@@ -55,7 +55,16 @@ const COLUMNS: Column<Run>[] = [
       return names.length > AGENTS_NAMED ? plural(names.length, "agent") : names.join(", ");
     },
   },
-  { key: "when", label: "Submitted", render: (run) => when(run.created_at) },
+  {
+    key: "when",
+    label: "Submitted",
+    render: ({ created_at, created_by }) => (
+      <>
+        {when(created_at)}
+        {created_by && <Detail>by {created_by}</Detail>}
+      </>
+    ),
+  },
   {
     key: "rows",
     label: "Rows",

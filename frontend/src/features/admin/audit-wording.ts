@@ -1,0 +1,36 @@
+import { capitalised } from "@/shared/lib/format";
+
+import type { AuditEvent } from "./api/get-audit";
+
+const ACTIONS: Record<string, string> = {
+  "agent.enrol": "Enrolled",
+  "agent.invite": "Invited an agent",
+  "agent.label": "Changed an agent's labels",
+  "agent.pause": "Paused an agent",
+  "agent.resume": "Resumed an agent",
+  "agent.revoke": "Revoked an agent",
+  "agent.withdraw_invitation": "Withdrew an invitation",
+  "run.cancel": "Cancelled a run",
+  "run.resume": "Resumed a run",
+  "run.submit": "Submitted a run",
+  "session.end": "Signed out",
+  "session.refused": "Failed to sign in",
+  "session.start": "Signed in",
+  "token.create": "Made an API token",
+  "token.delete": "Deleted an API token",
+  "user.add": "Added a person",
+  "user.change_password": "Changed their password",
+  "user.disable": "Disabled an account",
+  "user.enable": "Enabled an account",
+  "user.reset_password": "Reset a password",
+  "user.role": "Changed a role",
+};
+
+/** An action that is not listed still reads: `policy.add` is "Policy: add". */
+export function actionName(action: string): string {
+  return ACTIONS[action] ?? capitalised(action.replace(".", ": ").replaceAll("_", " "));
+}
+
+export function whoActed({ actor, action }: Pick<AuditEvent, "actor" | "action">): string {
+  return actor ?? (action === "agent.enrol" ? "An invited agent" : "Not signed in");
+}

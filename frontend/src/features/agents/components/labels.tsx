@@ -1,0 +1,30 @@
+import { Badge, Group, TextInput } from "@mantine/core";
+
+export function Labels({ labels }: { labels: string[] }) {
+  return (
+    <Group gap={4}>
+      {labels.map((label) => (
+        <Badge key={label} variant="default" fw={500}>
+          {label}
+        </Badge>
+      ))}
+    </Group>
+  );
+}
+
+/** The field `labels` of a form. */
+export function LabelsInput({ initial = [], error }: { initial?: string[]; error?: string }) {
+  return (
+    <TextInput
+      name="labels"
+      label="Labels"
+      description="Separated by commas. A run can go to every agent with a label."
+      placeholder="arm, office"
+      defaultValue={initial.join(", ")}
+      autoComplete="off"
+      autoCapitalize="none"
+      error={error}
+      data-autofocus
+    />
+  );
+}

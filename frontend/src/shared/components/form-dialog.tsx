@@ -1,0 +1,58 @@
+import { Button, Group, Modal } from "@mantine/core";
+import type { ComponentProps, ReactNode } from "react";
+
+import type { ApiError } from "@/api/client";
+
+import { Form, FormFailure } from "./form";
+
+interface Props {
+  title: string;
+  /** The button's words. */
+  action: string;
+  destructive?: boolean;
+  mutation: { error: ApiError | null; isPending: boolean };
+  /** The fields that show their own errors. */
+  fields?: string[];
+  onSubmit: ComponentProps<typeof Form>["onSubmit"];
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A small form or a confirmation, open for as long as it is rendered. */
+export function FormDialog({
+  title,
+  action,
+  destructive,
+  mutation,
+  fields,
+  onSubmit,
+  onClose,
+  children,
+}: Props) {
+  return (
+    <Modal
+      opened
+      title={title}
+      onClose={onClose}
+      closeButtonProps={{ "aria-label": "Close" }}
+      styles={{ title: { fontWeight: 650, overflowWrap: "anywhere" } }}
+    >
+      <Form onSubmit={onSubmit}>
+        {children}
+        <FormFailure title="Nothing was changed" error={mutation.error} fields={fields} />
+        <Group justify="flex-end" gap="xs" mt="xs">
+          <Button variant="default" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button
+            type="submit"
+            color={destructive ? "red.9" : undefined}
+            loading={mutation.isPending}
+          >
+            {action}
+          </Button>
+        </Group>
+      </Form>
+    </Modal>
+  );
+}
