@@ -11,6 +11,7 @@ from pqlab_workers.machine.lock import machine_lock
 # By name, so that an idle agent has loaded none of them.
 RUNNERS = {
     "primitives": "pqlab_workers.primitives.runner:run_primitives",
+    "tls": "pqlab_workers.tls.runner:run_tls",
 }
 
 
