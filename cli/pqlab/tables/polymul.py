@@ -1,0 +1,86 @@
+"""A polynomial multiplication run, and the rules that it gives."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pqlab.tables import print_table
+from pqlab_core.polymul.fitting import fit
+from pqlab_core.polymul.row import PolymulRow
+from pqlab_core.polymul.rules import RuleTable
+from pqlab_core.polymul.summary import Contest, Standing, summarise
+from pqlab_core.units import duration, significant
+from pqlab_core.workloads import ResultDocument
+
+
+def print_results(document: ResultDocument) -> None:
+    rows = [row for row in document.measurements if isinstance(row, PolymulRow)]
+    summary = summarise(rows)
+    by_key = {(row.degree, row.load_percent, row.method, row.threads): row for row in rows}
+    print(*filter(None, (summary.headline, summary.parallel_toom_cook)), sep="\n")
+    for contest in summary.contests:
+        print(f"\n{_setting(contest)}, against {contest.baseline}:")
+        lines = [
+            _cells(by_key[contest.degree, contest.load_percent, each.method, each.threads], each)
+            for each in contest.standings
+        ]
+        figures = ("Threads", "Cost", "Ratio", "95% interval", "Median", "p99", "n")
+        print_table(("Method", "Verdict"), figures, lines)
+    if summary.contests:
+        print("\nCost is the median of the repetitions' means, so it counts stalls that recur.")
+    if len(summary.contests) > 1 and (table := fit(rows)):
+        _print_rules(table)
+    _print_remarks(rows)
+    host = document.host
+    paths = "".join({f" Code path: {row.code_path}." for row in rows if row.code_path})
+    print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}.{paths}")
+
+
+def _setting(contest: Contest) -> str:
+    load = f"{contest.load_percent}% load ({contest.achieved_load_percent}% achieved)"
+    return f"Degree {contest.degree}, {load if contest.load_percent else 'no load'}"
+
+
+def _cells(row: PolymulRow, standing: Standing) -> list[str]:
+    assert row.median_ns and row.p99_ns
+    return [
+        f"auto ({row.chosen_method})" if row.chosen_method else row.method,
+        (standing.verdict or "baseline").replace("_", " "),
+        str(row.threads),
+        duration(standing.cost_ns),
+        f"{significant(standing.ratio)}×",
+        "–".join(map(significant, standing.ci95)) if standing.ci95 else "–",
+        duration(row.median_ns),
+        duration(row.p99_ns),
+        f"{row.n:,}",
+    ]
+
+
+def _print_rules(table: RuleTable) -> None:
+    lines = [
+        [
+            str(band.free_cores),
+            str(band.from_degree),
+            ", ".join(
+                f"{step.method} from {step.from_load}% load" if step.from_load else step.method
+                for step in band.steps
+            ),
+        ]
+        for band in table.bands
+    ]
+    print("\nThe rules that these rows give, estimated between the degrees and loads measured:")
+    print_table(("Free cores", "From degree", "Method"), (), lines)
+
+
+def _print_remarks(rows: Sequence[PolymulRow]) -> None:
+    remarks = [f"{row.status.upper()}: {row.error}" for row in rows if row.status != "ok"]
+    remarks += [f"Note: {note}" for row in rows for note in row.notes]
+    by_code = defaultdict(list)
+    for row in rows:
+        for warning in row.warnings:
+            by_code[warning.code].append((row, warning))
+    for (row, warning), *others in by_code.values():
+        more = f" and {len(others)} more" if others else ""
+        where = f"{row.method} at degree {row.degree}{more}"
+        remarks.append(f"Noise in {where}. {warning.evidence} {warning.remedy}")
+    if remarks:
+        print("", *dict.fromkeys(remarks), sep="\n")

@@ -1,0 +1,116 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click import Option
+
+from pqlab.options import names
+from pqlab.workloads.workload import Workload
+from pqlab_core.errors import InputError, explain_problem, quoted
+
+if TYPE_CHECKING:
+    from pqlab_core.polymul.rules import RuleTable
+    from pqlab_core.workloads import ResultDocument
+
+_MAX_RULES_FILE_BYTES = 256 * 2**20
+
+
+def _spec_fields(
+    degrees: tuple[str, ...],
+    methods: tuple[str, ...],
+    load: tuple[str, ...],
+    threads: tuple[str, ...],
+    load_cores: tuple[str, ...],
+    iterations: int | None,
+    rules: Path | None,
+    seed: int | None,
+) -> dict[str, Any]:
+    from pqlab_core.polymul.methods import METHODS
+
+    fields: dict[str, Any] = {"iterations": iterations, "seed": seed}
+    for field, option, given in (
+        ("degrees", "--degrees", degrees),
+        ("loads", "--load", tuple(each.replace("%", "") for each in load)),
+        ("threads", "--threads", threads),
+        ("load_cores", "--load-cores", load_cores),
+    ):
+        if given:
+            fields[field] = [_whole_number(option, each) for each in names(given)]
+    if methods or rules:
+        fields["methods"] = names(methods) if methods else list(METHODS)
+    return fields | {"rules": rules and _read_rules(rules)}
+
+
+def _whole_number(option: str, text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise InputError(f"{option}: {quoted(text)} is not a whole number") from None
+
+
+def _read_rules(path: Path) -> "RuleTable":
+    """From a table, from the orchestrator's reply that holds one, or fitted on a run's results."""
+    from pydantic import ValidationError
+
+    from pqlab_core.polymul.fitting import fit
+    from pqlab_core.polymul.row import PolymulRow
+    from pqlab_core.polymul.rules import RuleTable
+    from pqlab_core.workloads import ResultDocument
+
+    if path.stat().st_size > _MAX_RULES_FILE_BYTES:
+        raise InputError(f"--rules: {path} is over the limit of 256 MiB")
+    try:
+        given = json.loads(path.read_bytes())
+        if not isinstance(given, dict) or not given.keys() & {"measurements", "rules", "bands"}:
+            raise InputError("it is neither a rule table nor the result of a run")
+        if "measurements" not in given:
+            return RuleTable.model_validate(given.get("rules", given))
+        rows = ResultDocument.model_validate(given).measurements
+        if table := fit(row for row in rows if isinstance(row, PolymulRow)):
+            return table
+        raise InputError("it has no time for a sequential multiplication to fit rules on")
+    except ValidationError as error:
+        problem = explain_problem(error.errors()[0])[1]
+    except InputError as error:
+        problem = str(error)
+    except (ValueError, RecursionError) as error:
+        problem = f"it is not JSON ({error})"
+    raise InputError(f"--rules: {path}: {problem}")
+
+
+def _print_results(document: "ResultDocument") -> None:
+    from pqlab.tables.polymul import print_results
+
+    print_results(document)
+
+
+def _list(name: str, metavar: str, help: str) -> Option:
+    return Option([name], metavar=metavar, multiple=True, help=help)
+
+
+POLYMUL = Workload(
+    name="polymul",
+    help="Time polynomial multiplication in NTRU's rings, under background load.",
+    options=[
+        _list("--degrees", "N,M", "Up to 65536.  [default: 256,512,821,2048,4096,16384]"),
+        _list(
+            "--methods",
+            "A,B",
+            "schoolbook, karatsuba, toom3 and toom4, each also with -parallel; ntt; auto.  "
+            "[default: all but auto]",
+        ),
+        _list("--load", "P,Q", "Percent of each loaded core.  [default: 0]"),
+        _list("--threads", "T,U", "Pool sizes.  [default: every core, up to 7]"),
+        _list("--load-cores", "C,D", "Cores to load.  [default: all but one]"),
+        Option(["--iterations"], type=int, help="Samples per row.  [default: up to 4000]"),
+        Option(
+            ["--rules"],
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="For auto: a rule table, or an earlier run's JSON to fit one on.",
+        ),
+        Option(["--seed"], type=int, help="Sets the order in which methods alternate."),
+    ],
+    spec_fields=_spec_fields,
+    print_results=_print_results,
+)

@@ -1,0 +1,50 @@
+from typing import TYPE_CHECKING, Any
+
+from click import Choice, Option
+
+from pqlab.workloads.workload import Workload
+from pqlab_core.errors import InputError
+
+if TYPE_CHECKING:
+    from pqlab_core.shor.spec import ShorSpec
+    from pqlab_core.workloads import ResultDocument
+    from pqlab_workers.settings import OperatorSettings
+
+
+def _spec_fields(**given: Any) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _check_qiskit(_: "ShorSpec", settings: "OperatorSettings") -> "OperatorSettings":
+    from pqlab_workers.shor.capability import qiskit_capability
+
+    if not (qiskit := qiskit_capability()).available:
+        raise InputError(f"{qiskit.detail}. {qiskit.remedy}")
+    return settings
+
+
+def _print_results(document: "ResultDocument") -> None:
+    from pqlab.tables.shor import print_results
+
+    print_results(document)
+
+
+SHOR = Workload(
+    name="shor",
+    help="Factor a small number with Shor's algorithm, on a noiseless simulator.",
+    options=[
+        Option(["--n"], type=int, required=True, help="An odd composite, from 15 to 2047."),
+        Option(["--a"], type=int, help="The base whose period is sought.  [default: 2]"),
+        Option(["--shots"], type=int, help="Runs of the circuit.  [default: 4096]"),
+        Option(["--counting-qubits"], type=int, help="[default: twice the bit length of N]"),
+        Option(
+            ["--form"],
+            type=Choice(["standard", "iterative"]),
+            help="iterative reuses one control qubit.  [default: standard up to 21 qubits]",
+        ),
+        Option(["--seed"], type=int, help="Seeds the simulator."),
+    ],
+    spec_fields=_spec_fields,
+    print_results=_print_results,
+    prepare_here=_check_qiskit,
+)

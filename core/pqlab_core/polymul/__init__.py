@@ -1,0 +1,1 @@
+"""Polynomial multiplication, the orchestrator's rules and the handover simulation."""

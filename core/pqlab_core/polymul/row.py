@@ -1,0 +1,64 @@
+"""One row of a polynomial multiplication run."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pqlab_core.host import Build
+from pqlab_core.measurement import Measurement
+from pqlab_core.model import Name, Text
+from pqlab_core.polymul.methods import FixedMethod, Method, modulus_for
+
+METHOD_VERSION = 1
+
+
+class PolymulRow(Measurement):
+    workload: Literal["polymul"] = "polymul"
+    method: Method
+    degree: int = Field(ge=1, description="n, in the ring Z_q[x]/(x^n - 1).")
+    modulus: int = Field(description="q.")
+    threads: int = Field(ge=1, description="For `auto`, the free cores that it was offered.")
+    load_percent: int = Field(description="Asked of each loaded core.")
+    loaded_cores: int
+    achieved_load_percent: float | None = Field(
+        default=None, description="The share of those cores that the load really got."
+    )
+    cost_ns: float | None = Field(
+        default=None,
+        gt=0,
+        description="The median of the repetitions' means. It counts stalls that keep coming, as "
+        "a median of samples would not, and ignores one that came once. Methods are ranked by it.",
+    )
+    cost_ci95_ns: tuple[float, float] | None = None
+    chosen_method: FixedMethod | None = Field(default=None, description="What `auto` ran.")
+    code_path: Name | None = None
+    build: Build | None = None
+    notes: list[Text] = []
+
+    @property
+    def subject(self) -> dict[str, str]:
+        return {
+            "algorithm": f"NTRU ring n={self.degree}",
+            "operation": "multiply",
+            "implementation": self.method,
+        }
+
+    @property
+    def build_facts(self) -> dict[str, object]:
+        build = self.build and self.build.sha256
+        return {**super().build_facts, "build": build, "code_path": self.code_path}
+
+
+def blank_row(method: Method, degree: int, threads: int, load: int, cores: int) -> PolymulRow:
+    conditions = {"threads": threads, "load_percent": load, "loaded_cores": cores if load else 0}
+    return PolymulRow.model_validate(
+        {
+            **conditions,
+            "status": "ok",
+            "method_version": METHOD_VERSION,
+            "conditions": conditions,
+            "method": method,
+            "degree": degree,
+            "modulus": modulus_for(degree),
+        }
+    )

@@ -1,0 +1,136 @@
+"""What a set of rows says: the fastest method at each degree and load, and whether pools pay."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from pydantic import Field
+
+from pqlab_core import stats
+from pqlab_core.compare.ratio import Verdict, verdict_of
+from pqlab_core.model import Record
+from pqlab_core.polymul.methods import (
+    PARALLEL_TOOM_COOK,
+    FixedMethod,
+    Method,
+    is_parallel,
+    title_of,
+)
+from pqlab_core.polymul.row import PolymulRow
+from pqlab_core.units import duration, significant
+
+PAPER_DEGREE = 821
+
+
+class Standing(Record):
+    method: Method
+    threads: int
+    cost_ns: float
+    ratio: float = Field(description="Its cost over the baseline's; under 1 is faster.")
+    ci95: tuple[float, float] | None
+    verdict: Verdict | None = Field(description="Null for the baseline itself.")
+
+
+class Contest(Record):
+    """Methods that alternated in one job, at one degree and one load."""
+
+    degree: int
+    load_percent: int
+    achieved_load_percent: float | None
+    baseline: Method = Field(description="The fastest sequential method, if there is one.")
+    standings: list[Standing] = Field(description="The fastest first.")
+
+    @property
+    def winner(self) -> Standing:
+        return min(self.standings, key=lambda each: (each.method == "auto", each.cost_ns))
+
+
+class PolymulSummary(Record):
+    headline: str | None
+    parallel_toom_cook: str | None = Field(description="Where it wins, or that it never does.")
+    contests: list[Contest]
+
+
+def summarise(rows: Iterable[PolymulRow]) -> PolymulSummary:
+    """Rows of one degree must come from one job, since their ratios are paired."""
+    groups = defaultdict(list)
+    for row in rows:
+        if row.cost_ns is not None:
+            groups[row.degree, row.load_percent].append(row)
+    contests = [_contest(groups[key]) for key in sorted(groups)]
+    return PolymulSummary(
+        headline=_headline(contests) if contests else None,
+        parallel_toom_cook=_where_it_wins(contests, PARALLEL_TOOM_COOK),
+        contests=contests,
+    )
+
+
+def cost_ratio(row: PolymulRow, baseline: PolymulRow) -> stats.Estimate:
+    assert row.cost_ns and baseline.cost_ns
+    means = {each.index: each.mean_ns for each in baseline.repetitions}
+    pairs = [(each.mean_ns, means[each.index]) for each in row.repetitions if each.index in means]
+    width = stats.paired_ratio_of_medians(pairs).log_half_width if pairs else None
+    return stats.Estimate(row.cost_ns / baseline.cost_ns, width)
+
+
+def _contest(rows: list[PolymulRow]) -> Contest:
+    rows = sorted(rows, key=lambda row: row.cost_ns or 0)
+    baseline = min(rows, key=lambda row: (row.method == "auto", is_parallel(row.method)))
+    ratios = [cost_ratio(row, baseline) for row in rows]
+    return Contest(
+        degree=baseline.degree,
+        load_percent=baseline.load_percent,
+        achieved_load_percent=baseline.achieved_load_percent,
+        baseline=baseline.method,
+        standings=[
+            Standing(
+                method=row.method,
+                threads=row.threads,
+                cost_ns=row.cost_ns or 0,
+                ratio=ratio.value,
+                ci95=None if row is baseline else ratio.interval,
+                verdict=None if row is baseline else verdict_of(ratio.interval),
+            )
+            for row, ratio in zip(rows, ratios, strict=True)
+        ],
+    )
+
+
+def _headline(contests: Sequence[Contest]) -> str:
+    shown = next((each for each in contests if each.degree == PAPER_DEGREE), contests[0])
+    load = f"{shown.load_percent}% load" if shown.load_percent else "no load"
+    where, winner = f"At degree {shown.degree:,} with {load}", shown.winner
+    name, time = title_of(winner.method), duration(winner.cost_ns)
+    if len(shown.standings) == 1:
+        return f"{where}, {name} takes {time}."
+    return f"{where}, the lowest time is {time}, by {name}."
+
+
+def _where_it_wins(contests: Sequence[Contest], methods: Sequence[FixedMethod]) -> str | None:
+    entries = [
+        (contest, standing)
+        for contest in contests
+        if contest.baseline != "auto" and not is_parallel(contest.baseline)
+        for standing in contest.standings
+        if standing.method in methods
+    ]
+    if not entries:
+        return None
+    if all(standing.verdict == "not_enough_data" for _, standing in entries):
+        return "There are too few repetitions to say whether parallel Toom-Cook wins."
+    tried = {(contest.degree, contest.load_percent) for contest, _ in entries}
+    wins = [entry for entry in entries if entry[1].verdict == "faster"]
+    if not wins:
+        degree, load = (max(each) for each in zip(*tried, strict=True))
+        loads = f"at loads up to {load}%" if load else "with no load"
+        return (
+            "Parallel Toom-Cook never wins on this machine: it is not clearly faster than the "
+            f"best sequential method at any degree measured, up to {degree:,}, {loads}."
+        )
+    won = {(contest.degree, contest.load_percent) for contest, _ in wins}
+    contest, best = min(wins, key=lambda entry: entry[1].ratio)
+    return (
+        f"Parallel Toom-Cook beats the best sequential method in {len(won)} of {len(tried)} "
+        f"settings, none below degree {min(won)[0]:,} or above {max(load for _, load in won)}% "
+        f"load. At best it is {significant(1 / best.ratio)}× as fast, at degree "
+        f"{contest.degree:,} on {best.threads} threads."
+    )

@@ -1,0 +1,1 @@
+"""Times polynomial multiplication under background load."""

@@ -1,0 +1,89 @@
+"""One repetition: a fresh engine, in which the methods alternate at each degree and load."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pqlab_core.polymul.rules import RuleTable
+from pqlab_workers.context import JobContext
+from pqlab_workers.engine import Engine, EngineError
+from pqlab_workers.polymul.placement import Placement
+from pqlab_workers.polymul.rows import GrowingRow
+from pqlab_workers.primitives.schedule import share
+
+# Without fixed iterations, each row gets two blocks. A block may last a few of the scheduler's
+# time slices, since a shorter one would never see a helper lose its core.
+BLOCKS = 2
+BLOCK_SAMPLES = 200
+BLOCK_NS = 10_000_000
+
+
+class CulpritError(Exception):
+    """These rows crashed, hung or gave a wrong product. Their repetition is void."""
+
+    def __init__(self, rows: Sequence[GrowingRow], reason: str) -> None:
+        super().__init__(reason)
+        self.rows = rows
+
+
+@dataclass(frozen=True)
+class Repetitions:
+    context: JobContext
+    placement: Placement
+    rng: random.Random
+    rules: RuleTable | None = None
+
+    def run(
+        self, rows: Sequence[GrowingRow], samples: int | None, report: Callable[[float], None]
+    ) -> None:
+        """Adds a repetition to every row, or to none. `samples` is for each row."""
+        by_setting = defaultdict(list)
+        for growing in rows:
+            by_setting[growing.row.degree, growing.row.load_percent].append(growing)
+        groups = self.rng.sample(list(by_setting.values()), len(by_setting))
+        replies = []
+        with Engine("engine", self.context.settings.hang_seconds, self.context.cancel) as engine:
+            for done, group in enumerate(groups):
+                report(done / len(groups))
+                replies.append(self._alternate(engine, group, samples))
+        for group, (turns, outcome) in zip(groups, replies, strict=True):
+            for growing in group:
+                blocks = zip(turns, outcome["blocks"], strict=True)
+                growing.add([block for owner, block in blocks if owner is growing], outcome)
+
+    def _alternate(
+        self, engine: Engine, group: list[GrowingRow], samples: int | None
+    ) -> tuple[list[GrowingRow], dict[str, Any]]:
+        """Whose each block was, and the engine's reply."""
+        counts = [BLOCK_SAMPLES] * BLOCKS
+        if samples:
+            rounds = math.ceil(samples / BLOCK_SAMPLES)
+            counts = [share(samples, rounds, index) for index in range(rounds)]
+        turns = [(each, count) for count in counts for each in self.rng.sample(group, len(group))]
+        blocks = [
+            {
+                "method": None if growing.row.method == "auto" else growing.row.method,
+                "threads": growing.row.threads,
+                "count": count,
+                "budget_ns": None if samples else BLOCK_NS,
+            }
+            for growing, count in turns
+        ]
+        first = group[0].row
+        try:
+            outcome = engine.request(
+                "polymul",
+                ring={"degree": first.degree, "modulus": first.modulus},
+                cores=self.placement.cores,
+                load_percent=first.load_percent,
+                load_cores=self.placement.loaded,
+                rules=self.rules and self.rules.model_dump(),
+                blocks=blocks,
+            )
+        except EngineError as error:
+            culprits = group if error.block is None else [turns[error.block][0]]
+            raise CulpritError(culprits, str(error)) from None
+        return [growing for growing, _ in turns], outcome

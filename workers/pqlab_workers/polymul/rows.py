@@ -1,0 +1,98 @@
+"""Turns the engine's blocks into rows."""
+
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pqlab_core import stats
+from pqlab_core.host import Host
+from pqlab_core.measurement import NoiseWarning, RepetitionSummary, Samples, Status, StopReason
+from pqlab_core.noise import noise_warnings
+from pqlab_core.polymul.methods import is_parallel, title_of
+from pqlab_core.polymul.row import PolymulRow
+from pqlab_core.protocol import RowUpdate
+
+# A helper that shares its core with the load takes some of it, so a small shortfall is expected.
+LOAD_TOLERANCE = 15
+_UNPINNED = "This system does not pin threads, so its scheduler chose which cores were loaded."
+
+
+class GrowingRow:
+    """One row's samples so far."""
+
+    def __init__(self, row: PolymulRow) -> None:
+        self.row = row
+        self._ns: list[NDArray[np.int64]] = []
+        self._loads: list[float] = []
+
+    def add(self, blocks: Sequence[dict[str, Any]], outcome: dict[str, Any]) -> None:
+        """One repetition: this row's blocks, and the reply that they came in."""
+        row = self.row
+        self._ns.append(np.concatenate([block["ns"] for block in blocks]))
+        self._loads.append(outcome["achieved_load_percent"])
+        cpu_ns, wall_ns = (sum(block[name] for block in blocks) for name in ("cpu_ns", "wall_ns"))
+        row.repetitions.append(
+            RepetitionSummary(
+                index=len(row.repetitions),
+                n=self._ns[-1].size,
+                mean_ns=float(self._ns[-1].mean()),
+                median_ns=float(np.median(self._ns[-1])),
+                cpu_share=min(1, round(cpu_ns / max(1, wall_ns), 4)),
+            )
+        )
+        row.code_path = outcome["code_path"]
+        if row.method == "auto":
+            row.chosen_method = blocks[0]["method"]
+        if not outcome["pinned"] and _UNPINNED not in row.notes:
+            row.notes.append(_UNPINNED)
+
+    def update(self, host: Host, stop_reason: StopReason | None) -> RowUpdate:
+        samples = Samples(repetition=len(self._ns) - 1, ns=self._ns[-1].tolist())
+        row = self.summarised(host, stop_reason)
+        return RowUpdate(sequence=len(self._ns), row=row, samples=samples)
+
+    def summarised(self, host: Host, stop_reason: StopReason | None = None) -> PolymulRow:
+        row = self.row.model_copy(deep=True)
+        summary = stats.summarise(np.concatenate(self._ns))
+        row.n, row.mean_ns, row.median_ns = summary.n, summary.mean, summary.median
+        row.stdev_ns, row.p95_ns, row.p99_ns = summary.stdev, summary.p95, summary.p99
+        row.min_ns, row.max_ns, row.stop_reason = summary.minimum, summary.maximum, stop_reason
+        medians = [each.median_ns for each in row.repetitions]
+        means = [each.mean_ns for each in row.repetitions]
+        row.median_ci95_ns = stats.across_repetitions(summary.median, medians).interval
+        row.cost_ns = median(means)
+        row.cost_ci95_ns = stats.across_repetitions(row.cost_ns, means).interval
+        row.achieved_load_percent = round(fmean(self._loads), 1)
+        if row.stdev_ns is None:
+            row.missing["stdev_ns"] = "One sample has no spread."
+        if row.median_ci95_ns is None:
+            reason = f"It takes {stats.MIN_REPETITIONS} repetitions."
+            row.missing |= dict.fromkeys(("median_ci95_ns", "cost_ci95_ns"), reason)
+        # A pool's stalls under load are what is being measured.
+        stalls_by_design = bool(row.load_percent) and is_parallel(row.chosen_method or row.method)
+        row.warnings = noise_warnings(row, host, stalls_by_design) + _load_warnings(row)
+        for warning in row.warnings:  # This workload has no time cap to raise.
+            warning.remedy = warning.remedy.replace("the time cap or ", "")
+        return row
+
+    def without_time(self, status: Status, reason: str) -> RowUpdate:
+        error = f"{title_of(self.row.method)} at degree {self.row.degree}: {reason}"[:1000]
+        row = self.row.model_copy(update={"status": status, "error": error, "repetitions": []})
+        return RowUpdate(sequence=len(self._ns) + 1, row=row)
+
+
+def _load_warnings(row: PolymulRow) -> list[NoiseWarning]:
+    achieved = row.achieved_load_percent or 0
+    # At full load, a fair scheduler gives a busy helper half of the core.
+    if achieved >= min(row.load_percent, 65) - LOAD_TOLERANCE:
+        return []
+    return [
+        NoiseWarning(
+            code="load_not_reached",
+            evidence=f"The load got {achieved:.0f}% of its cores, of {row.load_percent}% asked.",
+            remedy="Stop other work on this machine, or lift its CPU quota.",
+        )
+    ]
