@@ -7,7 +7,7 @@ from pqlab.tables import print_table
 from pqlab_core.polymul.fitting import fit
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.rules import RuleTable
-from pqlab_core.polymul.summary import Contest, Standing, summarise
+from pqlab_core.polymul.summary import MethodContest, MethodStanding, summarise
 from pqlab_core.units import duration, significant
 from pqlab_core.workloads import ResultDocument
 
@@ -35,12 +35,12 @@ def print_results(document: ResultDocument) -> None:
     print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}.{paths}")
 
 
-def _setting(contest: Contest) -> str:
+def _setting(contest: MethodContest) -> str:
     load = f"{contest.load_percent}% load ({contest.achieved_load_percent}% achieved)"
     return f"Degree {contest.degree}, {load if contest.load_percent else 'no load'}"
 
 
-def _cells(row: PolymulRow, standing: Standing) -> list[str]:
+def _cells(row: PolymulRow, standing: MethodStanding) -> list[str]:
     assert row.median_ns and row.p99_ns
     return [
         f"auto ({row.chosen_method})" if row.chosen_method else row.method,

@@ -23,12 +23,13 @@ def _spec_fields(
     threads: tuple[str, ...],
     load_cores: tuple[str, ...],
     iterations: int | None,
+    repetitions: int,
     rules: Path | None,
     seed: int | None,
 ) -> dict[str, Any]:
     from pqlab_core.polymul.methods import METHODS
 
-    fields: dict[str, Any] = {"iterations": iterations, "seed": seed}
+    fields: dict[str, Any] = {"iterations": iterations, "repetitions": repetitions, "seed": seed}
     for field, option, given in (
         ("degrees", "--degrees", degrees),
         ("loads", "--load", tuple(each.replace("%", "") for each in load)),
@@ -103,7 +104,8 @@ POLYMUL = Workload(
         _list("--load", "P,Q", "Percent of each loaded core.  [default: 0]"),
         _list("--threads", "T,U", "Pool sizes.  [default: every core, up to 7]"),
         _list("--load-cores", "C,D", "Cores to load.  [default: all but one]"),
-        Option(["--iterations"], type=int, help="Samples per row.  [default: up to 4000]"),
+        Option(["--iterations"], type=int, help="Samples per row.  [default: timed blocks]"),
+        Option(["--repetitions"], default=10, show_default=True, help="Fresh processes."),
         Option(
             ["--rules"],
             type=click.Path(exists=True, dir_okay=False, path_type=Path),

@@ -10,7 +10,7 @@ import numpy as np
 
 from pqlab_core.polymul.methods import FixedMethod, is_parallel, working_size
 from pqlab_core.polymul.row import PolymulRow
-from pqlab_core.polymul.rules import Band, RuleTable, Step
+from pqlab_core.polymul.rules import RuleBand, RuleTable, RuleStep
 
 # What a method must save to displace the one before it, so that noise makes no rules. A pool must
 # save as much to be worth its cores.
@@ -58,9 +58,9 @@ def fit(measured: Iterable[PolymulRow]) -> RuleTable | None:
     degrees = sorted({row.degree for row in rows if not is_parallel(row.method)})
     if not degrees:
         return None
-    model, bands = CostModel(rows), list[Band]()
+    model, bands = CostModel(rows), list[RuleBand]()
     for cores in sorted({1} | {row.threads for row in rows}):
-        steps: list[Step] = []
+        steps: list[RuleStep] = []
         fallback = None
         for start, degree in _grid(degrees):
             costs = model.costs(degree, cores)
@@ -74,7 +74,9 @@ def fit(measured: Iterable[PolymulRow]) -> RuleTable | None:
             }
             found = _steps(choices, fallback)
             if not steps or (found != steps and not _still_serves(bands[-1], choices, fallback)):
-                bands.append(Band(free_cores=cores, from_degree=start if steps else 1, steps=found))
+                bands.append(
+                    RuleBand(free_cores=cores, from_degree=start if steps else 1, steps=found)
+                )
                 steps = found
     return RuleTable(bands=bands)
 
@@ -112,7 +114,7 @@ def _cheapest(costs: dict[FixedMethod, float], preferred: list[FixedMethod | Non
     return next((each for each in near if costs[each] <= costs[best] * (1 + MARGIN)), best)
 
 
-def _still_serves(band: Band, costs: CostsByLoad, fallback: FixedMethod) -> bool:
+def _still_serves(band: RuleBand, costs: CostsByLoad, fallback: FixedMethod) -> bool:
     """Tried between the measured loads too, which is where its thresholds lie."""
     loads = sorted({*costs, *range(min(costs), max(costs), LOAD_STEP)})
     everywhere = set.intersection(*(set(at_load) for at_load in costs.values()))
@@ -129,8 +131,8 @@ def _still_serves(band: Band, costs: CostsByLoad, fallback: FixedMethod) -> bool
     return bool(np.all(chosen <= best * (1 + BAND_TOLERANCE)))
 
 
-def _steps(costs: CostsByLoad, fallback: FixedMethod) -> list[Step]:
-    steps: list[Step] = []
+def _steps(costs: CostsByLoad, fallback: FixedMethod) -> list[RuleStep]:
+    steps: list[RuleStep] = []
     last: tuple[int, dict[FixedMethod, float]] | None = None
     for load, at_load in costs.items():
         choices = {method: cost for method, cost in at_load.items() if is_parallel(method)}
@@ -138,15 +140,15 @@ def _steps(costs: CostsByLoad, fallback: FixedMethod) -> list[Step]:
         current = steps[-1].method if steps else None
         method = _cheapest(choices, [fallback, current])
         if last is None or current is None:
-            steps.append(Step(from_load=0, method=method))
+            steps.append(RuleStep(from_load=0, method=method))
         elif method != current:
             steps.append(
-                Step(from_load=_crossing(last, (load, choices), current, method), method=method)
+                RuleStep(from_load=_crossing(last, (load, choices), current, method), method=method)
             )
         last = load, choices
     # Nothing says that a pool holds up under more load than was tried.
     if is_parallel(steps[-1].method) and (untried := max(costs) + LOAD_STEP) <= 100:
-        steps.append(Step(from_load=untried, method=fallback))
+        steps.append(RuleStep(from_load=untried, method=fallback))
     return steps
 
 

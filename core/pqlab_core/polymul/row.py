@@ -21,7 +21,10 @@ class PolymulRow(Measurement):
     load_percent: int = Field(description="Asked of each loaded core.")
     loaded_cores: int
     achieved_load_percent: float | None = Field(
-        default=None, description="The share of those cores that the load really got."
+        default=None, description="The share of those cores that the load got, before timing began."
+    )
+    contended_load_percent: float | None = Field(
+        default=None, description="Its share while the methods took turns, and pools competed."
     )
     cost_ns: float | None = Field(
         default=None,

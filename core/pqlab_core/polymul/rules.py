@@ -14,17 +14,17 @@ DEFAULT_HYSTERESIS = 5
 MAX_HYSTERESIS = 25
 
 
-class Step(Request):
+class RuleStep(Request):
     from_load: Annotated[int, within("a load threshold", 100, least=0)]
     method: FixedMethod
 
 
-class Band(Request):
+class RuleBand(Request):
     """Holds from its degree up to the next band's, and likewise for its free cores."""
 
     free_cores: Annotated[int, within("free cores", MAX_THREADS)]
     from_degree: Annotated[int, within("a degree threshold", MAX_DEGREE)]
-    steps: list[Step] = Field(min_length=1, max_length=101)
+    steps: list[RuleStep] = Field(min_length=1, max_length=101)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -48,7 +48,7 @@ class RuleTable(Request):
         default=DEFAULT_HYSTERESIS,
         description="A method in use stays until the load is this far past its threshold.",
     )
-    bands: list[Band] = Field(min_length=1, max_length=1000)
+    bands: list[RuleBand] = Field(min_length=1, max_length=1000)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -60,7 +60,7 @@ class RuleTable(Request):
                 raise InputError(f"the table needs a band from degree 1 for free_cores = {cores}")
         return self
 
-    def band_for(self, degree: int, free_cores: int) -> Band:
+    def band_for(self, degree: int, free_cores: int) -> RuleBand:
         cores = max(band.free_cores for band in self.bands if band.free_cores <= free_cores)
         own = (band for band in reversed(self.bands) if band.free_cores == cores)
         return next(band for band in own if band.from_degree <= degree)

@@ -10,6 +10,8 @@ from pqlab_core.polymul.rules import RuleTable
 from pqlab_core.spec import WorkloadSpec, within
 
 MAX_ROWS = 2_000
+MAX_REPETITIONS = 50
+MAX_ROW_REPETITIONS = 20_000
 MAX_ITERATIONS = 100_000
 MAX_SAMPLES = 10_000_000
 MAX_CORE = 1023
@@ -55,7 +57,10 @@ class PolymulSpec(WorkloadSpec):
         default=None, description="Null: every core but the one that is kept free."
     )
     iterations: Annotated[int | None, within("iterations", MAX_ITERATIONS)] = Field(
-        default=None, description="Samples per row. Null: up to 4,000, in about 0.2 s."
+        default=None, description="Samples per row. Null: as many as fit in short blocks."
+    )
+    repetitions: Annotated[int, within("repetitions", MAX_REPETITIONS, least=3)] = Field(
+        default=10, description="Fresh processes. More of them narrow the intervals."
     )
     rules: RuleTable | None = Field(
         default=None, description="For `auto`. Null: fitted in a short pass before the run."
@@ -67,6 +72,8 @@ class PolymulSpec(WorkloadSpec):
             raise InputError("only the method `auto` follows rules; add it to the methods")
         if self.row_count > MAX_ROWS:
             raise InputError(f"this run has {self.row_count:,} rows; the limit is {MAX_ROWS:,}")
+        if self.repetitions > (most := MAX_ROW_REPETITIONS // self.row_count):
+            raise InputError(f"with {self.row_count:,} rows, the limit is {most} repetitions")
         if (samples := self.row_count * (self.iterations or 0)) > MAX_SAMPLES:
             raise InputError(f"this run takes {samples:,} samples; the limit is {MAX_SAMPLES:,}")
         return self

@@ -21,7 +21,7 @@ from pqlab_core.units import duration, significant
 PAPER_DEGREE = 821
 
 
-class Standing(Record):
+class MethodStanding(Record):
     method: Method
     threads: int
     cost_ns: float
@@ -30,24 +30,24 @@ class Standing(Record):
     verdict: Verdict | None = Field(description="Null for the baseline itself.")
 
 
-class Contest(Record):
+class MethodContest(Record):
     """Methods that alternated in one job, at one degree and one load."""
 
     degree: int
     load_percent: int
     achieved_load_percent: float | None
     baseline: Method = Field(description="The fastest sequential method, if there is one.")
-    standings: list[Standing] = Field(description="The fastest first.")
+    standings: list[MethodStanding] = Field(description="The fastest first.")
 
     @property
-    def winner(self) -> Standing:
+    def winner(self) -> MethodStanding:
         return min(self.standings, key=lambda each: (each.method == "auto", each.cost_ns))
 
 
 class PolymulSummary(Record):
     headline: str | None
     parallel_toom_cook: str | None = Field(description="Where it wins, or that it never does.")
-    contests: list[Contest]
+    contests: list[MethodContest]
 
 
 def summarise(rows: Iterable[PolymulRow]) -> PolymulSummary:
@@ -72,17 +72,17 @@ def cost_ratio(row: PolymulRow, baseline: PolymulRow) -> stats.Estimate:
     return stats.Estimate(row.cost_ns / baseline.cost_ns, width)
 
 
-def _contest(rows: list[PolymulRow]) -> Contest:
+def _contest(rows: list[PolymulRow]) -> MethodContest:
     rows = sorted(rows, key=lambda row: row.cost_ns or 0)
     baseline = min(rows, key=lambda row: (row.method == "auto", is_parallel(row.method)))
     ratios = [cost_ratio(row, baseline) for row in rows]
-    return Contest(
+    return MethodContest(
         degree=baseline.degree,
         load_percent=baseline.load_percent,
         achieved_load_percent=baseline.achieved_load_percent,
         baseline=baseline.method,
         standings=[
-            Standing(
+            MethodStanding(
                 method=row.method,
                 threads=row.threads,
                 cost_ns=row.cost_ns or 0,
@@ -95,7 +95,7 @@ def _contest(rows: list[PolymulRow]) -> Contest:
     )
 
 
-def _headline(contests: Sequence[Contest]) -> str:
+def _headline(contests: Sequence[MethodContest]) -> str:
     shown = next((each for each in contests if each.degree == PAPER_DEGREE), contests[0])
     load = f"{shown.load_percent}% load" if shown.load_percent else "no load"
     where, winner = f"At degree {shown.degree:,} with {load}", shown.winner
@@ -105,7 +105,7 @@ def _headline(contests: Sequence[Contest]) -> str:
     return f"{where}, the lowest time is {time}, by {name}."
 
 
-def _where_it_wins(contests: Sequence[Contest], methods: Sequence[FixedMethod]) -> str | None:
+def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMethod]) -> str | None:
     entries = [
         (contest, standing)
         for contest in contests

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pqlab_core.polymul.methods import is_parallel
+from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.rules import RuleTable
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import Engine, EngineError
@@ -14,11 +16,18 @@ from pqlab_workers.polymul.placement import Placement
 from pqlab_workers.polymul.rows import GrowingRow
 from pqlab_workers.primitives.schedule import share
 
-# Without fixed iterations, each row gets two blocks. A block may last a few of the scheduler's
-# time slices, since a shorter one would never see a helper lose its core.
+# Without fixed iterations, each row gets two blocks of a repetition.
 BLOCKS = 2
 BLOCK_SAMPLES = 200
-BLOCK_NS = 10_000_000
+BLOCK_NS = 8_000_000
+WARM_UP_NS = 200_000
+# A pool under load is timed for three of the load's 4 ms periods, however many samples that takes.
+# A shorter block would seldom see a helper lose its core, and would flatter the pool.
+CONTENDED_BLOCK_NS = 12_000_000
+CONTENDED_WARM_UP_NS = 4_000_000
+CONTENDED_BLOCK_SAMPLES = 6000
+# Shared among the rows, so that a repetition fits in one upload.
+SAMPLES_PER_REPETITION = 4_000_000
 
 
 class CulpritError(Exception):
@@ -44,34 +53,26 @@ class Repetitions:
         for growing in rows:
             by_setting[growing.row.degree, growing.row.load_percent].append(growing)
         groups = self.rng.sample(list(by_setting.values()), len(by_setting))
-        replies = []
+        replies, most = [], SAMPLES_PER_REPETITION // (BLOCKS * len(rows))
         with Engine("engine", self.context.settings.hang_seconds, self.context.cancel) as engine:
             for done, group in enumerate(groups):
                 report(done / len(groups))
-                replies.append(self._alternate(engine, group, samples))
+                replies.append(self._alternate(engine, group, samples, most))
         for group, (turns, outcome) in zip(groups, replies, strict=True):
             for growing in group:
                 blocks = zip(turns, outcome["blocks"], strict=True)
                 growing.add([block for owner, block in blocks if owner is growing], outcome)
 
     def _alternate(
-        self, engine: Engine, group: list[GrowingRow], samples: int | None
+        self, engine: Engine, group: list[GrowingRow], samples: int | None, most: int
     ) -> tuple[list[GrowingRow], dict[str, Any]]:
         """Whose each block was, and the engine's reply."""
-        counts = [BLOCK_SAMPLES] * BLOCKS
+        counts: list[int | None] = [None] * BLOCKS
         if samples:
             rounds = math.ceil(samples / BLOCK_SAMPLES)
             counts = [share(samples, rounds, index) for index in range(rounds)]
         turns = [(each, count) for count in counts for each in self.rng.sample(group, len(group))]
-        blocks = [
-            {
-                "method": None if growing.row.method == "auto" else growing.row.method,
-                "threads": growing.row.threads,
-                "count": count,
-                "budget_ns": None if samples else BLOCK_NS,
-            }
-            for growing, count in turns
-        ]
+        blocks = [self._block(growing.row, count, most) for growing, count in turns]
         first = group[0].row
         try:
             outcome = engine.request(
@@ -87,3 +88,16 @@ class Repetitions:
             culprits = group if error.block is None else [turns[error.block][0]]
             raise CulpritError(culprits, str(error)) from None
         return [growing for growing, _ in turns], outcome
+
+    def _block(self, row: PolymulRow, count: int | None, most: int) -> dict[str, Any]:
+        method = row.method
+        if method == "auto" and self.rules:
+            method = self.rules.choose(row.degree, row.threads, row.load_percent)
+        contended = row.load_percent > 0 and is_parallel(method)
+        return {
+            "method": None if row.method == "auto" else row.method,
+            "threads": row.threads,
+            "warm_up_ns": CONTENDED_WARM_UP_NS if contended else WARM_UP_NS,
+            "count": count or min(most, CONTENDED_BLOCK_SAMPLES if contended else BLOCK_SAMPLES),
+            "budget_ns": None if count else CONTENDED_BLOCK_NS if contended else BLOCK_NS,
+        }

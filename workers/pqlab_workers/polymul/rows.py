@@ -14,9 +14,10 @@ from pqlab_core.noise import noise_warnings
 from pqlab_core.polymul.methods import is_parallel, title_of
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.protocol import RowUpdate
+from pqlab_core.units import duration
 
-# A helper that shares its core with the load takes some of it, so a small shortfall is expected.
-LOAD_TOLERANCE = 15
+LOAD_TOLERANCE = 10
+SHORT_NS = 8e6
 _UNPINNED = "This system does not pin threads, so its scheduler chose which cores were loaded."
 
 
@@ -26,13 +27,13 @@ class GrowingRow:
     def __init__(self, row: PolymulRow) -> None:
         self.row = row
         self._ns: list[NDArray[np.int64]] = []
-        self._loads: list[float] = []
+        self._loads: list[dict[str, float]] = []
 
     def add(self, blocks: Sequence[dict[str, Any]], outcome: dict[str, Any]) -> None:
         """One repetition: this row's blocks, and the reply that they came in."""
         row = self.row
         self._ns.append(np.concatenate([block["ns"] for block in blocks]))
-        self._loads.append(outcome["achieved_load_percent"])
+        self._loads.append(outcome["load"])
         cpu_ns, wall_ns = (sum(block[name] for block in blocks) for name in ("cpu_ns", "wall_ns"))
         row.repetitions.append(
             RepetitionSummary(
@@ -65,7 +66,8 @@ class GrowingRow:
         row.median_ci95_ns = stats.across_repetitions(summary.median, medians).interval
         row.cost_ns = median(means)
         row.cost_ci95_ns = stats.across_repetitions(row.cost_ns, means).interval
-        row.achieved_load_percent = round(fmean(self._loads), 1)
+        row.achieved_load_percent = round(fmean(each["alone"] for each in self._loads), 1)
+        row.contended_load_percent = round(fmean(each["during"] for each in self._loads), 1)
         if row.stdev_ns is None:
             row.missing["stdev_ns"] = "One sample has no spread."
         if row.median_ci95_ns is None:
@@ -74,6 +76,15 @@ class GrowingRow:
         # A pool's stalls under load are what is being measured.
         stalls_by_design = bool(row.load_percent) and is_parallel(row.chosen_method or row.method)
         row.warnings = noise_warnings(row, host, stalls_by_design) + _load_warnings(row)
+        if stalls_by_design and (timed := summary.mean * summary.n / len(means)) < SHORT_NS:
+            row.warnings.append(
+                NoiseWarning(
+                    code="short_blocks",
+                    evidence=f"The pool ran for {duration(timed)} a repetition, too short to meet "
+                    "the load often, so its cost may be too low.",
+                    remedy="Leave the iteration count unset, or raise it.",
+                )
+            )
         for warning in row.warnings:  # This workload has no time cap to raise.
             warning.remedy = warning.remedy.replace("the time cap or ", "")
         return row
@@ -86,8 +97,7 @@ class GrowingRow:
 
 def _load_warnings(row: PolymulRow) -> list[NoiseWarning]:
     achieved = row.achieved_load_percent or 0
-    # At full load, a fair scheduler gives a busy helper half of the core.
-    if achieved >= min(row.load_percent, 65) - LOAD_TOLERANCE:
+    if achieved >= row.load_percent - LOAD_TOLERANCE:
         return []
     return [
         NoiseWarning(

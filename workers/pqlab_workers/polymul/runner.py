@@ -22,7 +22,6 @@ from pqlab_workers.polymul.repetition import CulpritError, Repetitions
 from pqlab_workers.polymul.rows import GrowingRow
 from pqlab_workers.primitives.schedule import share
 
-REPETITIONS = 10
 FITTING_REPETITIONS = 3
 _FITTED_HERE = "No rule table was given, so auto follows one fitted on these degrees and loads."
 
@@ -36,7 +35,8 @@ def run_polymul(spec: PolymulSpec, context: JobContext) -> None:
         repetitions = replace(repetitions, rules=_fitted(spec, repetitions))
         for growing in autos:
             growing.row.notes.append(_FITTED_HERE)
-    total, done, suspend = min(REPETITIONS, spec.iterations or REPETITIONS), 0, SuspendWatch()
+    total = min(spec.repetitions, spec.iterations or spec.repetitions)
+    done, suspend = 0, SuspendWatch()
     last_reason: StopReason = "iterations" if spec.iterations else "repetition_cap"
 
     def report(within: float) -> None:

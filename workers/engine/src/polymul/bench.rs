@@ -5,7 +5,7 @@ use std::io::Write;
 
 use serde::{Deserialize, Serialize};
 
-use super::load::under_load;
+use super::load::{Achieved, under_load};
 use super::multiplier::{Method, Multiplier};
 use super::pool::Pool;
 use super::rules::RuleTable;
@@ -33,6 +33,8 @@ struct Block {
     /// None follows the plan's rules.
     method: Option<Method>,
     threads: usize,
+    /// Untimed work first, to refill the caches and bring the pool to a steady state.
+    warm_up_ns: u64,
     count: usize,
     /// Ends the block early, though never before its first sample.
     budget_ns: Option<u64>,
@@ -42,7 +44,7 @@ struct Block {
 pub struct Outcome {
     code_path: &'static str,
     pinned: bool,
-    achieved_load_percent: f64,
+    load: Achieved,
     blocks: Vec<Timings>,
 }
 
@@ -78,7 +80,7 @@ pub fn run(plan: &Plan) -> Result<Outcome> {
     }
     let pinned = affinity::pin_to(plan.cores[0]);
     let mut bench = Bench::new(plan)?;
-    let (blocks, achieved_load_percent) = under_load(plan.load_percent, &plan.load_cores, || {
+    let (blocks, load) = under_load(plan.load_percent, &plan.load_cores, || {
         let blocks = plan.blocks.iter().enumerate().map(|(index, block)| {
             // If this block fails, the caller reads here whose it was.
             let _ = std::io::stderr().write_all(format!("\n@block {index}\n").as_bytes());
@@ -86,7 +88,7 @@ pub fn run(plan: &Plan) -> Result<Outcome> {
         });
         blocks.collect::<Result<_>>()
     });
-    Ok(Outcome { code_path: vector::code_path(), pinned, achieved_load_percent, blocks: blocks? })
+    Ok(Outcome { code_path: vector::code_path(), pinned, load, blocks: blocks? })
 }
 
 impl<'a> Bench<'a> {
@@ -121,7 +123,10 @@ impl<'a> Bench<'a> {
             let right = result == case.expected;
             right.then_some(ns).ok_or(Error::WrongResult("the product differs from schoolbook's"))
         };
-        warm_up(clock, &mut once)?;
+        let warm_until = clock.now_ns().saturating_add(block.warm_up_ns);
+        while clock.now_ns() < warm_until {
+            once(clock)?;
+        }
         let mut ns = Vec::with_capacity(block.count);
         let (cpu_start, wall_start) = (clock.cpu_ns(), clock.now_ns());
         let mut wall_ns = 0;
@@ -131,19 +136,6 @@ impl<'a> Bench<'a> {
         }
         Ok(Timings { method, ns, wall_ns, cpu_ns: clock.cpu_ns() - cpu_start })
     }
-}
-
-/// Refills the caches that the last method emptied, and wakes the pool.
-fn warm_up(
-    clock: &mut SystemClock,
-    once: &mut impl FnMut(&mut SystemClock) -> Result<u64>,
-) -> Result<()> {
-    const WARM_UP_NS: u64 = 200_000;
-    let start = clock.now_ns();
-    while clock.now_ns() - start < WARM_UP_NS {
-        once(clock)?;
-    }
-    Ok(())
 }
 
 impl Case {

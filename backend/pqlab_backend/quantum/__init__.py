@@ -1,0 +1,1 @@
+"""What breaking a key would take on a quantum computer."""

@@ -1,0 +1,111 @@
+import { Text, UnstyledButton } from "@mantine/core";
+
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { WarningsButton } from "@/shared/components/marks";
+import { duration, durationInterval, exact, significant } from "@/shared/lib/format";
+import { useOpenMeasurement } from "@/shared/lib/url-state";
+
+import { contenderTitle, METHODS } from "../methods";
+import type { Contest, PolymulRow, Standing } from "../types";
+import { MethodKey } from "./method-key";
+
+export interface Measured {
+  id: number;
+  row: PolymulRow;
+}
+type Line = Standing & Partial<Measured>;
+
+const VERDICT_COLOURS: Record<string, string> = { faster: "var(--good)", slower: "var(--bad)" };
+
+export function StandingsTable({ contest, rows }: { contest: Contest; rows: Measured[] }) {
+  const [, open] = useOpenMeasurement();
+  const lines: Line[] = contest.standings.map((standing) => ({
+    ...standing,
+    ...rows.find(
+      ({ row }) =>
+        row.degree === contest.degree &&
+        row.load_percent === contest.load_percent &&
+        row.method === standing.method &&
+        row.threads === standing.threads,
+    ),
+  }));
+  const time = (key: "median_ns" | "p99_ns", label: string): Column<Line> => ({
+    key,
+    label,
+    numeric: true,
+    sortBy: ({ row }) => row?.[key] ?? null,
+    render: ({ row }) => row?.[key] && duration(row[key]),
+  });
+  const columns: Column<Line>[] = [
+    {
+      key: "method",
+      label: "Method",
+      render: (line) => (
+        <>
+          <UnstyledButton
+            fz="inherit"
+            fw={600}
+            c="var(--mantine-color-anchor)"
+            aria-haspopup="dialog"
+            onClick={() => open(line.id ?? null)}
+          >
+            <MethodKey method={line.method} label={contenderTitle(line)} />
+          </UnstyledButton>
+          {line.row?.chosen_method && <Detail>ran {METHODS[line.row.chosen_method].title}</Detail>}
+        </>
+      ),
+    },
+    {
+      key: "cost",
+      label: "Cost",
+      hint: "The median of the repetitions' means. It counts stalls that keep coming, which the median sample hides.",
+      numeric: true,
+      sortBy: (line) => line.cost_ns,
+      render: ({ cost_ns, row }) => (
+        <>
+          {duration(cost_ns)}
+          {row?.cost_ci95_ns && <Detail>95%: {durationInterval(row.cost_ci95_ns, cost_ns)}</Detail>}
+        </>
+      ),
+    },
+    {
+      key: "ratio",
+      label: `Against ${METHODS[contest.baseline].title}`,
+      hint: "Paired: the methods took turns in each repetition.",
+      render: (line) => <Verdict of={line} />,
+    },
+    time("median_ns", "Median"),
+    time("p99_ns", "p99"),
+    { key: "n", label: "Samples", numeric: true, render: ({ row }) => row?.n && exact(row.n) },
+    {
+      key: "noise",
+      label: "Noise",
+      render: ({ id, row }) => (
+        <WarningsButton warnings={row?.warnings ?? []} onClick={() => open(id ?? null)} />
+      ),
+    },
+  ];
+  return (
+    <DataTable
+      label="Methods"
+      columns={columns}
+      items={lines}
+      keyOf={contenderTitle}
+      toneOf={(line) => (line.verdict === null ? "baseline" : undefined)}
+    />
+  );
+}
+
+function Verdict({ of: { verdict, ratio, ci95 } }: { of: Standing }) {
+  if (verdict === null) return "Baseline";
+  return (
+    <>
+      <Text inherit fw={600} c={VERDICT_COLOURS[verdict]}>
+        {verdict.replaceAll("_", " ")}
+      </Text>
+      <Detail>
+        {significant(ratio)}× the time{ci95 && `, 95%: ${ci95.map(significant).join("–")}`}
+      </Detail>
+    </>
+  );
+}

@@ -1,0 +1,11 @@
+import type { components } from "@/api/schema.gen";
+
+type Schemas = components["schemas"];
+
+export type Outcome = Schemas["ShorOutcome-Output"];
+export type Processor = Schemas["Processor"];
+export type ResourceEstimate = Schemas["ResourceEstimate"];
+export type ResourceFigure = Schemas["ResourceFigure"];
+export type ResourceNeed = Schemas["ResourceNeed"];
+export type ShorRow = Schemas["ShorRow-Output"];
+export type ShorSpec = Schemas["ShorSpec-Input"];
