@@ -10,7 +10,7 @@ METHODS = ("schoolbook", "karatsuba", "toom4-parallel")
 
 
 def cost(method, degree, load, wake_ns=20_000):
-    """Karatsuba passes schoolbook at 512. The pool pays from about 1,000, and at most to 67% load."""
+    """Karatsuba passes schoolbook at 512. The pool pays from about 1,000, never past 67% load."""
     karatsuba = 10_000 * (degree / 512) ** 1.585
     if method == "schoolbook":
         return 10_000 * (degree / 512) ** 2

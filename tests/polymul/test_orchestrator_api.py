@@ -1,7 +1,7 @@
 import pytest
 
 from pqlab_core.measurement import Samples
-from pqlab_core.protocol import RowUpdate, Upload
+from pqlab_core.protocol import Hello, RowUpdate, Upload
 from tests.backend.conftest import api, app  # noqa: F401
 from tests.polymul.synthetic import rows
 from tests.support.scripted_agent import ScriptedAgent
@@ -13,7 +13,8 @@ POOL = "toom4-parallel"
 def lab(app):  # noqa: F811
     agent = ScriptedAgent(app, "lab")
     agent.host = agent.host.model_copy(update={"logical_cores": 4})
-    agent.hello()
+    hello = Hello(host=agent.host, implementations=[], workloads=["polymul"])
+    agent.http.post("/hello", json=hello.model_dump()).raise_for_status()
     return agent
 
 

@@ -7,9 +7,9 @@ from pqlab_backend.agents.models import Agent
 from pqlab_backend.kit.db import Db, Id
 from pqlab_backend.orchestrator import service
 from pqlab_backend.orchestrator.schemas import (
-    MethodDecision,
     DecisionQuery,
     JobPolymulSummary,
+    MethodDecision,
     OrchestratorView,
 )
 from pqlab_core.model import Name

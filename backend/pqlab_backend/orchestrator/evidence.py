@@ -31,7 +31,7 @@ def of_machine(session: Session, machine_id: int) -> list[Stored]:
     """
     coverage = _timed(machine_id, Series.algorithm, Job.id).group_by(Series.algorithm, Job.id)
     # Later entries replace earlier ones.
-    jobs = {ring: job for ring, job in session.execute(coverage.order_by(func.count(), Job.id))}
+    jobs = {each[0]: each[1] for each in session.execute(coverage.order_by(func.count(), Job.id))}
     chosen = _timed(machine_id, Measurement.id, Job.run_id, Measurement.row).where(
         tuple_(Series.algorithm, Job.id).in_(list(jobs.items()))
     )
@@ -47,7 +47,7 @@ def samples_at(session: Session, stored: list[Stored], degree: int) -> tuple[Mea
     rows = {each.id: each.row for each in stored if each.row.degree == degree}
     pool = max(row.threads for row in rows.values())
     wanted = [key for key, row in rows.items() if row.threads in (1, pool)]
-    blocks = defaultdict(list)
+    blocks: dict[int, list[int]] = defaultdict(list)
     query = select(SampleBlock.measurement_id, SampleBlock.ns)
     for key, packed in session.execute(query.where(SampleBlock.measurement_id.in_(wanted))):
         blocks[key] += unpack(packed)

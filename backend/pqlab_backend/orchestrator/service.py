@@ -9,9 +9,9 @@ from pqlab_backend.measurements import service as measurements
 from pqlab_backend.orchestrator import evidence
 from pqlab_backend.orchestrator.models import RuleOverride
 from pqlab_backend.orchestrator.schemas import (
-    MethodDecision,
     DecisionQuery,
     JobPolymulSummary,
+    MethodDecision,
     OrchestratorView,
 )
 from pqlab_backend.runs.views import require_run

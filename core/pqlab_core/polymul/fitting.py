@@ -10,7 +10,7 @@ import numpy as np
 
 from pqlab_core.polymul.methods import FixedMethod, is_parallel, working_size
 from pqlab_core.polymul.row import PolymulRow
-from pqlab_core.polymul.rules import RuleBand, RuleTable, RuleStep
+from pqlab_core.polymul.rules import RuleBand, RuleStep, RuleTable
 
 # What a method must save to displace the one before it, so that noise makes no rules. A pool must
 # save as much to be worth its cores.

@@ -35,11 +35,12 @@ def check_number(n: int) -> None:
 
 def check_base(n: int, a: int) -> None:
     if not 2 <= a < n:
-        raise InputError(f"the base a must be from 2 to {n - 1} when N is {n}")
+        raise InputError(f"the base a must be from 2 to {n - 1} when N is {n}", "a")
     if (shared := gcd(a, n)) > 1:
         raise InputError(
             f"the base {a} shares the factor {shared} with {n}, so {n} = {shared} × {n // shared} "
-            f"by Euclid's algorithm and there is no period to find; try a = {lucky_base(n)}"
+            f"by Euclid's algorithm and there is no period to find; try a = {lucky_base(n)}",
+            "a",
         )
 
 

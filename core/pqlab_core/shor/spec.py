@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from pqlab_core.errors import InputError
 from pqlab_core.shor import numbers
@@ -20,9 +20,16 @@ MAX_AMPLITUDES_SIMULATED = 2**24
 STANDARD_BY_DEFAULT_UP_TO = 21
 
 
+def _checked(n: int) -> int:
+    numbers.check_number(n)
+    return n
+
+
 class ShorSpec(WorkloadSpec):
     workload: Literal["shor"] = "shor"
-    n: int = Field(description="The number to factor: odd, composite and no prime power.")
+    n: Annotated[int, AfterValidator(_checked)] = Field(
+        description="The number to factor: odd, composite and no prime power."
+    )
     a: int = Field(default=2, description="The base whose period is sought.")
     shots: Annotated[int, within("shots", MAX_SHOTS)] = 4096
     counting_qubits: Annotated[int | None, within("counting qubits", MAX_COUNTING_QUBITS)] = Field(
@@ -36,18 +43,19 @@ class ShorSpec(WorkloadSpec):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        numbers.check_number(self.n)
         numbers.check_base(self.n, self.a)
         if self.qubits > MAX_QUBITS:
             raise InputError(
                 f"the standard form needs {self.qubits} qubits for N = {self.n}, past the limit of "
-                f"{MAX_QUBITS}; the iterative form needs {self.n.bit_length() + 1}"
+                f"{MAX_QUBITS}; the iterative form needs {self.n.bit_length() + 1}",
+                "form",
             )
         most_shots = MAX_AMPLITUDES_SIMULATED >> self.qubits
         if self.chosen_form == "iterative" and self.shots > most_shots:
             raise InputError(
                 f"the iterative form is simulated shot by shot, so on {self.qubits} qubits the "
-                f"limit is {most_shots:,} shots"
+                f"limit is {most_shots:,} shots",
+                "shots",
             )
         return self
 

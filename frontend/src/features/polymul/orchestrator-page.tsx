@@ -21,7 +21,7 @@ import type { Orchestrator, PolymulSpec } from "./types";
 export default function OrchestratorPage() {
   const [params, update] = useUrlState();
   const agents = useAgents();
-  const names = agents.data?.map((each) => each.name) ?? [];
+  const names = agents.data?.filter((each) => !each.revoked).map((each) => each.name) ?? [];
   const agent = params.get("agent") ?? names[0];
   return (
     <Page

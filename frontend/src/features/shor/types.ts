@@ -8,4 +8,3 @@ export type ResourceEstimate = Schemas["ResourceEstimate"];
 export type ResourceFigure = Schemas["ResourceFigure"];
 export type ResourceNeed = Schemas["ResourceNeed"];
 export type ShorRow = Schemas["ShorRow-Output"];
-export type ShorSpec = Schemas["ShorSpec-Input"];

@@ -1,15 +1,15 @@
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
 
 import type { Decision, FixedMethod, Handovers, Orchestrator, RuleTable, Scenario } from "../types";
 
-const key = (agent: string, ...rest: unknown[]) => ["orchestrator", agent, ...rest];
+const key = (agent: string | undefined, ...rest: unknown[]) => ["orchestrator", agent, ...rest];
 
-export function useOrchestrator(agent: string) {
+export function useOrchestrator(agent: string | undefined) {
   return useQuery({
     queryKey: key(agent),
-    queryFn: () =>
+    queryFn: agent === undefined ? skipToken : () =>
       request<Orchestrator>(api.GET("/api/orchestrator/{agent}", { params: { path: { agent } } })),
   });
 }
