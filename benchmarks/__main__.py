@@ -2,11 +2,17 @@
 
 import sys
 
-from benchmarks import agreement, startup, vector
+from benchmarks import agreement, polymul, shor, startup, vector
 from pqlab_core.errors import unknown_name
 from pqlab_workers.machine.facts import host_facts
 
-BENCHMARKS = {"vector": vector.run, "agreement": agreement.run, "startup": startup.run}
+BENCHMARKS = {
+    "vector": vector.run,
+    "agreement": agreement.run,
+    "startup": startup.run,
+    "polymul": polymul.run,
+    "shor": shor.run,
+}
 
 names = sys.argv[1:] or list(BENCHMARKS)
 for name in names:

@@ -28,9 +28,7 @@ def run() -> Iterator[Result]:
             for index in range(ALTERNATIONS):
                 # Each side goes first half of the time.
                 before = their_means(program, algorithm) if index % 2 else None
-                rows = bench(
-                    "--algorithms", algorithm, "--iterations", str(iterations)
-                ).measurements
+                rows = bench("--algorithms", algorithm, "--iterations", str(iterations))
                 theirs = before or their_means(program, algorithm)
                 for row in rows:
                     assert row.mean_ns

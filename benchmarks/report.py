@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.stats import Estimate
 from pqlab_core.workloads import ResultDocument
 
@@ -22,10 +23,11 @@ class Result:
         return f"{'met   ' if self.met else 'MISSED'} {self.what}: {self.figure} ({self.target})"
 
 
-def bench(*arguments: str) -> ResultDocument:
+def bench(*arguments: str) -> list[PrimitiveRow]:
     command = [str(PQLAB), "bench", "primitives", *arguments, "--format", "json", "--no-samples"]
     done = subprocess.run(command, check=True, capture_output=True)
-    return ResultDocument.model_validate_json(done.stdout)
+    rows = ResultDocument.model_validate_json(done.stdout).measurements
+    return [row for row in rows if isinstance(row, PrimitiveRow)]
 
 
 def with_interval(ratio: Estimate) -> str:

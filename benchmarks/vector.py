@@ -12,7 +12,7 @@ LEAST_SPEEDUP = 2.5
 
 def run() -> Iterator[Result]:
     arguments = ("--algorithms", "Kyber768,Dilithium3", "--impl", "liboqs,liboqs-ref")
-    observations = observations_of_one_job(bench(*arguments, "--iterations", "5000").measurements)
+    observations = observations_of_one_job(bench(*arguments, "--iterations", "5000"))
     for pair in (each for kind in OPERATIONS for each in compare(observations, kind).speedups):
         total = pair.figures[-1].ratio
         assert total.ci95

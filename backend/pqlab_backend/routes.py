@@ -17,6 +17,8 @@ from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
 from pqlab_backend.measurements import endpoints as measurements
+from pqlab_backend.orchestrator import endpoints as orchestrator
+from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.runs import endpoints as runs
 from pqlab_backend.tls import endpoints as tls
 from pqlab_core import __version__
@@ -31,6 +33,8 @@ _FOR_PEOPLE = (
     measurements,
     compare,
     tls,
+    orchestrator,
+    quantum,
     admin_endpoints,
     audit,
 )

@@ -1,6 +1,8 @@
 """A module per workload: its options, which `bench` and `submit` share, and its table."""
 
+from pqlab.workloads.polymul import POLYMUL
 from pqlab.workloads.primitives import PRIMITIVES
+from pqlab.workloads.shor import SHOR
 from pqlab.workloads.tls import TLS
 
-WORKLOADS = [PRIMITIVES, TLS]
+WORKLOADS = [PRIMITIVES, TLS, POLYMUL, SHOR]

@@ -1,13 +1,12 @@
 """What a primitives run asks for, and its limits."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from pqlab_core import catalog
 from pqlab_core.errors import InputError
 from pqlab_core.model import Name
-from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.spec import WorkloadSpec, within
 
 MAX_ITERATIONS = 1_000_000
@@ -67,7 +66,7 @@ class PrimitivesSpec(WorkloadSpec):
         shown, others = self.algorithms[:3], len(self.algorithms) - 3
         return ", ".join(shown) + (f" and {others} more" if others > 0 else "")
 
-    def position_of(self, row: PrimitiveRow) -> tuple[int, int]:
+    def position_of(self, row: Any) -> tuple[int, ...]:
         asked = self.implementations or [row.implementation]
         return self.algorithms.index(row.algorithm), asked.index(row.implementation)
 

@@ -390,6 +390,127 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/polymul": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Summarise Polymul Run
+         * @description For each job, the methods ranked at each degree and load.
+         */
+        get: operations["summarise_polymul_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Orchestrator */
+        get: operations["get_orchestrator"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Override Rules
+         * @description Puts this table in force, whatever is measured later.
+         */
+        put: operations["override_rules"];
+        post?: never;
+        /**
+         * Restore Rules
+         * @description Goes back to the table that the measurements give.
+         */
+        delete: operations["restore_rules"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}/decision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Decide Method
+         * @description The method to use, at the agent's present load unless one is given.
+         */
+        get: operations["decide_method"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}/handovers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Simulate Handovers
+         * @description Four policies on one simulated road, with costs drawn from the agent's samples.
+         */
+        get: operations["simulate_handovers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/quantum/resources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Estimate Resources
+         * @description Qubits and gates under each published model that covers this key.
+         */
+        get: operations["estimate_resources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/users": {
         parameters: {
             query?: never;
@@ -1256,6 +1377,52 @@ export interface components {
             /** Bytes */
             bytes: number;
         };
+        /** HandoverOutcome */
+        HandoverOutcome: {
+            /**
+             * Policy
+             * @enum {string}
+             */
+            policy: "always-karatsuba" | "always-parallel" | "orchestrator" | "oracle";
+            /** Mean Ns */
+            mean_ns: number;
+            /** Median Ns */
+            median_ns: number;
+            /** P99 Ns */
+            p99_ns: number;
+            /** Missed */
+            missed: number;
+            /**
+             * Method Shares
+             * @description Of the handovers, 0 to 1.
+             */
+            method_shares: {
+                [key: string]: number;
+            };
+            /**
+             * Switches
+             * @description Changes of method between one convoy and the next.
+             */
+            switches: number;
+        };
+        /** Handovers */
+        Handovers: {
+            /**
+             * Evidence
+             * @default estimated
+             * @constant
+             */
+            evidence: "estimated";
+            scenario: components["schemas"]["RoadScenario"];
+            /** Handovers */
+            handovers: number;
+            /** Headline */
+            headline: string;
+            /** Outcomes */
+            outcomes: components["schemas"]["HandoverOutcome"][];
+            /** Assumptions */
+            assumptions: string[];
+        };
         /** HandshakeSize */
         HandshakeSize: {
             /** Kex */
@@ -1544,6 +1711,22 @@ export interface components {
              */
             token: string;
         };
+        /** JobPolymulSummary */
+        JobPolymulSummary: {
+            /** Headline */
+            headline: string | null;
+            /**
+             * Parallel Toom Cook
+             * @description Where it wins, or that it never does.
+             */
+            parallel_toom_cook: string | null;
+            /** Contests */
+            contests: components["schemas"]["MethodContest"][];
+            /** Job Id */
+            job_id: number;
+            /** Agent */
+            agent: string;
+        };
         /** JobView */
         JobView: {
             /** Id */
@@ -1589,6 +1772,18 @@ export interface components {
             finished_at: string | null;
             host: components["schemas"]["Host-Output"] | null;
             rows: components["schemas"]["RowCounts"];
+        };
+        /** KeyTarget */
+        KeyTarget: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "rsa" | "curve";
+            /** Bits */
+            bits: number;
         };
         /** Limits */
         Limits: {
@@ -1804,7 +1999,7 @@ export interface components {
              */
             created_at: string;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"];
+            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
             host: components["schemas"]["Host-Output"];
             histogram: components["schemas"]["Histogram"] | null;
         };
@@ -1831,7 +2026,99 @@ export interface components {
              */
             created_at: string;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"];
+            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
+        };
+        /**
+         * MethodContest
+         * @description Methods that alternated in one job, at one degree and one load.
+         */
+        MethodContest: {
+            /** Degree */
+            degree: number;
+            /** Load Percent */
+            load_percent: number;
+            /** Achieved Load Percent */
+            achieved_load_percent: number | null;
+            /**
+             * Baseline
+             * @description The fastest sequential method, if there is one.
+             * @enum {string}
+             */
+            baseline: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Standings
+             * @description The fastest first.
+             */
+            standings: components["schemas"]["MethodStanding"][];
+        };
+        /** MethodDecision */
+        MethodDecision: {
+            /**
+             * Evidence
+             * @default estimated
+             * @constant
+             */
+            evidence: "estimated";
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel";
+            /** Threads */
+            threads: number;
+            /** Degree */
+            degree: number;
+            /** Free Cores */
+            free_cores: number;
+            /**
+             * Load Percent
+             * @description On the helpers' cores.
+             */
+            load_percent: number;
+            /**
+             * Agent Load Percent
+             * @description Over all cores, as the agent reported it. Null if the load was given.
+             */
+            agent_load_percent: number | null;
+            /**
+             * Held
+             * @description Hysteresis kept `current`, where the table alone would not.
+             */
+            held: boolean;
+            /** Overridden */
+            overridden: boolean;
+            /**
+             * Extrapolated
+             * @description The degree or the load lies outside those measured.
+             */
+            extrapolated: boolean;
+        };
+        /** MethodStanding */
+        MethodStanding: {
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /** Threads */
+            threads: number;
+            /** Cost Ns */
+            cost_ns: number;
+            /**
+             * Ratio
+             * @description Its cost over the baseline's; under 1 is faster.
+             */
+            ratio: number;
+            /** Ci95 */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /**
+             * Verdict
+             * @description Null for the baseline itself.
+             */
+            verdict: ("faster" | "slower" | "equivalent" | "no_clear_difference" | "not_enough_data") | null;
         };
         /** NewInvitation */
         NewInvitation: {
@@ -1887,6 +2174,23 @@ export interface components {
             evidence: string;
             /** Remedy */
             remedy: string;
+        };
+        /** OrchestratorView */
+        OrchestratorView: {
+            /** Agent */
+            agent: string;
+            /** @description In force. Null until something is measured. */
+            rules: components["schemas"]["RuleTable-Output"] | null;
+            /** @description What the measurements alone give. */
+            derived: components["schemas"]["RuleTable-Output"] | null;
+            /** Overridden At */
+            overridden_at: string | null;
+            /**
+             * Run Ids
+             * @description The runs that `derived` rests on.
+             */
+            run_ids: number[];
+            summary: components["schemas"]["PolymulSummary"];
         };
         /**
          * Orders
@@ -1986,6 +2290,420 @@ export interface components {
             body: {
                 [key: string]: unknown;
             };
+        };
+        /** PolymulRow */
+        "PolymulRow-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error?: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n?: number | null;
+            /** Mean Ns */
+            mean_ns?: number | null;
+            /** Median Ns */
+            median_ns?: number | null;
+            /** Stdev Ns */
+            stdev_ns?: number | null;
+            /** P95 Ns */
+            p95_ns?: number | null;
+            /** P99 Ns */
+            p99_ns?: number | null;
+            /** Min Ns */
+            min_ns?: number | null;
+            /** Max Ns */
+            max_ns?: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Input"][];
+            /** Stop Reason */
+            stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Degree
+             * @description n, in the ring Z_q[x]/(x^n - 1).
+             */
+            degree: number;
+            /**
+             * Modulus
+             * @description q.
+             */
+            modulus: number;
+            /**
+             * Threads
+             * @description For `auto`, the free cores that it was offered.
+             */
+            threads: number;
+            /**
+             * Load Percent
+             * @description Asked of each loaded core.
+             */
+            load_percent: number;
+            /** Loaded Cores */
+            loaded_cores: number;
+            /**
+             * Achieved Load Percent
+             * @description The share of those cores that the load got, before timing began.
+             */
+            achieved_load_percent?: number | null;
+            /**
+             * Contended Load Percent
+             * @description Its share while the methods took turns, and pools competed.
+             */
+            contended_load_percent?: number | null;
+            /**
+             * Cost Ns
+             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             */
+            cost_ns?: number | null;
+            /** Cost Ci95 Ns */
+            cost_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Chosen Method
+             * @description What `auto` ran.
+             */
+            chosen_method?: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            /** Code Path */
+            code_path?: string | null;
+            build?: components["schemas"]["Build-Input"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /** PolymulRow */
+        "PolymulRow-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Degree
+             * @description n, in the ring Z_q[x]/(x^n - 1).
+             */
+            degree: number;
+            /**
+             * Modulus
+             * @description q.
+             */
+            modulus: number;
+            /**
+             * Threads
+             * @description For `auto`, the free cores that it was offered.
+             */
+            threads: number;
+            /**
+             * Load Percent
+             * @description Asked of each loaded core.
+             */
+            load_percent: number;
+            /** Loaded Cores */
+            loaded_cores: number;
+            /**
+             * Achieved Load Percent
+             * @description The share of those cores that the load got, before timing began.
+             */
+            achieved_load_percent: number | null;
+            /**
+             * Contended Load Percent
+             * @description Its share while the methods took turns, and pools competed.
+             */
+            contended_load_percent: number | null;
+            /**
+             * Cost Ns
+             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             */
+            cost_ns: number | null;
+            /** Cost Ci95 Ns */
+            cost_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Chosen Method
+             * @description What `auto` ran.
+             */
+            chosen_method: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            /** Code Path */
+            code_path: string | null;
+            build: components["schemas"]["Build-Output"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /** PolymulSpec */
+        "PolymulSpec-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed?: number | null;
+            /**
+             * Degrees
+             * @default [
+             *       256,
+             *       512,
+             *       821,
+             *       2048,
+             *       4096,
+             *       16384
+             *     ]
+             */
+            degrees: number[];
+            /**
+             * Methods
+             * @default [
+             *       "schoolbook",
+             *       "karatsuba",
+             *       "toom3",
+             *       "toom4",
+             *       "ntt",
+             *       "schoolbook-parallel",
+             *       "karatsuba-parallel",
+             *       "toom3-parallel",
+             *       "toom4-parallel"
+             *     ]
+             */
+            methods: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto")[];
+            /**
+             * Loads
+             * @default [
+             *       0
+             *     ]
+             */
+            loads: number[];
+            /**
+             * Threads
+             * @description Pool sizes, the caller included. Null: every core, up to 7.
+             */
+            threads?: number[] | null;
+            /**
+             * Load Cores
+             * @description Null: every core but the one that is kept free.
+             */
+            load_cores?: number[] | null;
+            /**
+             * Iterations
+             * @description Samples per row. Null: as many as fit in short blocks.
+             */
+            iterations?: number | null;
+            /**
+             * Repetitions
+             * @description Fresh processes. More of them narrow the intervals.
+             * @default 10
+             */
+            repetitions: number;
+            /** @description For `auto`. Null: fitted in a short pass before the run. */
+            rules?: components["schemas"]["RuleTable-Input"] | null;
+        };
+        /** PolymulSpec */
+        "PolymulSpec-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed: number | null;
+            /**
+             * Degrees
+             * @default [
+             *       256,
+             *       512,
+             *       821,
+             *       2048,
+             *       4096,
+             *       16384
+             *     ]
+             */
+            degrees: number[];
+            /**
+             * Methods
+             * @default [
+             *       "schoolbook",
+             *       "karatsuba",
+             *       "toom3",
+             *       "toom4",
+             *       "ntt",
+             *       "schoolbook-parallel",
+             *       "karatsuba-parallel",
+             *       "toom3-parallel",
+             *       "toom4-parallel"
+             *     ]
+             */
+            methods: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto")[];
+            /**
+             * Loads
+             * @default [
+             *       0
+             *     ]
+             */
+            loads: number[];
+            /**
+             * Threads
+             * @description Pool sizes, the caller included. Null: every core, up to 7.
+             */
+            threads: number[] | null;
+            /**
+             * Load Cores
+             * @description Null: every core but the one that is kept free.
+             */
+            load_cores: number[] | null;
+            /**
+             * Iterations
+             * @description Samples per row. Null: as many as fit in short blocks.
+             */
+            iterations: number | null;
+            /**
+             * Repetitions
+             * @description Fresh processes. More of them narrow the intervals.
+             * @default 10
+             */
+            repetitions: number;
+            /** @description For `auto`. Null: fitted in a short pass before the run. */
+            rules: components["schemas"]["RuleTable-Output"] | null;
+        };
+        /** PolymulSummary */
+        PolymulSummary: {
+            /** Headline */
+            headline: string | null;
+            /**
+             * Parallel Toom Cook
+             * @description Where it wins, or that it never does.
+             */
+            parallel_toom_cook: string | null;
+            /** Contests */
+            contests: components["schemas"]["MethodContest"][];
         };
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
@@ -2346,6 +3064,23 @@ export interface components {
             /** Field */
             field: string | null;
         };
+        /** Processor */
+        Processor: {
+            /** Name */
+            name: string;
+            /** Qubits */
+            qubits: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "physical" | "logical";
+            /**
+             * Planned
+             * @default false
+             */
+            planned: boolean;
+        };
         /** Progress */
         Progress: {
             /** Fraction */
@@ -2472,6 +3207,72 @@ export interface components {
              */
             other_load: number | null;
         };
+        /** ResourceEstimate */
+        ResourceEstimate: {
+            target: components["schemas"]["KeyTarget"];
+            /** Headline */
+            headline: string;
+            /** Requirements */
+            requirements: components["schemas"]["ResourceNeed"][];
+            /** Hardware */
+            hardware: components["schemas"]["Processor"][];
+            /**
+             * Physical Gap
+             * @description The least and the most physical qubits needed, over those of the largest processor listed. Speculative models are left out.
+             */
+            physical_gap: [
+                number,
+                number
+            ] | null;
+            /**
+             * As Of
+             * @default December 2026
+             */
+            as_of: string;
+        };
+        /** ResourceFigure */
+        ResourceFigure: {
+            /** Value */
+            value: number;
+            /**
+             * Evidence
+             * @description `estimated` is worked out from the source's formula.
+             * @default published
+             * @enum {string}
+             */
+            evidence: "published" | "estimated";
+            /**
+             * At Most
+             * @default false
+             */
+            at_most: boolean;
+        };
+        /** ResourceNeed */
+        ResourceNeed: {
+            /** Model */
+            model: string;
+            /** Source */
+            source: string;
+            /** Assumptions */
+            assumptions: string;
+            /**
+             * Speculative
+             * @description It assumes hardware beyond a surface code on a grid.
+             * @default false
+             */
+            speculative: boolean;
+            /**
+             * Second Hand
+             * @description Some figures are from others' reports.
+             * @default false
+             */
+            second_hand: boolean;
+            logical_qubits: components["schemas"]["ResourceFigure"] | null;
+            physical_qubits: components["schemas"]["ResourceFigure"] | null;
+            toffoli_gates: components["schemas"]["ResourceFigure"] | null;
+            /** Run Time */
+            run_time: string | null;
+        };
         /** ResultDocument */
         ResultDocument: {
             /**
@@ -2482,7 +3283,7 @@ export interface components {
             format: 1;
             host: components["schemas"]["Host-Output"];
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"];
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"] | components["schemas"]["PolymulSpec-Output"] | components["schemas"]["ShorSpec-Output"];
             /**
              * Started At
              * Format: date-time
@@ -2494,7 +3295,51 @@ export interface components {
              */
             finished_at: string;
             /** Measurements */
-            measurements: (components["schemas"]["SampledPrimitiveRow"] | components["schemas"]["SampledTlsRow"])[];
+            measurements: (components["schemas"]["SampledPrimitiveRow"] | components["schemas"]["SampledTlsRow"] | components["schemas"]["SampledPolymulRow"] | components["schemas"]["SampledShorRow"])[];
+        };
+        /** RoadScenario */
+        RoadScenario: {
+            /**
+             * Degree
+             * @default 821
+             */
+            degree: number;
+            /**
+             * Convoy
+             * @default 8
+             */
+            convoy: number;
+            /**
+             * Multiplications
+             * @description NTRU takes one to encapsulate and three to decapsulate.
+             * @default 4
+             */
+            multiplications: number;
+            /**
+             * Deadline Us
+             * @default 1000
+             */
+            deadline_us: number;
+            /**
+             * Mean Load
+             * @default 40
+             */
+            mean_load: number;
+            /**
+             * Load Spread
+             * @default 25
+             */
+            load_spread: number;
+            /**
+             * Report Seconds
+             * @default 2
+             */
+            report_seconds: number;
+            /**
+             * Seed
+             * @default 1
+             */
+            seed: number;
         };
         /** RowCounts */
         RowCounts: {
@@ -2525,8 +3370,58 @@ export interface components {
              */
             sequence: number;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Input"] | components["schemas"]["TlsRow-Input"];
+            row: components["schemas"]["PrimitiveRow-Input"] | components["schemas"]["TlsRow-Input"] | components["schemas"]["PolymulRow-Input"] | components["schemas"]["ShorRow-Input"];
             samples?: components["schemas"]["Samples-Input"] | null;
+        };
+        /**
+         * RuleBand
+         * @description Holds from its degree up to the next band's, and likewise for its free cores.
+         */
+        RuleBand: {
+            /** Free Cores */
+            free_cores: number;
+            /** From Degree */
+            from_degree: number;
+            /** Steps */
+            steps: components["schemas"]["RuleStep"][];
+        };
+        /** RuleStep */
+        RuleStep: {
+            /** From Load */
+            from_load: number;
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel";
+        };
+        /**
+         * RuleTable
+         * @description The load is that of the helpers' cores, in percent. The caller's own core is kept free.
+         */
+        "RuleTable-Input": {
+            /**
+             * Hysteresis Percent
+             * @description A method in use stays until the load is this far past its threshold.
+             * @default 5
+             */
+            hysteresis_percent: number;
+            /** Bands */
+            bands: components["schemas"]["RuleBand"][];
+        };
+        /**
+         * RuleTable
+         * @description The load is that of the helpers' cores, in percent. The caller's own core is kept free.
+         */
+        "RuleTable-Output": {
+            /**
+             * Hysteresis Percent
+             * @description A method in use stays until the load is this far past its threshold.
+             * @default 5
+             */
+            hysteresis_percent: number;
+            /** Bands */
+            bands: components["schemas"]["RuleBand"][];
         };
         /** RunPage */
         RunPage: {
@@ -2544,7 +3439,7 @@ export interface components {
         /** RunRequest */
         RunRequest: {
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Input"] | components["schemas"]["TlsSpec-Input"];
+            spec: components["schemas"]["PrimitivesSpec-Input"] | components["schemas"]["TlsSpec-Input"] | components["schemas"]["PolymulSpec-Input"] | components["schemas"]["ShorSpec-Input"];
             /**
              * Agents
              * @description With no labels either: the only agent there is.
@@ -2577,7 +3472,7 @@ export interface components {
              */
             status: "queued" | "running" | "finished" | "failed" | "cancelled";
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"];
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"] | components["schemas"]["PolymulSpec-Output"] | components["schemas"]["ShorSpec-Output"];
             /** Created By */
             created_by: string | null;
             /**
@@ -2592,6 +3487,139 @@ export interface components {
             resumable: boolean;
             /** Jobs */
             jobs: components["schemas"]["JobView"][];
+        };
+        /** SampledPolymulRow */
+        SampledPolymulRow: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Degree
+             * @description n, in the ring Z_q[x]/(x^n - 1).
+             */
+            degree: number;
+            /**
+             * Modulus
+             * @description q.
+             */
+            modulus: number;
+            /**
+             * Threads
+             * @description For `auto`, the free cores that it was offered.
+             */
+            threads: number;
+            /**
+             * Load Percent
+             * @description Asked of each loaded core.
+             */
+            load_percent: number;
+            /** Loaded Cores */
+            loaded_cores: number;
+            /**
+             * Achieved Load Percent
+             * @description The share of those cores that the load got, before timing began.
+             */
+            achieved_load_percent: number | null;
+            /**
+             * Contended Load Percent
+             * @description Its share while the methods took turns, and pools competed.
+             */
+            contended_load_percent: number | null;
+            /**
+             * Cost Ns
+             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             */
+            cost_ns: number | null;
+            /** Cost Ci95 Ns */
+            cost_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Chosen Method
+             * @description What `auto` ran.
+             */
+            chosen_method: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            /** Code Path */
+            code_path: string | null;
+            build: components["schemas"]["Build-Output"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+            /** Samples */
+            samples: components["schemas"]["Samples-Output"][] | null;
         };
         /** SampledPrimitiveRow */
         SampledPrimitiveRow: {
@@ -2733,6 +3761,143 @@ export interface components {
              * @default []
              */
             notes: string[];
+            /** Samples */
+            samples: components["schemas"]["Samples-Output"][] | null;
+        };
+        /** SampledShorRow */
+        SampledShorRow: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Modulus
+             * @description N, the number to factor.
+             */
+            modulus: number;
+            /** Base */
+            base: number;
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "standard" | "iterative";
+            /** Shots */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase.
+             */
+            counting_qubits: number;
+            /**
+             * Qubits
+             * @description Noiseless qubits of the simulated circuit.
+             */
+            qubits: number;
+            /**
+             * Factors
+             * @description Empty if no shot succeeded.
+             */
+            factors: number[] | null;
+            /** Successes */
+            successes: number | null;
+            /** Success Rate */
+            success_rate: number | null;
+            /** Success Rate Ci95 */
+            success_rate_ci95: [
+                number,
+                number
+            ] | null;
+            /** Theoretical Success Rate */
+            theoretical_success_rate: number | null;
+            /**
+             * Period
+             * @description Counted classically, after the run.
+             */
+            period: number | null;
+            /**
+             * Explanation
+             * @description Why no shot succeeded.
+             */
+            explanation: string | null;
+            /** Suggested Base */
+            suggested_base: number | null;
+            /**
+             * Outcomes
+             * @description The most frequent first.
+             * @default []
+             */
+            outcomes: components["schemas"]["ShorOutcome"][];
+            /** Distinct Outcomes */
+            distinct_outcomes: number | null;
+            /** Simulator */
+            simulator: string | null;
+            /** Simulation Seconds */
+            simulation_seconds: number | null;
             /** Samples */
             samples: components["schemas"]["Samples-Output"][] | null;
         };
@@ -3077,6 +4242,389 @@ export interface components {
             name: string;
             /** Password */
             password: string;
+        };
+        /** ShorOutcome */
+        ShorOutcome: {
+            /** Value */
+            value: number;
+            /** Count */
+            count: number;
+            /**
+             * Expected Count
+             * @description By exact theory.
+             */
+            expected_count: number;
+            /** Phase */
+            phase: number;
+            /**
+             * Candidate Period
+             * @description By continued fractions. A phase of 0 gives 1.
+             */
+            candidate_period: number;
+            /**
+             * Valid
+             * @description Whether the base to this power is 1 modulo N.
+             */
+            valid: boolean;
+            /**
+             * Factors
+             * @description Empty unless this outcome succeeds.
+             */
+            factors: number[];
+        };
+        /**
+         * ShorRow
+         * @description It counts shots and times no samples, so `n` and the `_ns` fields are null.
+         */
+        "ShorRow-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error?: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n?: number | null;
+            /** Mean Ns */
+            mean_ns?: number | null;
+            /** Median Ns */
+            median_ns?: number | null;
+            /** Stdev Ns */
+            stdev_ns?: number | null;
+            /** P95 Ns */
+            p95_ns?: number | null;
+            /** P99 Ns */
+            p99_ns?: number | null;
+            /** Min Ns */
+            min_ns?: number | null;
+            /** Max Ns */
+            max_ns?: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Input"][];
+            /** Stop Reason */
+            stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Modulus
+             * @description N, the number to factor.
+             */
+            modulus: number;
+            /** Base */
+            base: number;
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "standard" | "iterative";
+            /** Shots */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase.
+             */
+            counting_qubits: number;
+            /**
+             * Qubits
+             * @description Noiseless qubits of the simulated circuit.
+             */
+            qubits: number;
+            /**
+             * Factors
+             * @description Empty if no shot succeeded.
+             */
+            factors?: number[] | null;
+            /** Successes */
+            successes?: number | null;
+            /** Success Rate */
+            success_rate?: number | null;
+            /** Success Rate Ci95 */
+            success_rate_ci95?: [
+                number,
+                number
+            ] | null;
+            /** Theoretical Success Rate */
+            theoretical_success_rate?: number | null;
+            /**
+             * Period
+             * @description Counted classically, after the run.
+             */
+            period?: number | null;
+            /**
+             * Explanation
+             * @description Why no shot succeeded.
+             */
+            explanation?: string | null;
+            /** Suggested Base */
+            suggested_base?: number | null;
+            /**
+             * Outcomes
+             * @description The most frequent first.
+             * @default []
+             */
+            outcomes: components["schemas"]["ShorOutcome"][];
+            /** Distinct Outcomes */
+            distinct_outcomes?: number | null;
+            /** Simulator */
+            simulator?: string | null;
+            /** Simulation Seconds */
+            simulation_seconds?: number | null;
+        };
+        /**
+         * ShorRow
+         * @description It counts shots and times no samples, so `n` and the `_ns` fields are null.
+         */
+        "ShorRow-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Modulus
+             * @description N, the number to factor.
+             */
+            modulus: number;
+            /** Base */
+            base: number;
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "standard" | "iterative";
+            /** Shots */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase.
+             */
+            counting_qubits: number;
+            /**
+             * Qubits
+             * @description Noiseless qubits of the simulated circuit.
+             */
+            qubits: number;
+            /**
+             * Factors
+             * @description Empty if no shot succeeded.
+             */
+            factors: number[] | null;
+            /** Successes */
+            successes: number | null;
+            /** Success Rate */
+            success_rate: number | null;
+            /** Success Rate Ci95 */
+            success_rate_ci95: [
+                number,
+                number
+            ] | null;
+            /** Theoretical Success Rate */
+            theoretical_success_rate: number | null;
+            /**
+             * Period
+             * @description Counted classically, after the run.
+             */
+            period: number | null;
+            /**
+             * Explanation
+             * @description Why no shot succeeded.
+             */
+            explanation: string | null;
+            /** Suggested Base */
+            suggested_base: number | null;
+            /**
+             * Outcomes
+             * @description The most frequent first.
+             * @default []
+             */
+            outcomes: components["schemas"]["ShorOutcome"][];
+            /** Distinct Outcomes */
+            distinct_outcomes: number | null;
+            /** Simulator */
+            simulator: string | null;
+            /** Simulation Seconds */
+            simulation_seconds: number | null;
+        };
+        /** ShorSpec */
+        "ShorSpec-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Seed
+             * @description Seeds the simulator.
+             */
+            seed?: number | null;
+            /**
+             * N
+             * @description The number to factor: odd, composite and no prime power.
+             */
+            n: number;
+            /**
+             * A
+             * @description The base whose period is sought.
+             * @default 2
+             */
+            a: number;
+            /**
+             * Shots
+             * @default 4096
+             */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase. Null: twice the bit length of N.
+             */
+            counting_qubits?: number | null;
+            /**
+             * Form
+             * @description `iterative` reuses one control qubit. Null: standard while it is small.
+             */
+            form?: ("standard" | "iterative") | null;
+        };
+        /** ShorSpec */
+        "ShorSpec-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Seed
+             * @description Seeds the simulator.
+             */
+            seed: number | null;
+            /**
+             * N
+             * @description The number to factor: odd, composite and no prime power.
+             */
+            n: number;
+            /**
+             * A
+             * @description The base whose period is sought.
+             * @default 2
+             */
+            a: number;
+            /**
+             * Shots
+             * @default 4096
+             */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase. Null: twice the bit length of N.
+             */
+            counting_qubits: number | null;
+            /**
+             * Form
+             * @description `iterative` reuses one control qubit. Null: standard while it is small.
+             */
+            form: ("standard" | "iterative") | null;
         };
         /**
          * Site
@@ -5240,6 +6788,245 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TlsJobAnalysis"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    summarise_polymul_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobPolymulSummary"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_orchestrator: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestratorView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    override_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleTable-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestratorView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestratorView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_method: {
+        parameters: {
+            query: {
+                degree: number;
+                /** @description On the helpers' cores. Null: from the agent's present load. */
+                load?: number | null;
+                /** @description That the multiplication may use. Null: all of the machine's. */
+                free_cores?: number | null;
+                /** @description In use now, for hysteresis. */
+                current?: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MethodDecision"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    simulate_handovers: {
+        parameters: {
+            query?: {
+                degree?: number;
+                convoy?: number;
+                /** @description NTRU takes one to encapsulate and three to decapsulate. */
+                multiplications?: number;
+                deadline_us?: number;
+                mean_load?: number;
+                load_spread?: number;
+                report_seconds?: number;
+                seed?: number;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Handovers"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_resources: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceEstimate"];
                 };
             };
             /** @description Refused */

@@ -17,12 +17,16 @@ const PeoplePage = lazy(() => import("@/features/admin/people-page"));
 const AuditPage = lazy(() => import("@/features/admin/audit-page"));
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
+const ResourcesPage = lazy(() => import("@/features/shor/resources-page"));
+const OrchestratorPage = lazy(() => import("@/features/polymul/orchestrator-page"));
 
 const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
   { to: "/", label: "Runs" },
   { to: "/runs/new", label: "New run", needs: "member" },
   { to: "/agents", label: "Agents" },
+  { to: "/quantum/resources", label: "Quantum threat" },
+  { to: "/orchestrator", label: "Orchestrator" },
 ];
 
 export function AppRoutes() {
@@ -39,6 +43,8 @@ export function AppRoutes() {
         <Route path="runs/new" element={<NewRunPage />} />
         <Route path="runs/:id" element={<RunRoute />} />
         <Route path="compare" element={<CompareRoute />} />
+        <Route path="quantum/resources" element={<ResourcesPage />} />
+        <Route path="orchestrator" element={<OrchestratorPage />} />
         <Route path="*" element={<NotFound />} />
       </Route>
     </Routes>

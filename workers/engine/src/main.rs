@@ -6,6 +6,7 @@
 mod error;
 mod libraries;
 mod platform;
+mod polymul;
 mod primitives;
 mod protocol;
 mod session;

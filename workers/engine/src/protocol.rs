@@ -17,6 +17,8 @@ pub enum Request {
     Call { contender: String, call: Call },
     /// One step of a TLS cell.
     Tls(Box<crate::tls::Step>),
+    /// Time polynomial multiplications at one degree and one load.
+    Polymul(crate::polymul::Plan),
 }
 
 #[derive(Clone, Deserialize, Eq, Hash, PartialEq)]

@@ -37,6 +37,7 @@ impl Session {
                 Ok(json!({"cycle_counter": self.clock.counter_name()}))
             }
             Request::Run { blocks } => self.run(&blocks),
+            Request::Polymul(plan) => Ok(json!(crate::polymul::run(&plan)?)),
             Request::Call { contender, call } => find(&mut self.contenders, &contender)?.call(call),
             Request::Tls(step) => self.tls.answer(*step, &mut self.libraries),
         }

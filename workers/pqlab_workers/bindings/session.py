@@ -60,6 +60,11 @@ class Session:
             return {"signature": scheme.sign(key, **given).hex()}
         return {"valid": scheme.verify(**given)}
 
+    def simulate_shor(self, **fields: Any) -> dict[str, Any]:
+        from pqlab_workers.shor.simulator import simulate
+
+        return simulate(**fields)
+
 
 def _scheme(part: dict[str, Any]) -> Scheme:
     if part["library"]["kind"] == "cryptography":

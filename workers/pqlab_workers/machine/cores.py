@@ -15,12 +15,16 @@ def on_one_core() -> Iterator[None]:
         yield
         return
     allowed = os.sched_getaffinity(0)
-    # Among equals the last, since the first tends to serve the interrupts.
-    os.sched_setaffinity(0, {max(allowed, key=lambda core: (_speed(core), core))})
+    os.sched_setaffinity(0, fastest_first(allowed)[:1])
     try:
         yield
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def fastest_first(cores: set[int]) -> list[int]:
+    # Among equals the last, since the first tends to serve the interrupts.
+    return sorted(cores, key=lambda core: (_speed(core), core), reverse=True)
 
 
 def _speed(core: int) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 //! Everything that depends on the operating system or the CPU.
 
+pub mod affinity;
 pub mod clock;
 pub mod cpu;
 #[cfg(target_os = "linux")]
@@ -8,3 +9,4 @@ pub mod namespace;
 mod netlink;
 pub mod process;
 pub mod tcp;
+pub mod vector;
