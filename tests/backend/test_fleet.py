@@ -127,7 +127,10 @@ def test_one_run_on_two_machines_is_compared_by_machine(app, api, agent):
         each.upload(job["id"], [lattice] * 3, algorithm="ML-KEM-768")
         each.finish(job["id"])
 
-    table = api.get("/compare").json()["by_machine"]
+    comparison = api.get("/compare").json()
+    assert comparison["headline"].startswith("On lab, ML-KEM-768 (aws-lc) is 2.00× faster")
+    assert comparison["tally"].endswith("on their own machine: 1 faster, 1 slower.")
+    table = comparison["by_machine"]
     assert table["machines"] == ["lab", "pi"]
     assert table["answers"][0].startswith("pi is 10.0× slower than lab for a full key exchange")
     on_lab, on_pi = next(row for row in table["rows"] if row["algorithm"] == "ML-KEM-768")[

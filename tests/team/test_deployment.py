@@ -3,47 +3,19 @@
 import json
 import os
 import plistlib
-import re
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-from pqlab_workers.https import server_client
-from tests.support.people import PASSWORD
+from tests.support.operator import first_admin, started
 from tests.support.postgres import folder_open_to_postgres
 from tests.support.processes import PQLAB, descendants, is_gone, pqlab, wait_for
-from tests.support.server import Api, Server
+from tests.support.server import Server
 from tests.support.stack import COMPOSE_FILE, compose_commands
 
 QUICK = {"algorithms": ["X25519"], "iterations": 10}
-
-
-@contextmanager
-def started(*command, **options):
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
-def first_admin(process):
-    """Follows what the server prints, as its operator would."""
-    printed = ""
-    while "pqlab_setup_" not in printed:
-        printed += (line := process.stdout.readline())
-        assert line, printed
-    url, ca_file = re.search(r"is at (\S+).*\n.*its CA: (\S+),", printed).groups()
-    server = Api()
-    server.api = server_client(f"{url}/api", None, Path(ca_file).read_text())
-    body = {"token": printed.split()[-1], "name": "admin", "password": PASSWORD}
-    identity = server.api.post("/auth/setup", json=body).raise_for_status().json()
-    server.api.headers["X-CSRF-Token"] = identity["csrf_token"]
-    return server
 
 
 def test_the_compose_file_is_valid_confined_and_what_the_other_tests_run():

@@ -68,11 +68,13 @@ def compare(
 
     comparison.entries = sorted(entries.values(), key=lambda each: each.figure(measure).value_ns)
     comparison.baseline = baseline.key
-    comparison.headline = wording.headline(lead_entry, baseline_entry, kind, measure, statistic)
-    comparison.tally = wording.tally(comparison.entries, baseline_entry, measure)
-    comparison.by_machine = by_machine(
+    comparison.by_machine = machines = by_machine(
         entries, baseline, lead, kind, measure, partial(field.ratio, measure=measure)
     )
+    comparison.headline = wording.headline(
+        lead_entry, baseline_entry, kind, measure, statistic, among_machines=machines is not None
+    )
+    comparison.tally = wording.tally(comparison.entries, baseline_entry, measure, machines)
     if lead and (sides := through_python(contenders.values(), lead, baseline)):
         first, second = sides
         ratio = field.ratio(first, second, measure)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pqlab_core.catalog import ALGORITHMS, Kind
 from pqlab_core.compare.contender import Measure, Statistic, operations_in
 from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, Verdict
-from pqlab_core.compare.result import Entry
+from pqlab_core.compare.result import ByMachine, Entry
 from pqlab_core.units import duration, significant
 
 _ACTIVITIES: dict[Measure | tuple[Kind, Measure], str] = {
@@ -30,7 +30,12 @@ _TALLY_WORDS: dict[Verdict, str] = {
 
 
 def headline(
-    lead: Entry | None, baseline: Entry, kind: Kind, measure: Measure, statistic: Statistic
+    lead: Entry | None,
+    baseline: Entry,
+    kind: Kind,
+    measure: Measure,
+    statistic: Statistic,
+    among_machines: bool,
 ) -> str:
     activity = _activity(kind, measure)
     baseline_time = duration(baseline.figure(measure).value_ns)
@@ -44,8 +49,9 @@ def headline(
     apart = lead.machine != baseline.machine
     summed = len(operations_in(measure, kind)) > 1
     basis = f"sums of {statistic}s" if summed else f"{statistic}s"
+    where = f"On {lead.machine}, " if among_machines and not apart else ""
     sentence = (
-        f"{_label(lead, apart)} {_claim(figure.versus_baseline, _label(baseline, apart))} "
+        f"{where}{_label(lead, apart)} {_claim(figure.versus_baseline, _label(baseline, apart))} "
         f"for {activity}: {duration(figure.value_ns)} against {baseline_time} "
         f"({basis}{_unpaired(figure.versus_baseline, ' from')}"
         f"{_interval(figure.versus_baseline)})."
@@ -55,13 +61,18 @@ def headline(
     return sentence
 
 
-def tally(entries: list[Entry], baseline: Entry, measure: Measure) -> str | None:
+def tally(
+    entries: list[Entry], baseline: Entry, measure: Measure, by_machine: ByMachine | None
+) -> str | None:
     ratios = [entry.figure(measure).versus_baseline for entry in entries]
+    name = _label(baseline, False)
+    if by_machine:  # Or a slow machine would read as slow algorithms.
+        ratios = [each.versus_baseline for row in by_machine.rows for each in row.figures if each]
+        name += " on their own machine"
     verdicts = Counter(ratio.verdict for ratio in ratios if ratio)
     if verdicts.total() < 2:
         return None
-    counts = [f"{verdicts[name]} {words}" for name, words in _TALLY_WORDS.items() if verdicts[name]]
-    name = _label(baseline, len({entry.machine for entry in entries}) > 1)
+    counts = [f"{verdicts[each]} {words}" for each, words in _TALLY_WORDS.items() if verdicts[each]]
     return f"Of {verdicts.total()} set against {name}: {', '.join(counts)}."
 
 

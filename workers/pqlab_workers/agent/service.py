@@ -15,6 +15,7 @@ from pqlab_workers.agent.outbox import Outbox
 from pqlab_workers.capabilities import capabilities
 from pqlab_workers.files import sole_user
 from pqlab_workers.libraries.probe import survey
+from pqlab_workers.libraries.summary import library_capabilities
 from pqlab_workers.machine.facts import host_facts
 from pqlab_workers.runners import RUNNERS
 from pqlab_workers.settings import load_settings
@@ -65,11 +66,13 @@ def _work(enrolment: Enrolment, client: ServerClient) -> None:
 
 def _introduce(client: ServerClient, outbox: Outbox, stop: threading.Event) -> Welcome | None:
     settings = load_settings()
+    implementations = survey(settings)
+    lacking = [each for each in library_capabilities(implementations) if not each.available]
     hello = Hello(
         host=host_facts(),
-        implementations=survey(settings),
+        implementations=implementations,
         workloads=list(RUNNERS),
-        capabilities=capabilities(settings),
+        capabilities=[*lacking, *capabilities(settings)],
     )
     complained = False
     while not stop.is_set() and not client.revoked:
