@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Python's packages download and install while the compilers run.
 TOGETHER := $(MAKE) --no-print-directory --silent -j2
 
-.PHONY: run run-team build build-dev compile test lint bench wheel wheel-aarch64 api-types
+.PHONY: run run-team build build-dev compile test test-programs lint bench wheel wheel-aarch64 api-types
 
 run: build
 	exec $(BIN)/pqlab serve $(ARGS)
@@ -22,8 +22,12 @@ build-dev:
 compile: .venv/.build-tools
 	@$(BIN)/python -m tools.build
 
-test: build-dev
+test:
+	@$(TOGETHER) test-programs compile
 	$(BIN)/python -m tools.check
+
+test-programs: .venv/.installed-dev
+	@$(BIN)/python -m tools.test_programs
 
 lint: build-dev
 	$(BIN)/python -m tools.check --lint-only

@@ -102,3 +102,10 @@ def conda_prefix(name: str, *packages: str) -> Path | None:
         toolchain.run([installer, "create", "-y", "-p", prefix, *channel, *packages])
         ready.touch()
     return prefix
+
+
+if __name__ == "__main__":
+    try:
+        prepare()
+    except toolchain.BuildError as error:
+        sys.exit(f"pqlab test: {error}")
