@@ -1,4 +1,4 @@
-import type { Agent } from "@/api/types";
+import type { Agent, Host } from "@/api/types";
 import { plural, when } from "@/shared/lib/format";
 import { distinct, grouped } from "@/shared/lib/lists";
 
@@ -20,8 +20,7 @@ export function fleetSummary(agents: Agent[]): string {
     .join(" · ");
 }
 
-export function machineLine({ host }: Agent): string {
-  if (!host) return "It has not reported its machine yet.";
+export function machineLine(host: Host): string {
   const cores = host.physical_cores ?? host.logical_cores;
   return [
     host.board,

@@ -1,5 +1,5 @@
 import { Button, Group, Modal } from "@mantine/core";
-import type { ComponentProps, ReactNode } from "react";
+import { useEffect, useState, type ComponentProps, type ReactNode } from "react";
 
 import type { ApiError } from "@/api/client";
 
@@ -29,6 +29,9 @@ export function FormDialog({
   onClose,
   children,
 }: Props) {
+  // A modal that is unmounted while open does not hand the focus back by itself.
+  const [opener] = useState(document.activeElement);
+  useEffect(() => () => (opener as HTMLElement | null)?.focus({ preventScroll: true }), [opener]);
   return (
     <Modal
       opened

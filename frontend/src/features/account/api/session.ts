@@ -1,16 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
 
 import { api, request, type ApiError } from "@/api/client";
-import { useAdoptIdentity, type Identity } from "@/api/identity";
+import { useAdoptIdentity, useIdentityQuery, type Identity } from "@/api/identity";
 import type { components } from "@/api/schema.gen";
 
 type Schemas = components["schemas"];
 
 export function useSetUp() {
+  const { refetch } = useIdentityQuery();
   return useMutation({
     mutationFn: (body: Schemas["Setup"]) =>
       request<Identity>(api.POST("/api/auth/setup", { body })),
     onSuccess: useAdoptIdentity(),
+    // Someone else may have set it up meanwhile.
+    onError: () => void refetch(),
   });
 }
 

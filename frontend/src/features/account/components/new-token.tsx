@@ -1,5 +1,6 @@
 import { Button, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 
+import { useAgents } from "@/api/get-agents";
 import { allows, ROLES, useIdentityQuery, useMay } from "@/api/identity";
 import { Copyable } from "@/shared/components/copyable";
 import { errorAt } from "@/shared/components/form";
@@ -7,6 +8,7 @@ import { FormDialog } from "@/shared/components/form-dialog";
 import { Caution } from "@/shared/components/notes";
 import { WithCode } from "@/shared/components/with-code";
 import { roleChoices } from "@/shared/lib/roles";
+import { defaultAgents } from "@/shared/lib/runs";
 import { oneOf } from "@/shared/lib/url-state";
 
 import { useCreateToken, type IssuedToken } from "../api/tokens";
@@ -66,13 +68,14 @@ export function NewTokenDialog({
 
 export function ShownOnce({ token, onDone }: { token: IssuedToken; onDone: () => void }) {
   const { origin, protocol } = window.location;
+  const [agent] = defaultAgents(useAgents().data ?? []);
   return (
     <Stack gap="sm" mb="lg">
       <Caution>
         Copy the token <strong>{token.name}</strong> now. It is not shown again.
       </Caution>
       <Copyable title="The token" text={token.token} />
-      <Copyable title="Use it from a script" text={tokenExample(token, origin)} />
+      <Copyable title="Use it from a script" text={tokenExample(token, origin, agent)} />
       {protocol === "https:" && (
         <Text size="sm" c="dimmed">
           <WithCode>

@@ -26,7 +26,7 @@ export default function SignIn() {
           withAsterisk={false}
         />
         <FormFailure
-          title={error?.status === 429 ? "Signing in is held back" : "Not signed in"}
+          title={error?.status === 429 ? "Wait before you try again" : "Not signed in"}
           error={error}
         />
         <Button type="submit" mt="xs" loading={isPending}>

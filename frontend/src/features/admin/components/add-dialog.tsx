@@ -41,7 +41,7 @@ export function AddDialog({ first, onClose }: { first: boolean; onClose: () => v
       <Text size="sm" c="dimmed">
         {first
           ? "You then sign in with this name and password."
-          : "Pass the password on yourself. They can change it on their account page."}
+          : "Give them this password. They can change it on their account page."}
       </Text>
     </FormDialog>
   );

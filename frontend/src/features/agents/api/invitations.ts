@@ -21,7 +21,8 @@ export function useProgress({ id, name, expires_at }: Invitation) {
     queryKey: ["invitations", id, name, expires_at],
     queryFn: async (): Promise<Progress> => {
       // In this order, so that an enrolment between the two requests never reads as a lapse.
-      if ((await getInvitations()).some((each) => each.id === id)) return "waiting";
+      const open = await getInvitations();
+      if (open.some((each) => each.id === id && each.name === name)) return "waiting";
       const agents = await request<Agent[]>(api.GET("/api/agents"));
       const agent = agents.find((each) => each.name === name);
       if (!agent) return "lapsed";

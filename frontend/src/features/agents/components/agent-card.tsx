@@ -40,7 +40,7 @@ export function AgentCard({ agent }: { agent: Agent }) {
           </Group>
           {isAdmin && !revoked && <AgentActions agent={agent} />}
         </Group>
-        {(host || !revoked) && <Text size="sm">{machineLine(agent)}</Text>}
+        {host && <Text size="sm">{machineLine(host)}</Text>}
         <Text size="sm" c="dimmed">
           {revoked ? "It is cut off from this server. Its measurements stay." : activity(agent)}{" "}
           {host && (

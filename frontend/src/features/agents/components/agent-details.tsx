@@ -14,10 +14,7 @@ export function AgentDetails({ agent, host }: { agent: Agent; host: Host }) {
   const { implementations, workloads, load_percent } = agent;
   const algorithms = distinct(implementations.flatMap((each) => Object.keys(each.algorithms)));
   const lacking = agent.capabilities.filter(({ available }) => !available);
-  // The libraries that work have a list of their own.
-  const working = agent.capabilities.filter(
-    ({ available, name }) => available && !name.startsWith("library-"),
-  );
+  const working = agent.capabilities.filter(({ available }) => available);
   return (
     <details>
       <Text component="summary" size="sm" fw={500}>
@@ -28,7 +25,7 @@ export function AgentDetails({ agent, host }: { agent: Agent; host: Host }) {
         {lacking.length > 0 && (
           <Text span inherit c="var(--caution)" fw={400}>
             {" "}
-            · {lacking.length} not available
+            · lacks {lacking.length} {lacking.length === 1 ? "capability" : "capabilities"}
           </Text>
         )}
       </Text>
@@ -77,15 +74,15 @@ function Library({ library }: { library: Agent["implementations"][number] }) {
     <div>
       <Text span inherit fw={600}>
         {name}
-      </Text>{" "}
-      {version}
+      </Text>
+      {version && ` · ${version}`}
       <Text inherit c={error ? "var(--caution)" : "dimmed"}>
         {error ?? description}
       </Text>
       {byCodePath(algorithms).map(([path, names]) => (
         <details key={path}>
           <summary>
-            {plural(names.length, "algorithm")} on <Code>{path}</Code>
+            {plural(names.length, "algorithm")}, code path <Code>{path}</Code>
           </summary>
           <Text inherit c="dimmed" pl="md">
             {names.join(", ")}

@@ -59,7 +59,10 @@ export function InvitationSteps({ invitation, onDone }: Props) {
             <Copyable key={title} title={title} text={commands} />
           ))}
         {unused && (
-          <Copyable title="The token alone, for a machine that already has pqlab" text={token} />
+          <Copyable
+            title="Where pqlab is already installed, “pqlab agent enrol” asks for this token"
+            text={token}
+          />
         )}
       </Stack>
     </Section>

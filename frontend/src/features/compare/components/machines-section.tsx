@@ -1,4 +1,4 @@
-import { Badge, Group, Text } from "@mantine/core";
+import { Badge, Text } from "@mantine/core";
 
 import type { Comparison, Entry, Ratio } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
@@ -80,16 +80,18 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
   return (
     <Section
       title="By machine"
-      description={`${quantity}, with 95% intervals. Each time is set against the same contender on ${baseline.machine}, and against ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose a time to see its distribution.`}
+      description={`${quantity}, with 95% intervals. Each time is set against the same contender on ${baseline.machine}, and against ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose a time for its details.`}
     >
-      <DataTable
-        label="By machine"
-        columns={columns}
-        items={machineRows(comparison)}
-        keyOf={({ algorithm, implementation }) => `${algorithm}:${implementation}`}
-        sortParam="machine-sort"
-        toneOf={({ isBaseline }) => (isBaseline ? "baseline" : undefined)}
-      />
+      <div className={classes.machines}>
+        <DataTable
+          label="By machine"
+          columns={columns}
+          items={machineRows(comparison)}
+          keyOf={({ algorithm, implementation }) => `${algorithm}:${implementation}`}
+          sortParam="machine-sort"
+          toneOf={({ isBaseline }) => (isBaseline ? "baseline" : undefined)}
+        />
+      </div>
     </Section>
   );
 }
@@ -97,7 +99,7 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
 function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
   const { value_ns, ci95_ns, code_path, entry } = cell;
   return (
-    <Group gap={8} align="baseline" wrap="nowrap">
+    <div className={classes.figure}>
       <button type="button" className={classes.time} aria-haspopup="dialog" onClick={onOpen}>
         {duration(value_ns)}
       </button>
@@ -111,7 +113,7 @@ function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
       <CodePath path={code_path} />
       {entry.provisional && <ProvisionalBadge />}
       <WarningsButton warnings={entry.warnings} onClick={onOpen} />
-    </Group>
+    </div>
   );
 }
 
