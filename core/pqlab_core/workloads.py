@@ -8,8 +8,14 @@ from pydantic import BeforeValidator, Field
 from pqlab_core.host import Host
 from pqlab_core.measurement import Samples
 from pqlab_core.model import Record
+from pqlab_core.polymul.row import PolymulRow
+from pqlab_core.polymul.spec import PolymulSpec
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.primitives.spec import PrimitivesSpec
+from pqlab_core.shor.row import ShorRow
+from pqlab_core.shor.spec import ShorSpec
+from pqlab_core.tls.row import TlsRow
+from pqlab_core.tls.spec import TlsSpec
 
 
 class _Sampled(Record):
@@ -17,6 +23,18 @@ class _Sampled(Record):
 
 
 class SampledPrimitiveRow(_Sampled, PrimitiveRow):
+    pass
+
+
+class SampledTlsRow(_Sampled, TlsRow):
+    pass
+
+
+class SampledPolymulRow(_Sampled, PolymulRow):
+    pass
+
+
+class SampledShorRow(_Sampled, ShorRow):
     pass
 
 
@@ -28,9 +46,11 @@ _BY_WORKLOAD = Field(discriminator="workload")
 _DEFAULT = BeforeValidator(_primitives_by_default)
 
 # A new workload joins these three unions.
-Spec = Annotated[PrimitivesSpec, _BY_WORKLOAD, _DEFAULT]
-Row = Annotated[PrimitiveRow, _BY_WORKLOAD, _DEFAULT]
-SampledRow = Annotated[SampledPrimitiveRow, _BY_WORKLOAD, _DEFAULT]
+Spec = Annotated[PrimitivesSpec | TlsSpec | PolymulSpec | ShorSpec, _BY_WORKLOAD, _DEFAULT]
+Row = Annotated[PrimitiveRow | TlsRow | PolymulRow | ShorRow, _BY_WORKLOAD, _DEFAULT]
+SampledRow = Annotated[
+    SampledPrimitiveRow | SampledTlsRow | SampledPolymulRow | SampledShorRow, _BY_WORKLOAD, _DEFAULT
+]
 
 
 class ResultDocument(Record):

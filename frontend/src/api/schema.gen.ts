@@ -333,6 +333,184 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tls/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Tls Options */
+        get: operations["get_tls_options"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tls/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Tls Run
+         * @description Checks a spec and says what it would take. Nothing is stored.
+         */
+        post: operations["estimate_tls_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tls/runs/{run_id}/analysis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Analyse Tls Run
+         * @description One for each job that has rows so far.
+         */
+        get: operations["analyse_tls_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/polymul": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Summarise Polymul Run
+         * @description For each job, the methods ranked at each degree and load.
+         */
+        get: operations["summarise_polymul_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Orchestrator */
+        get: operations["get_orchestrator"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Override Rules
+         * @description Puts this table in force, whatever is measured later.
+         */
+        put: operations["override_rules"];
+        post?: never;
+        /**
+         * Restore Rules
+         * @description Goes back to the table that the measurements give.
+         */
+        delete: operations["restore_rules"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}/decision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Decide Method
+         * @description The method to use, at the agent's present load unless one is given.
+         */
+        get: operations["decide_method"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/orchestrator/{agent}/handovers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Simulate Handovers
+         * @description Four policies on one simulated road, with costs drawn from the agent's samples.
+         */
+        get: operations["simulate_handovers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/quantum/resources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Estimate Resources
+         * @description Qubits and gates under each published model that covers this key.
+         */
+        get: operations["estimate_resources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/users": {
         parameters: {
             query?: never;
@@ -1050,6 +1228,37 @@ export interface components {
             by_machine: components["schemas"]["ByMachine"] | null;
         };
         /**
+         * Emulation
+         * @description What the emulator really did.
+         */
+        Emulation: {
+            /**
+             * Rtt Ns
+             * @description Mean delay added there and back, without queueing.
+             */
+            rtt_ns: number | null;
+            /** Loss Percent */
+            loss_percent: number | null;
+            /** Packets */
+            packets: number;
+            /** Lost Packets */
+            lost_packets: number;
+            /**
+             * Queue Drops
+             * @description Packets that found the bottleneck's queue full.
+             */
+            queue_drops: number;
+            /**
+             * Mean Lateness Ns
+             * @description How long after its time a packet was delivered.
+             */
+            mean_lateness_ns: number;
+            /** Max Lateness Ns */
+            max_lateness_ns: number;
+            /** Fell Behind */
+            fell_behind: boolean;
+        };
+        /**
          * EnrolRequest
          * @description The agent picks its own token, so that it can ask again if the reply is lost.
          */
@@ -1157,6 +1366,83 @@ export interface components {
             outcome: "finished" | "failed" | "cancelled" | "interrupted";
             /** Error */
             error?: string | null;
+        };
+        /** Flight */
+        Flight: {
+            /**
+             * Sender
+             * @enum {string}
+             */
+            sender: "client" | "server";
+            /** Bytes */
+            bytes: number;
+        };
+        /** HandoverOutcome */
+        HandoverOutcome: {
+            /**
+             * Policy
+             * @enum {string}
+             */
+            policy: "always-karatsuba" | "always-parallel" | "orchestrator" | "oracle";
+            /** Mean Ns */
+            mean_ns: number;
+            /** Median Ns */
+            median_ns: number;
+            /** P99 Ns */
+            p99_ns: number;
+            /** Missed */
+            missed: number;
+            /**
+             * Method Shares
+             * @description Of the handovers, 0 to 1.
+             */
+            method_shares: {
+                [key: string]: number;
+            };
+            /**
+             * Switches
+             * @description Changes of method between one convoy and the next.
+             */
+            switches: number;
+        };
+        /** Handovers */
+        Handovers: {
+            /**
+             * Evidence
+             * @default estimated
+             * @constant
+             */
+            evidence: "estimated";
+            scenario: components["schemas"]["RoadScenario"];
+            /** Handovers */
+            handovers: number;
+            /** Headline */
+            headline: string;
+            /** Outcomes */
+            outcomes: components["schemas"]["HandoverOutcome"][];
+            /** Assumptions */
+            assumptions: string[];
+        };
+        /** HandshakeSize */
+        HandshakeSize: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+            /** Client Bytes */
+            client_bytes: number;
+            /** Server Bytes */
+            server_bytes: number;
+            /** Flights */
+            flights: components["schemas"]["Flight"][];
+            /** Client Hello Segments */
+            client_hello_segments: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes: number;
+            /** Overflows */
+            overflows: boolean;
         };
         /** Health */
         Health: {
@@ -1425,6 +1711,22 @@ export interface components {
              */
             token: string;
         };
+        /** JobPolymulSummary */
+        JobPolymulSummary: {
+            /** Headline */
+            headline: string | null;
+            /**
+             * Parallel Toom Cook
+             * @description Where it wins, or that it never does.
+             */
+            parallel_toom_cook: string | null;
+            /** Contests */
+            contests: components["schemas"]["MethodContest"][];
+            /** Job Id */
+            job_id: number;
+            /** Agent */
+            agent: string;
+        };
         /** JobView */
         JobView: {
             /** Id */
@@ -1471,6 +1773,18 @@ export interface components {
             host: components["schemas"]["Host-Output"] | null;
             rows: components["schemas"]["RowCounts"];
         };
+        /** KeyTarget */
+        KeyTarget: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "rsa" | "curve";
+            /** Bits */
+            bits: number;
+        };
         /** Limits */
         Limits: {
             /**
@@ -1493,6 +1807,128 @@ export interface components {
              * @default 86400
              */
             seconds: number;
+        };
+        /**
+         * Link
+         * @description With nothing but its defaults it is the bare path, and nothing is emulated.
+         */
+        "Link-Input": {
+            /**
+             * Name
+             * @default custom
+             */
+            name: string;
+            /**
+             * Rtt Ms
+             * @default 0
+             */
+            rtt_ms: number;
+            /**
+             * Jitter Ms
+             * @description The RTT varies by up to this much either way. Order is kept.
+             * @default 0
+             */
+            jitter_ms: number;
+            /**
+             * Loss Percent
+             * @description Of packets, in each direction.
+             * @default 0
+             */
+            loss_percent: number;
+            /**
+             * Loss Burst
+             * @description Mean packets lost in a row. 1: each is lost independently.
+             * @default 1
+             */
+            loss_burst: number;
+            /**
+             * Uplink Kbps
+             * @description From client to server. Null: unlimited.
+             */
+            uplink_kbps?: number | null;
+            /** Downlink Kbps */
+            downlink_kbps?: number | null;
+            /**
+             * Mtu
+             * @default 1500
+             */
+            mtu: number;
+            /**
+             * Initial Window
+             * @description In segments.
+             * @default 10
+             */
+            initial_window: number;
+            /**
+             * Congestion
+             * @default cubic
+             */
+            congestion: string;
+        };
+        /**
+         * Link
+         * @description With nothing but its defaults it is the bare path, and nothing is emulated.
+         */
+        "Link-Output": {
+            /**
+             * Name
+             * @default custom
+             */
+            name: string;
+            /**
+             * Rtt Ms
+             * @default 0
+             */
+            rtt_ms: number;
+            /**
+             * Jitter Ms
+             * @description The RTT varies by up to this much either way. Order is kept.
+             * @default 0
+             */
+            jitter_ms: number;
+            /**
+             * Loss Percent
+             * @description Of packets, in each direction.
+             * @default 0
+             */
+            loss_percent: number;
+            /**
+             * Loss Burst
+             * @description Mean packets lost in a row. 1: each is lost independently.
+             * @default 1
+             */
+            loss_burst: number;
+            /**
+             * Uplink Kbps
+             * @description From client to server. Null: unlimited.
+             */
+            uplink_kbps: number | null;
+            /** Downlink Kbps */
+            downlink_kbps: number | null;
+            /**
+             * Mtu
+             * @default 1500
+             */
+            mtu: number;
+            /**
+             * Initial Window
+             * @description In segments.
+             * @default 10
+             */
+            initial_window: number;
+            /**
+             * Congestion
+             * @default cubic
+             */
+            congestion: string;
+        };
+        /** LinkProfile */
+        LinkProfile: {
+            link: components["schemas"]["Link-Output"];
+            /** Description */
+            description: string;
+            /** Emulated */
+            emulated: boolean;
         };
         /** Login */
         Login: {
@@ -1563,7 +1999,7 @@ export interface components {
              */
             created_at: string;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Output"];
+            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
             host: components["schemas"]["Host-Output"];
             histogram: components["schemas"]["Histogram"] | null;
         };
@@ -1590,7 +2026,99 @@ export interface components {
              */
             created_at: string;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Output"];
+            row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
+        };
+        /**
+         * MethodContest
+         * @description Methods that alternated in one job, at one degree and one load.
+         */
+        MethodContest: {
+            /** Degree */
+            degree: number;
+            /** Load Percent */
+            load_percent: number;
+            /** Achieved Load Percent */
+            achieved_load_percent: number | null;
+            /**
+             * Baseline
+             * @description The fastest sequential method, if there is one.
+             * @enum {string}
+             */
+            baseline: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Standings
+             * @description The fastest first.
+             */
+            standings: components["schemas"]["MethodStanding"][];
+        };
+        /** MethodDecision */
+        MethodDecision: {
+            /**
+             * Evidence
+             * @default estimated
+             * @constant
+             */
+            evidence: "estimated";
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel";
+            /** Threads */
+            threads: number;
+            /** Degree */
+            degree: number;
+            /** Free Cores */
+            free_cores: number;
+            /**
+             * Load Percent
+             * @description On the helpers' cores.
+             */
+            load_percent: number;
+            /**
+             * Agent Load Percent
+             * @description Over all cores, as the agent reported it. Null if the load was given.
+             */
+            agent_load_percent: number | null;
+            /**
+             * Held
+             * @description Hysteresis kept `current`, where the table alone would not.
+             */
+            held: boolean;
+            /** Overridden */
+            overridden: boolean;
+            /**
+             * Extrapolated
+             * @description The degree or the load lies outside those measured.
+             */
+            extrapolated: boolean;
+        };
+        /** MethodStanding */
+        MethodStanding: {
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /** Threads */
+            threads: number;
+            /** Cost Ns */
+            cost_ns: number;
+            /**
+             * Ratio
+             * @description Its cost over the baseline's; under 1 is faster.
+             */
+            ratio: number;
+            /** Ci95 */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /**
+             * Verdict
+             * @description Null for the baseline itself.
+             */
+            verdict: ("faster" | "slower" | "equivalent" | "no_clear_difference" | "not_enough_data") | null;
         };
         /** NewInvitation */
         NewInvitation: {
@@ -1646,6 +2174,23 @@ export interface components {
             evidence: string;
             /** Remedy */
             remedy: string;
+        };
+        /** OrchestratorView */
+        OrchestratorView: {
+            /** Agent */
+            agent: string;
+            /** @description In force. Null until something is measured. */
+            rules: components["schemas"]["RuleTable-Output"] | null;
+            /** @description What the measurements alone give. */
+            derived: components["schemas"]["RuleTable-Output"] | null;
+            /** Overridden At */
+            overridden_at: string | null;
+            /**
+             * Run Ids
+             * @description The runs that `derived` rests on.
+             */
+            run_ids: number[];
+            summary: components["schemas"]["PolymulSummary"];
         };
         /**
          * Orders
@@ -1703,6 +2248,15 @@ export interface components {
             /** @description The first's time over the second's. */
             ratio: components["schemas"]["Ratio"];
         };
+        /** Pairing */
+        Pairing: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+        };
         /** PasswordChange */
         PasswordChange: {
             /** Current Password */
@@ -1736,6 +2290,420 @@ export interface components {
             body: {
                 [key: string]: unknown;
             };
+        };
+        /** PolymulRow */
+        "PolymulRow-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error?: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n?: number | null;
+            /** Mean Ns */
+            mean_ns?: number | null;
+            /** Median Ns */
+            median_ns?: number | null;
+            /** Stdev Ns */
+            stdev_ns?: number | null;
+            /** P95 Ns */
+            p95_ns?: number | null;
+            /** P99 Ns */
+            p99_ns?: number | null;
+            /** Min Ns */
+            min_ns?: number | null;
+            /** Max Ns */
+            max_ns?: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Input"][];
+            /** Stop Reason */
+            stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Degree
+             * @description n, in the ring Z_q[x]/(x^n - 1).
+             */
+            degree: number;
+            /**
+             * Modulus
+             * @description q.
+             */
+            modulus: number;
+            /**
+             * Threads
+             * @description For `auto`, the free cores that it was offered.
+             */
+            threads: number;
+            /**
+             * Load Percent
+             * @description Asked of each loaded core.
+             */
+            load_percent: number;
+            /** Loaded Cores */
+            loaded_cores: number;
+            /**
+             * Achieved Load Percent
+             * @description The share of those cores that the load got, before timing began.
+             */
+            achieved_load_percent?: number | null;
+            /**
+             * Contended Load Percent
+             * @description Its share while the methods took turns, and pools competed.
+             */
+            contended_load_percent?: number | null;
+            /**
+             * Cost Ns
+             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             */
+            cost_ns?: number | null;
+            /** Cost Ci95 Ns */
+            cost_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Chosen Method
+             * @description What `auto` ran.
+             */
+            chosen_method?: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            /** Code Path */
+            code_path?: string | null;
+            build?: components["schemas"]["Build-Input"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /** PolymulRow */
+        "PolymulRow-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Degree
+             * @description n, in the ring Z_q[x]/(x^n - 1).
+             */
+            degree: number;
+            /**
+             * Modulus
+             * @description q.
+             */
+            modulus: number;
+            /**
+             * Threads
+             * @description For `auto`, the free cores that it was offered.
+             */
+            threads: number;
+            /**
+             * Load Percent
+             * @description Asked of each loaded core.
+             */
+            load_percent: number;
+            /** Loaded Cores */
+            loaded_cores: number;
+            /**
+             * Achieved Load Percent
+             * @description The share of those cores that the load got, before timing began.
+             */
+            achieved_load_percent: number | null;
+            /**
+             * Contended Load Percent
+             * @description Its share while the methods took turns, and pools competed.
+             */
+            contended_load_percent: number | null;
+            /**
+             * Cost Ns
+             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             */
+            cost_ns: number | null;
+            /** Cost Ci95 Ns */
+            cost_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Chosen Method
+             * @description What `auto` ran.
+             */
+            chosen_method: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            /** Code Path */
+            code_path: string | null;
+            build: components["schemas"]["Build-Output"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /** PolymulSpec */
+        "PolymulSpec-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed?: number | null;
+            /**
+             * Degrees
+             * @default [
+             *       256,
+             *       512,
+             *       821,
+             *       2048,
+             *       4096,
+             *       16384
+             *     ]
+             */
+            degrees: number[];
+            /**
+             * Methods
+             * @default [
+             *       "schoolbook",
+             *       "karatsuba",
+             *       "toom3",
+             *       "toom4",
+             *       "ntt",
+             *       "schoolbook-parallel",
+             *       "karatsuba-parallel",
+             *       "toom3-parallel",
+             *       "toom4-parallel"
+             *     ]
+             */
+            methods: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto")[];
+            /**
+             * Loads
+             * @default [
+             *       0
+             *     ]
+             */
+            loads: number[];
+            /**
+             * Threads
+             * @description Pool sizes, the caller included. Null: every core, up to 7.
+             */
+            threads?: number[] | null;
+            /**
+             * Load Cores
+             * @description Null: every core but the one that is kept free.
+             */
+            load_cores?: number[] | null;
+            /**
+             * Iterations
+             * @description Samples per row. Null: as many as fit in short blocks.
+             */
+            iterations?: number | null;
+            /**
+             * Repetitions
+             * @description Fresh processes. More of them narrow the intervals.
+             * @default 10
+             */
+            repetitions: number;
+            /** @description For `auto`. Null: fitted in a short pass before the run. */
+            rules?: components["schemas"]["RuleTable-Input"] | null;
+        };
+        /** PolymulSpec */
+        "PolymulSpec-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed: number | null;
+            /**
+             * Degrees
+             * @default [
+             *       256,
+             *       512,
+             *       821,
+             *       2048,
+             *       4096,
+             *       16384
+             *     ]
+             */
+            degrees: number[];
+            /**
+             * Methods
+             * @default [
+             *       "schoolbook",
+             *       "karatsuba",
+             *       "toom3",
+             *       "toom4",
+             *       "ntt",
+             *       "schoolbook-parallel",
+             *       "karatsuba-parallel",
+             *       "toom3-parallel",
+             *       "toom4-parallel"
+             *     ]
+             */
+            methods: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto")[];
+            /**
+             * Loads
+             * @default [
+             *       0
+             *     ]
+             */
+            loads: number[];
+            /**
+             * Threads
+             * @description Pool sizes, the caller included. Null: every core, up to 7.
+             */
+            threads: number[] | null;
+            /**
+             * Load Cores
+             * @description Null: every core but the one that is kept free.
+             */
+            load_cores: number[] | null;
+            /**
+             * Iterations
+             * @description Samples per row. Null: as many as fit in short blocks.
+             */
+            iterations: number | null;
+            /**
+             * Repetitions
+             * @description Fresh processes. More of them narrow the intervals.
+             * @default 10
+             */
+            repetitions: number;
+            /** @description For `auto`. Null: fitted in a short pass before the run. */
+            rules: components["schemas"]["RuleTable-Output"] | null;
+        };
+        /** PolymulSummary */
+        PolymulSummary: {
+            /** Headline */
+            headline: string | null;
+            /**
+             * Parallel Toom Cook
+             * @description Where it wins, or that it never does.
+             */
+            parallel_toom_cook: string | null;
+            /** Contests */
+            contests: components["schemas"]["MethodContest"][];
         };
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
@@ -2096,12 +3064,65 @@ export interface components {
             /** Field */
             field: string | null;
         };
+        /** Processor */
+        Processor: {
+            /** Name */
+            name: string;
+            /** Qubits */
+            qubits: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "physical" | "logical";
+            /**
+             * Planned
+             * @default false
+             */
+            planned: boolean;
+        };
         /** Progress */
         Progress: {
             /** Fraction */
             fraction: number;
             /** Message */
             message: string;
+        };
+        /**
+         * Provider
+         * @description The library that ran one algorithm on one side.
+         */
+        "Provider-Input": {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "client" | "server";
+            /** Algorithm */
+            algorithm: string;
+            /** Implementation */
+            implementation: string;
+            /** Code Path */
+            code_path: string;
+            build: components["schemas"]["Build-Input"];
+        };
+        /**
+         * Provider
+         * @description The library that ran one algorithm on one side.
+         */
+        "Provider-Output": {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "client" | "server";
+            /** Algorithm */
+            algorithm: string;
+            /** Implementation */
+            implementation: string;
+            /** Code Path */
+            code_path: string;
+            build: components["schemas"]["Build-Output"];
         };
         /** QueuedJob */
         QueuedJob: {
@@ -2186,6 +3207,72 @@ export interface components {
              */
             other_load: number | null;
         };
+        /** ResourceEstimate */
+        ResourceEstimate: {
+            target: components["schemas"]["KeyTarget"];
+            /** Headline */
+            headline: string;
+            /** Requirements */
+            requirements: components["schemas"]["ResourceNeed"][];
+            /** Hardware */
+            hardware: components["schemas"]["Processor"][];
+            /**
+             * Physical Gap
+             * @description The least and the most physical qubits needed, over those of the largest processor listed. Speculative models are left out.
+             */
+            physical_gap: [
+                number,
+                number
+            ] | null;
+            /**
+             * As Of
+             * @default December 2026
+             */
+            as_of: string;
+        };
+        /** ResourceFigure */
+        ResourceFigure: {
+            /** Value */
+            value: number;
+            /**
+             * Evidence
+             * @description `estimated` is worked out from the source's formula.
+             * @default published
+             * @enum {string}
+             */
+            evidence: "published" | "estimated";
+            /**
+             * At Most
+             * @default false
+             */
+            at_most: boolean;
+        };
+        /** ResourceNeed */
+        ResourceNeed: {
+            /** Model */
+            model: string;
+            /** Source */
+            source: string;
+            /** Assumptions */
+            assumptions: string;
+            /**
+             * Speculative
+             * @description It assumes hardware beyond a surface code on a grid.
+             * @default false
+             */
+            speculative: boolean;
+            /**
+             * Second Hand
+             * @description Some figures are from others' reports.
+             * @default false
+             */
+            second_hand: boolean;
+            logical_qubits: components["schemas"]["ResourceFigure"] | null;
+            physical_qubits: components["schemas"]["ResourceFigure"] | null;
+            toffoli_gates: components["schemas"]["ResourceFigure"] | null;
+            /** Run Time */
+            run_time: string | null;
+        };
         /** ResultDocument */
         ResultDocument: {
             /**
@@ -2196,7 +3283,7 @@ export interface components {
             format: 1;
             host: components["schemas"]["Host-Output"];
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Output"];
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"] | components["schemas"]["PolymulSpec-Output"] | components["schemas"]["ShorSpec-Output"];
             /**
              * Started At
              * Format: date-time
@@ -2208,7 +3295,51 @@ export interface components {
              */
             finished_at: string;
             /** Measurements */
-            measurements: components["schemas"]["SampledPrimitiveRow"][];
+            measurements: (components["schemas"]["SampledPrimitiveRow"] | components["schemas"]["SampledTlsRow"] | components["schemas"]["SampledPolymulRow"] | components["schemas"]["SampledShorRow"])[];
+        };
+        /** RoadScenario */
+        RoadScenario: {
+            /**
+             * Degree
+             * @default 821
+             */
+            degree: number;
+            /**
+             * Convoy
+             * @default 8
+             */
+            convoy: number;
+            /**
+             * Multiplications
+             * @description NTRU takes one to encapsulate and three to decapsulate.
+             * @default 4
+             */
+            multiplications: number;
+            /**
+             * Deadline Us
+             * @default 1000
+             */
+            deadline_us: number;
+            /**
+             * Mean Load
+             * @default 40
+             */
+            mean_load: number;
+            /**
+             * Load Spread
+             * @default 25
+             */
+            load_spread: number;
+            /**
+             * Report Seconds
+             * @default 2
+             */
+            report_seconds: number;
+            /**
+             * Seed
+             * @default 1
+             */
+            seed: number;
         };
         /** RowCounts */
         RowCounts: {
@@ -2239,8 +3370,58 @@ export interface components {
              */
             sequence: number;
             /** Row */
-            row: components["schemas"]["PrimitiveRow-Input"];
+            row: components["schemas"]["PrimitiveRow-Input"] | components["schemas"]["TlsRow-Input"] | components["schemas"]["PolymulRow-Input"] | components["schemas"]["ShorRow-Input"];
             samples?: components["schemas"]["Samples-Input"] | null;
+        };
+        /**
+         * RuleBand
+         * @description Holds from its degree up to the next band's, and likewise for its free cores.
+         */
+        RuleBand: {
+            /** Free Cores */
+            free_cores: number;
+            /** From Degree */
+            from_degree: number;
+            /** Steps */
+            steps: components["schemas"]["RuleStep"][];
+        };
+        /** RuleStep */
+        RuleStep: {
+            /** From Load */
+            from_load: number;
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel";
+        };
+        /**
+         * RuleTable
+         * @description The load is that of the helpers' cores, in percent. The caller's own core is kept free.
+         */
+        "RuleTable-Input": {
+            /**
+             * Hysteresis Percent
+             * @description A method in use stays until the load is this far past its threshold.
+             * @default 5
+             */
+            hysteresis_percent: number;
+            /** Bands */
+            bands: components["schemas"]["RuleBand"][];
+        };
+        /**
+         * RuleTable
+         * @description The load is that of the helpers' cores, in percent. The caller's own core is kept free.
+         */
+        "RuleTable-Output": {
+            /**
+             * Hysteresis Percent
+             * @description A method in use stays until the load is this far past its threshold.
+             * @default 5
+             */
+            hysteresis_percent: number;
+            /** Bands */
+            bands: components["schemas"]["RuleBand"][];
         };
         /** RunPage */
         RunPage: {
@@ -2258,7 +3439,7 @@ export interface components {
         /** RunRequest */
         RunRequest: {
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Input"];
+            spec: components["schemas"]["PrimitivesSpec-Input"] | components["schemas"]["TlsSpec-Input"] | components["schemas"]["PolymulSpec-Input"] | components["schemas"]["ShorSpec-Input"];
             /**
              * Agents
              * @description With no labels either: the only agent there is.
@@ -2291,7 +3472,7 @@ export interface components {
              */
             status: "queued" | "running" | "finished" | "failed" | "cancelled";
             /** Spec */
-            spec: components["schemas"]["PrimitivesSpec-Output"];
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"] | components["schemas"]["PolymulSpec-Output"] | components["schemas"]["ShorSpec-Output"];
             /** Created By */
             created_by: string | null;
             /**
@@ -2306,6 +3487,139 @@ export interface components {
             resumable: boolean;
             /** Jobs */
             jobs: components["schemas"]["JobView"][];
+        };
+        /** SampledPolymulRow */
+        SampledPolymulRow: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "polymul";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel" | "auto";
+            /**
+             * Degree
+             * @description n, in the ring Z_q[x]/(x^n - 1).
+             */
+            degree: number;
+            /**
+             * Modulus
+             * @description q.
+             */
+            modulus: number;
+            /**
+             * Threads
+             * @description For `auto`, the free cores that it was offered.
+             */
+            threads: number;
+            /**
+             * Load Percent
+             * @description Asked of each loaded core.
+             */
+            load_percent: number;
+            /** Loaded Cores */
+            loaded_cores: number;
+            /**
+             * Achieved Load Percent
+             * @description The share of those cores that the load got, before timing began.
+             */
+            achieved_load_percent: number | null;
+            /**
+             * Contended Load Percent
+             * @description Its share while the methods took turns, and pools competed.
+             */
+            contended_load_percent: number | null;
+            /**
+             * Cost Ns
+             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             */
+            cost_ns: number | null;
+            /** Cost Ci95 Ns */
+            cost_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Chosen Method
+             * @description What `auto` ran.
+             */
+            chosen_method: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            /** Code Path */
+            code_path: string | null;
+            build: components["schemas"]["Build-Output"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+            /** Samples */
+            samples: components["schemas"]["Samples-Output"][] | null;
         };
         /** SampledPrimitiveRow */
         SampledPrimitiveRow: {
@@ -2450,6 +3764,433 @@ export interface components {
             /** Samples */
             samples: components["schemas"]["Samples-Output"][] | null;
         };
+        /** SampledShorRow */
+        SampledShorRow: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Modulus
+             * @description N, the number to factor.
+             */
+            modulus: number;
+            /** Base */
+            base: number;
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "standard" | "iterative";
+            /** Shots */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase.
+             */
+            counting_qubits: number;
+            /**
+             * Qubits
+             * @description Noiseless qubits of the simulated circuit.
+             */
+            qubits: number;
+            /**
+             * Factors
+             * @description Empty if no shot succeeded.
+             */
+            factors: number[] | null;
+            /** Successes */
+            successes: number | null;
+            /** Success Rate */
+            success_rate: number | null;
+            /** Success Rate Ci95 */
+            success_rate_ci95: [
+                number,
+                number
+            ] | null;
+            /** Theoretical Success Rate */
+            theoretical_success_rate: number | null;
+            /**
+             * Period
+             * @description Counted classically, after the run.
+             */
+            period: number | null;
+            /**
+             * Explanation
+             * @description Why no shot succeeded.
+             */
+            explanation: string | null;
+            /** Suggested Base */
+            suggested_base: number | null;
+            /**
+             * Outcomes
+             * @description The most frequent first.
+             * @default []
+             */
+            outcomes: components["schemas"]["ShorOutcome"][];
+            /** Distinct Outcomes */
+            distinct_outcomes: number | null;
+            /** Simulator */
+            simulator: string | null;
+            /** Simulation Seconds */
+            simulation_seconds: number | null;
+            /** Samples */
+            samples: components["schemas"]["Samples-Output"][] | null;
+        };
+        /** SampledTlsRow */
+        SampledTlsRow: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Position
+             * @description Of its cell in the run.
+             * @default 0
+             */
+            position: number;
+            /** Kex */
+            kex: string;
+            /**
+             * Sig
+             * @description The leaf's algorithm. Null for a site not reached.
+             */
+            sig: string | null;
+            /**
+             * Chain
+             * @description Each level's algorithm, root first.
+             * @default []
+             */
+            chain: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Network
+             * @default local
+             * @enum {string}
+             */
+            network: "local" | "agents" | "target";
+            /** Target */
+            target: string | null;
+            /**
+             * Link Name
+             * @default ideal
+             */
+            link_name: string;
+            /**
+             * @default {
+             *       "name": "ideal",
+             *       "rtt_ms": 0,
+             *       "jitter_ms": 0,
+             *       "loss_percent": 0,
+             *       "loss_burst": 1,
+             *       "mtu": 1500,
+             *       "initial_window": 10,
+             *       "congestion": "cubic"
+             *     }
+             */
+            link: components["schemas"]["Link-Output"];
+            /**
+             * Payload Bytes
+             * @description For a site, what it sent.
+             */
+            payload_bytes: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /** Client Machine */
+            client_machine: string | null;
+            /** Server Machine */
+            server_machine: string | null;
+            /** @description In a run between two agents. */
+            server_host: components["schemas"]["Host-Output"] | null;
+            /**
+             * Skipped
+             * @description It did not fit in the time budget.
+             * @default false
+             */
+            skipped: boolean;
+            /**
+             * Attempted
+             * @default 0
+             */
+            attempted: number;
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Timed Out
+             * @default 0
+             */
+            timed_out: number;
+            /**
+             * Failures
+             * @description Counts by reason, timeouts too.
+             * @default {}
+             */
+            failures: {
+                [key: string]: number;
+            };
+            /** Timeout Seconds */
+            timeout_seconds: number | null;
+            /** Lanes */
+            lanes: number | null;
+            /** @description From the first ClientHello byte to the client's Finished. */
+            handshake: components["schemas"]["TlsTiming"] | null;
+            /** @description TCP's own handshake. */
+            connect: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect. */
+            first_byte: components["schemas"]["TlsTiming"] | null;
+            /** @description From then to the last byte. */
+            download: components["schemas"]["TlsTiming"] | null;
+            /** @description Making the key share and the ClientHello, before `handshake`. */
+            hello: components["schemas"]["TlsTiming"] | null;
+            /**
+             * Window Ns
+             * @description The whole cell's wall time.
+             */
+            window_ns: number | null;
+            /**
+             * Handshakes Per Second
+             * @description Whole connections, by `concurrency` clients on one lane.
+             */
+            handshakes_per_second: number | null;
+            /**
+             * Bytes Per Second
+             * @description Of payload, likewise.
+             */
+            bytes_per_second: number | null;
+            /**
+             * Client Cpu Ns
+             * @description Per connection, with download.
+             */
+            client_cpu_ns: number | null;
+            /** Server Cpu Ns */
+            server_cpu_ns: number | null;
+            /**
+             * Client Handshake Cpu Ns
+             * @description To Finished only.
+             */
+            client_handshake_cpu_ns: number | null;
+            /** Server Handshake Cpu Ns */
+            server_handshake_cpu_ns: number | null;
+            /**
+             * Emulator Cpu Ns
+             * @description Per connection.
+             */
+            emulator_cpu_ns: number | null;
+            /**
+             * Client Bytes
+             * @description TLS bytes in a mean handshake.
+             */
+            client_bytes: number | null;
+            /** Server Bytes */
+            server_bytes: number | null;
+            /**
+             * Flights
+             * @default []
+             */
+            flights: components["schemas"]["Flight"][];
+            /**
+             * Client Total Bytes
+             * @description With request and payload.
+             */
+            client_total_bytes: number | null;
+            /** Server Total Bytes */
+            server_total_bytes: number | null;
+            /**
+             * Segment Bytes
+             * @description On loopback, Ethernet's.
+             */
+            segment_bytes: number | null;
+            /** Client Hello Segments */
+            client_hello_segments: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes: number | null;
+            /** Initial Window Bytes */
+            initial_window_bytes: number | null;
+            /** Overflows Initial Window */
+            overflows_initial_window: boolean | null;
+            /**
+             * Client Retransmissions
+             * @description Over all attempts.
+             */
+            client_retransmissions: number | null;
+            /** Server Retransmissions */
+            server_retransmissions: number | null;
+            /**
+             * Kernel Rtt Ns
+             * @description Median of TCP's smoothed RTT.
+             */
+            kernel_rtt_ns: number | null;
+            /**
+             * Congestion
+             * @description What the server's kernel used.
+             */
+            congestion: string | null;
+            emulation: components["schemas"]["Emulation"] | null;
+            /** Cipher Suite */
+            cipher_suite: string | null;
+            /** Group Code */
+            group_code: number | null;
+            /** Signature Code */
+            signature_code: number | null;
+            /**
+             * Providers
+             * @default []
+             */
+            providers: components["schemas"]["Provider-Output"][];
+            site: components["schemas"]["Site"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+            /** Samples */
+            samples: components["schemas"]["Samples-Output"][] | null;
+        };
         /**
          * Samples
          * @description One repetition's raw samples, in the order taken.
@@ -2502,6 +4243,437 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** ShorOutcome */
+        ShorOutcome: {
+            /** Value */
+            value: number;
+            /** Count */
+            count: number;
+            /**
+             * Expected Count
+             * @description By exact theory.
+             */
+            expected_count: number;
+            /** Phase */
+            phase: number;
+            /**
+             * Candidate Period
+             * @description By continued fractions. A phase of 0 gives 1.
+             */
+            candidate_period: number;
+            /**
+             * Valid
+             * @description Whether the base to this power is 1 modulo N.
+             */
+            valid: boolean;
+            /**
+             * Factors
+             * @description Empty unless this outcome succeeds.
+             */
+            factors: number[];
+        };
+        /**
+         * ShorRow
+         * @description It counts shots and times no samples, so `n` and the `_ns` fields are null.
+         */
+        "ShorRow-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error?: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n?: number | null;
+            /** Mean Ns */
+            mean_ns?: number | null;
+            /** Median Ns */
+            median_ns?: number | null;
+            /** Stdev Ns */
+            stdev_ns?: number | null;
+            /** P95 Ns */
+            p95_ns?: number | null;
+            /** P99 Ns */
+            p99_ns?: number | null;
+            /** Min Ns */
+            min_ns?: number | null;
+            /** Max Ns */
+            max_ns?: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Input"][];
+            /** Stop Reason */
+            stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Modulus
+             * @description N, the number to factor.
+             */
+            modulus: number;
+            /** Base */
+            base: number;
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "standard" | "iterative";
+            /** Shots */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase.
+             */
+            counting_qubits: number;
+            /**
+             * Qubits
+             * @description Noiseless qubits of the simulated circuit.
+             */
+            qubits: number;
+            /**
+             * Factors
+             * @description Empty if no shot succeeded.
+             */
+            factors?: number[] | null;
+            /** Successes */
+            successes?: number | null;
+            /** Success Rate */
+            success_rate?: number | null;
+            /** Success Rate Ci95 */
+            success_rate_ci95?: [
+                number,
+                number
+            ] | null;
+            /** Theoretical Success Rate */
+            theoretical_success_rate?: number | null;
+            /**
+             * Period
+             * @description Counted classically, after the run.
+             */
+            period?: number | null;
+            /**
+             * Explanation
+             * @description Why no shot succeeded.
+             */
+            explanation?: string | null;
+            /** Suggested Base */
+            suggested_base?: number | null;
+            /**
+             * Outcomes
+             * @description The most frequent first.
+             * @default []
+             */
+            outcomes: components["schemas"]["ShorOutcome"][];
+            /** Distinct Outcomes */
+            distinct_outcomes?: number | null;
+            /** Simulator */
+            simulator?: string | null;
+            /** Simulation Seconds */
+            simulation_seconds?: number | null;
+        };
+        /**
+         * ShorRow
+         * @description It counts shots and times no samples, so `n` and the `_ns` fields are null.
+         */
+        "ShorRow-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Modulus
+             * @description N, the number to factor.
+             */
+            modulus: number;
+            /** Base */
+            base: number;
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "standard" | "iterative";
+            /** Shots */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase.
+             */
+            counting_qubits: number;
+            /**
+             * Qubits
+             * @description Noiseless qubits of the simulated circuit.
+             */
+            qubits: number;
+            /**
+             * Factors
+             * @description Empty if no shot succeeded.
+             */
+            factors: number[] | null;
+            /** Successes */
+            successes: number | null;
+            /** Success Rate */
+            success_rate: number | null;
+            /** Success Rate Ci95 */
+            success_rate_ci95: [
+                number,
+                number
+            ] | null;
+            /** Theoretical Success Rate */
+            theoretical_success_rate: number | null;
+            /**
+             * Period
+             * @description Counted classically, after the run.
+             */
+            period: number | null;
+            /**
+             * Explanation
+             * @description Why no shot succeeded.
+             */
+            explanation: string | null;
+            /** Suggested Base */
+            suggested_base: number | null;
+            /**
+             * Outcomes
+             * @description The most frequent first.
+             * @default []
+             */
+            outcomes: components["schemas"]["ShorOutcome"][];
+            /** Distinct Outcomes */
+            distinct_outcomes: number | null;
+            /** Simulator */
+            simulator: string | null;
+            /** Simulation Seconds */
+            simulation_seconds: number | null;
+        };
+        /** ShorSpec */
+        "ShorSpec-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Seed
+             * @description Seeds the simulator.
+             */
+            seed?: number | null;
+            /**
+             * N
+             * @description The number to factor: odd, composite and no prime power.
+             */
+            n: number;
+            /**
+             * A
+             * @description The base whose period is sought.
+             * @default 2
+             */
+            a: number;
+            /**
+             * Shots
+             * @default 4096
+             */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase. Null: twice the bit length of N.
+             */
+            counting_qubits?: number | null;
+            /**
+             * Form
+             * @description `iterative` reuses one control qubit. Null: standard while it is small.
+             */
+            form?: ("standard" | "iterative") | null;
+        };
+        /** ShorSpec */
+        "ShorSpec-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "shor";
+            /**
+             * Seed
+             * @description Seeds the simulator.
+             */
+            seed: number | null;
+            /**
+             * N
+             * @description The number to factor: odd, composite and no prime power.
+             */
+            n: number;
+            /**
+             * A
+             * @description The base whose period is sought.
+             * @default 2
+             */
+            a: number;
+            /**
+             * Shots
+             * @default 4096
+             */
+            shots: number;
+            /**
+             * Counting Qubits
+             * @description Bits of the phase. Null: twice the bit length of N.
+             */
+            counting_qubits: number | null;
+            /**
+             * Form
+             * @description `iterative` reuses one control qubit. Null: standard while it is small.
+             */
+            form: ("standard" | "iterative") | null;
+        };
+        /**
+         * Site
+         * @description What a target showed. Every row of the run has the same.
+         */
+        Site: {
+            /** Address */
+            address: string;
+            /** Accepted Groups */
+            accepted_groups: string[];
+            /** Refused Groups */
+            refused_groups: string[];
+            /**
+             * Preferred Group
+             * @description Its pick among the accepted groups, in whichever order they are offered. Null if it follows the client's order, or would not say.
+             */
+            preferred_group: string | null;
+            /** Follows Client Order */
+            follows_client_order: boolean | null;
+            /**
+             * Chain
+             * @description As sent, leaf first.
+             */
+            chain: components["schemas"]["SiteCertificate"][];
+            /** Http Status */
+            http_status: number | null;
+        };
+        /** SiteCertificate */
+        SiteCertificate: {
+            /** Subject */
+            subject: string;
+            /** Issuer */
+            issuer: string;
+            /** Key Algorithm */
+            key_algorithm: string;
+            /** Signature Algorithm */
+            signature_algorithm: string;
+            /** Bytes */
+            bytes: number;
+            /** Not After */
+            not_after: string | null;
+        };
+        /** SkippedCell */
+        SkippedCell: {
+            /** Label */
+            label: string;
+            /** Seconds */
+            seconds: number;
+        };
         /** Step */
         Step: {
             /** Title */
@@ -2518,6 +4690,1275 @@ export interface components {
             /** Description */
             description: string;
             spec: components["schemas"]["PrimitivesSpec-Output"];
+        };
+        /** SweepLine */
+        SweepLine: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+            /** Points */
+            points: components["schemas"]["SweepPoint"][];
+            /**
+             * Saturation
+             * @description Along concurrency: the fewest clients that reach 90% of the peak rate. Null if the rate was still rising at the last point.
+             */
+            saturation: number | null;
+        };
+        /** SweepPoint */
+        SweepPoint: {
+            /** X */
+            x: number;
+            /** Value Ns */
+            value_ns: number;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** P95 Ns */
+            p95_ns: number;
+            /** Handshakes Per Second */
+            handshakes_per_second: number | null;
+            /** Bytes Per Second */
+            bytes_per_second: number | null;
+            /** Attempted */
+            attempted: number;
+            /** Completed */
+            completed: number;
+        };
+        /** Target */
+        "Target-Input": {
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 443
+             */
+            port: number;
+            /**
+             * Path
+             * @description To download.
+             * @default /
+             */
+            path: string;
+            /**
+             * Server Name
+             * @description The name to ask for and to verify. Null: the host.
+             */
+            server_name?: string | null;
+            /**
+             * Ca Pem
+             * @description The certificates to trust. Null: the agent's system's.
+             */
+            ca_pem?: string | null;
+        };
+        /** Target */
+        "Target-Output": {
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 443
+             */
+            port: number;
+            /**
+             * Path
+             * @description To download.
+             * @default /
+             */
+            path: string;
+            /**
+             * Server Name
+             * @description The name to ask for and to verify. Null: the host.
+             */
+            server_name: string | null;
+            /**
+             * Ca Pem
+             * @description The certificates to trust. Null: the agent's system's.
+             */
+            ca_pem: string | null;
+        };
+        /** TlsAlgorithm */
+        TlsAlgorithm: {
+            /** Name */
+            name: string;
+            /** Family */
+            family: string;
+            /**
+             * Generation
+             * @enum {string}
+             */
+            generation: "post-quantum" | "hybrid" | "classical";
+            /** Wire Bytes */
+            wire_bytes: number;
+            /** Code Point */
+            code_point: number;
+            /**
+             * Private Code Point
+             * @description Only pqlab understands it.
+             */
+            private_code_point: boolean;
+            /**
+             * Why Unsupported
+             * @description For a signature, with the default chain.
+             */
+            why_unsupported: string | null;
+        };
+        /** TlsAnalysis */
+        TlsAnalysis: {
+            /**
+             * Measure
+             * @enum {string}
+             */
+            measure: "handshake" | "connect" | "first_byte" | "download";
+            /** Kex */
+            kex: string[];
+            /** Sig */
+            sig: string[];
+            baseline: components["schemas"]["Pairing"] | null;
+            /** Baseline Is Classical */
+            baseline_is_classical: boolean;
+            /** Scenarios */
+            scenarios: components["schemas"]["TlsScenario"][];
+            /** Sweeps */
+            sweeps: components["schemas"]["TlsSweep"][];
+            /** Windows */
+            windows: components["schemas"]["WindowChart"][];
+            site: components["schemas"]["Site"] | null;
+            /** Caveats */
+            caveats: string[];
+        };
+        /**
+         * TlsEntry
+         * @description One square of a heat map, and one box of a box plot.
+         */
+        TlsEntry: {
+            /** Kex */
+            kex: string;
+            /** Sig */
+            sig: string | null;
+            /** Label */
+            label: string;
+            /**
+             * Cell
+             * @description Names its row.
+             */
+            cell: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /** Skipped */
+            skipped: boolean;
+            /** Error */
+            error: string | null;
+            /** Attempted */
+            attempted: number;
+            /** Completed */
+            completed: number;
+            /** Timed Out */
+            timed_out: number;
+            /** Value Ns */
+            value_ns: number | null;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            box: components["schemas"]["TlsTiming"] | null;
+            /** Is Baseline */
+            is_baseline: boolean;
+            versus_baseline: components["schemas"]["Ratio"] | null;
+            /**
+             * Added Ns
+             * @description Its value less the baseline's.
+             */
+            added_ns: number | null;
+            /** Warnings */
+            warnings: string[];
+        };
+        /** TlsEstimate */
+        TlsEstimate: {
+            /** Cells */
+            cells: number;
+            /** Handshakes */
+            handshakes: number;
+            /**
+             * Seconds
+             * @description Of the cells that fit in the budget.
+             */
+            seconds: number;
+            /**
+             * Unbounded Seconds
+             * @description Of all cells.
+             */
+            unbounded_seconds: number;
+            /** Budget Seconds */
+            budget_seconds: number;
+            /**
+             * Impossible Cells
+             * @description Those that TLS cannot carry.
+             */
+            impossible_cells: number;
+            /**
+             * Over Budget
+             * @description Those likely to be skipped.
+             */
+            over_budget: components["schemas"]["SkippedCell"][];
+            /**
+             * Assumptions
+             * @default A desktop CPU, and TCP's textbook behaviour under loss. A small board or a slow real network takes longer.
+             */
+            assumptions: string;
+        };
+        /** TlsJobAnalysis */
+        TlsJobAnalysis: {
+            /** Job Id */
+            job_id: number;
+            /** Machine */
+            machine: string;
+            /** Provisional */
+            provisional: boolean;
+            /**
+             * Measurement Ids
+             * @description By each entry's `cell`.
+             */
+            measurement_ids: {
+                [key: string]: number;
+            };
+            analysis: components["schemas"]["TlsAnalysis"];
+        };
+        /** TlsLimits */
+        TlsLimits: {
+            /**
+             * Cells
+             * @default 2000
+             */
+            cells: number;
+            /**
+             * Handshakes Per Cell
+             * @default 100000
+             */
+            handshakes_per_cell: number;
+            /**
+             * Handshakes Per Run
+             * @default 4000000
+             */
+            handshakes_per_run: number;
+            /**
+             * Handshakes Per Target Cell
+             * @default 1000
+             */
+            handshakes_per_target_cell: number;
+            /**
+             * Concurrency
+             * @default 256
+             */
+            concurrency: number;
+            /**
+             * Lanes
+             * @default 128
+             */
+            lanes: number;
+            /**
+             * Payload Bytes
+             * @default 17179869184
+             */
+            payload_bytes: number;
+            /**
+             * Intermediates
+             * @default 3
+             */
+            intermediates: number;
+            /**
+             * Rtt Ms
+             * @default 5000
+             */
+            rtt_ms: number;
+            /**
+             * Seconds
+             * @default 604800
+             */
+            seconds: number;
+            /**
+             * Timeout Seconds
+             * @default 600
+             */
+            timeout_seconds: number;
+        };
+        /** TlsOptions */
+        TlsOptions: {
+            /** Key Exchanges */
+            key_exchanges: components["schemas"]["TlsAlgorithm"][];
+            /** Signatures */
+            signatures: components["schemas"]["TlsAlgorithm"][];
+            /**
+             * Site Groups
+             * @description The key exchanges worth trying on a target.
+             */
+            site_groups: string[];
+            /** Profiles */
+            profiles: components["schemas"]["LinkProfile"][];
+            /** Presets */
+            presets: components["schemas"]["TlsPreset"][];
+            limits: components["schemas"]["TlsLimits"];
+        };
+        /** TlsPreset */
+        TlsPreset: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            spec: components["schemas"]["TlsSpec-Output"];
+        };
+        /**
+         * TlsRow
+         * @description The shared time fields are the handshake's. Times and sizes are of completed connections.
+         *
+         *     A failed row keeps its counts.
+         */
+        "TlsRow-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error?: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n?: number | null;
+            /** Mean Ns */
+            mean_ns?: number | null;
+            /** Median Ns */
+            median_ns?: number | null;
+            /** Stdev Ns */
+            stdev_ns?: number | null;
+            /** P95 Ns */
+            p95_ns?: number | null;
+            /** P99 Ns */
+            p99_ns?: number | null;
+            /** Min Ns */
+            min_ns?: number | null;
+            /** Max Ns */
+            max_ns?: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns?: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Input"][];
+            /** Stop Reason */
+            stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Position
+             * @description Of its cell in the run.
+             * @default 0
+             */
+            position: number;
+            /** Kex */
+            kex: string;
+            /**
+             * Sig
+             * @description The leaf's algorithm. Null for a site not reached.
+             */
+            sig: string | null;
+            /**
+             * Chain
+             * @description Each level's algorithm, root first.
+             * @default []
+             */
+            chain: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Network
+             * @default local
+             * @enum {string}
+             */
+            network: "local" | "agents" | "target";
+            /** Target */
+            target?: string | null;
+            /**
+             * Link Name
+             * @default ideal
+             */
+            link_name: string;
+            /**
+             * @default {
+             *       "name": "ideal",
+             *       "rtt_ms": 0,
+             *       "jitter_ms": 0,
+             *       "loss_percent": 0,
+             *       "loss_burst": 1,
+             *       "mtu": 1500,
+             *       "initial_window": 10,
+             *       "congestion": "cubic"
+             *     }
+             */
+            link: components["schemas"]["Link-Input"];
+            /**
+             * Payload Bytes
+             * @description For a site, what it sent.
+             */
+            payload_bytes?: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /** Client Machine */
+            client_machine?: string | null;
+            /** Server Machine */
+            server_machine?: string | null;
+            /** @description In a run between two agents. */
+            server_host?: components["schemas"]["Host-Input"] | null;
+            /**
+             * Skipped
+             * @description It did not fit in the time budget.
+             * @default false
+             */
+            skipped: boolean;
+            /**
+             * Attempted
+             * @default 0
+             */
+            attempted: number;
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Timed Out
+             * @default 0
+             */
+            timed_out: number;
+            /**
+             * Failures
+             * @description Counts by reason, timeouts too.
+             * @default {}
+             */
+            failures: {
+                [key: string]: number;
+            };
+            /** Timeout Seconds */
+            timeout_seconds?: number | null;
+            /** Lanes */
+            lanes?: number | null;
+            /** @description From the first ClientHello byte to the client's Finished. */
+            handshake?: components["schemas"]["TlsTiming"] | null;
+            /** @description TCP's own handshake. */
+            connect?: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect. */
+            first_byte?: components["schemas"]["TlsTiming"] | null;
+            /** @description From then to the last byte. */
+            download?: components["schemas"]["TlsTiming"] | null;
+            /** @description Making the key share and the ClientHello, before `handshake`. */
+            hello?: components["schemas"]["TlsTiming"] | null;
+            /**
+             * Window Ns
+             * @description The whole cell's wall time.
+             */
+            window_ns?: number | null;
+            /**
+             * Handshakes Per Second
+             * @description Whole connections, by `concurrency` clients on one lane.
+             */
+            handshakes_per_second?: number | null;
+            /**
+             * Bytes Per Second
+             * @description Of payload, likewise.
+             */
+            bytes_per_second?: number | null;
+            /**
+             * Client Cpu Ns
+             * @description Per connection, with download.
+             */
+            client_cpu_ns?: number | null;
+            /** Server Cpu Ns */
+            server_cpu_ns?: number | null;
+            /**
+             * Client Handshake Cpu Ns
+             * @description To Finished only.
+             */
+            client_handshake_cpu_ns?: number | null;
+            /** Server Handshake Cpu Ns */
+            server_handshake_cpu_ns?: number | null;
+            /**
+             * Emulator Cpu Ns
+             * @description Per connection.
+             */
+            emulator_cpu_ns?: number | null;
+            /**
+             * Client Bytes
+             * @description TLS bytes in a mean handshake.
+             */
+            client_bytes?: number | null;
+            /** Server Bytes */
+            server_bytes?: number | null;
+            /**
+             * Flights
+             * @default []
+             */
+            flights: components["schemas"]["Flight"][];
+            /**
+             * Client Total Bytes
+             * @description With request and payload.
+             */
+            client_total_bytes?: number | null;
+            /** Server Total Bytes */
+            server_total_bytes?: number | null;
+            /**
+             * Segment Bytes
+             * @description On loopback, Ethernet's.
+             */
+            segment_bytes?: number | null;
+            /** Client Hello Segments */
+            client_hello_segments?: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes?: number | null;
+            /** Initial Window Bytes */
+            initial_window_bytes?: number | null;
+            /** Overflows Initial Window */
+            overflows_initial_window?: boolean | null;
+            /**
+             * Client Retransmissions
+             * @description Over all attempts.
+             */
+            client_retransmissions?: number | null;
+            /** Server Retransmissions */
+            server_retransmissions?: number | null;
+            /**
+             * Kernel Rtt Ns
+             * @description Median of TCP's smoothed RTT.
+             */
+            kernel_rtt_ns?: number | null;
+            /**
+             * Congestion
+             * @description What the server's kernel used.
+             */
+            congestion?: string | null;
+            emulation?: components["schemas"]["Emulation"] | null;
+            /** Cipher Suite */
+            cipher_suite?: string | null;
+            /** Group Code */
+            group_code?: number | null;
+            /** Signature Code */
+            signature_code?: number | null;
+            /**
+             * Providers
+             * @default []
+             */
+            providers: components["schemas"]["Provider-Input"][];
+            site?: components["schemas"]["Site"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /**
+         * TlsRow
+         * @description The shared time fields are the handshake's. Times and sizes are of completed connections.
+         *
+         *     A failed row keeps its counts.
+         */
+        "TlsRow-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "failed" | "unsupported";
+            /**
+             * Evidence
+             * @default measured
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Error */
+            error: string | null;
+            /** Method Version */
+            method_version: number;
+            /**
+             * Conditions
+             * @default {}
+             */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /** N */
+            n: number | null;
+            /** Mean Ns */
+            mean_ns: number | null;
+            /** Median Ns */
+            median_ns: number | null;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number | null;
+            /** P99 Ns */
+            p99_ns: number | null;
+            /** Min Ns */
+            min_ns: number | null;
+            /** Max Ns */
+            max_ns: number | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Repetitions
+             * @default []
+             */
+            repetitions: components["schemas"]["RepetitionSummary-Output"][];
+            /** Stop Reason */
+            stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["NoiseWarning"][];
+            /**
+             * Missing
+             * @description Why a field is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+            /**
+             * Position
+             * @description Of its cell in the run.
+             * @default 0
+             */
+            position: number;
+            /** Kex */
+            kex: string;
+            /**
+             * Sig
+             * @description The leaf's algorithm. Null for a site not reached.
+             */
+            sig: string | null;
+            /**
+             * Chain
+             * @description Each level's algorithm, root first.
+             * @default []
+             */
+            chain: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Network
+             * @default local
+             * @enum {string}
+             */
+            network: "local" | "agents" | "target";
+            /** Target */
+            target: string | null;
+            /**
+             * Link Name
+             * @default ideal
+             */
+            link_name: string;
+            /**
+             * @default {
+             *       "name": "ideal",
+             *       "rtt_ms": 0,
+             *       "jitter_ms": 0,
+             *       "loss_percent": 0,
+             *       "loss_burst": 1,
+             *       "mtu": 1500,
+             *       "initial_window": 10,
+             *       "congestion": "cubic"
+             *     }
+             */
+            link: components["schemas"]["Link-Output"];
+            /**
+             * Payload Bytes
+             * @description For a site, what it sent.
+             */
+            payload_bytes: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /** Client Machine */
+            client_machine: string | null;
+            /** Server Machine */
+            server_machine: string | null;
+            /** @description In a run between two agents. */
+            server_host: components["schemas"]["Host-Output"] | null;
+            /**
+             * Skipped
+             * @description It did not fit in the time budget.
+             * @default false
+             */
+            skipped: boolean;
+            /**
+             * Attempted
+             * @default 0
+             */
+            attempted: number;
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Timed Out
+             * @default 0
+             */
+            timed_out: number;
+            /**
+             * Failures
+             * @description Counts by reason, timeouts too.
+             * @default {}
+             */
+            failures: {
+                [key: string]: number;
+            };
+            /** Timeout Seconds */
+            timeout_seconds: number | null;
+            /** Lanes */
+            lanes: number | null;
+            /** @description From the first ClientHello byte to the client's Finished. */
+            handshake: components["schemas"]["TlsTiming"] | null;
+            /** @description TCP's own handshake. */
+            connect: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect. */
+            first_byte: components["schemas"]["TlsTiming"] | null;
+            /** @description From then to the last byte. */
+            download: components["schemas"]["TlsTiming"] | null;
+            /** @description Making the key share and the ClientHello, before `handshake`. */
+            hello: components["schemas"]["TlsTiming"] | null;
+            /**
+             * Window Ns
+             * @description The whole cell's wall time.
+             */
+            window_ns: number | null;
+            /**
+             * Handshakes Per Second
+             * @description Whole connections, by `concurrency` clients on one lane.
+             */
+            handshakes_per_second: number | null;
+            /**
+             * Bytes Per Second
+             * @description Of payload, likewise.
+             */
+            bytes_per_second: number | null;
+            /**
+             * Client Cpu Ns
+             * @description Per connection, with download.
+             */
+            client_cpu_ns: number | null;
+            /** Server Cpu Ns */
+            server_cpu_ns: number | null;
+            /**
+             * Client Handshake Cpu Ns
+             * @description To Finished only.
+             */
+            client_handshake_cpu_ns: number | null;
+            /** Server Handshake Cpu Ns */
+            server_handshake_cpu_ns: number | null;
+            /**
+             * Emulator Cpu Ns
+             * @description Per connection.
+             */
+            emulator_cpu_ns: number | null;
+            /**
+             * Client Bytes
+             * @description TLS bytes in a mean handshake.
+             */
+            client_bytes: number | null;
+            /** Server Bytes */
+            server_bytes: number | null;
+            /**
+             * Flights
+             * @default []
+             */
+            flights: components["schemas"]["Flight"][];
+            /**
+             * Client Total Bytes
+             * @description With request and payload.
+             */
+            client_total_bytes: number | null;
+            /** Server Total Bytes */
+            server_total_bytes: number | null;
+            /**
+             * Segment Bytes
+             * @description On loopback, Ethernet's.
+             */
+            segment_bytes: number | null;
+            /** Client Hello Segments */
+            client_hello_segments: number | null;
+            /** Server Flight Bytes */
+            server_flight_bytes: number | null;
+            /** Initial Window Bytes */
+            initial_window_bytes: number | null;
+            /** Overflows Initial Window */
+            overflows_initial_window: boolean | null;
+            /**
+             * Client Retransmissions
+             * @description Over all attempts.
+             */
+            client_retransmissions: number | null;
+            /** Server Retransmissions */
+            server_retransmissions: number | null;
+            /**
+             * Kernel Rtt Ns
+             * @description Median of TCP's smoothed RTT.
+             */
+            kernel_rtt_ns: number | null;
+            /**
+             * Congestion
+             * @description What the server's kernel used.
+             */
+            congestion: string | null;
+            emulation: components["schemas"]["Emulation"] | null;
+            /** Cipher Suite */
+            cipher_suite: string | null;
+            /** Group Code */
+            group_code: number | null;
+            /** Signature Code */
+            signature_code: number | null;
+            /**
+             * Providers
+             * @default []
+             */
+            providers: components["schemas"]["Provider-Output"][];
+            site: components["schemas"]["Site"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /**
+         * TlsScenario
+         * @description Every pairing under one link, payload and concurrency.
+         */
+        TlsScenario: {
+            /** Label */
+            label: string;
+            link: components["schemas"]["Link-Output"];
+            /** Payload Bytes */
+            payload_bytes: number | null;
+            /** Concurrency */
+            concurrency: number;
+            /**
+             * Statistic
+             * @enum {string}
+             */
+            statistic: "median" | "mean" | "p95";
+            /** Headline */
+            headline: string | null;
+            /** Entries */
+            entries: components["schemas"]["TlsEntry"][];
+        };
+        /**
+         * TlsSpec
+         * @description Its cells are every key exchange, signature, link, payload and concurrency, crossed.
+         */
+        "TlsSpec-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed?: number | null;
+            /** Kex */
+            kex: string[];
+            /**
+             * Sig
+             * @description The leaf's algorithm. Optional for a target.
+             * @default []
+             */
+            sig: string[];
+            /**
+             * Intermediates
+             * @default 1
+             */
+            intermediates: number;
+            /**
+             * Root Sig
+             * @description Null: as the leaf.
+             */
+            root_sig?: string | null;
+            /**
+             * Intermediate Sigs
+             * @description From the root down, or one for all. Empty: as the leaf.
+             * @default []
+             */
+            intermediate_sigs: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Links
+             * @description A profile's name alone will do.
+             * @default [
+             *       {
+             *         "name": "ideal",
+             *         "rtt_ms": 0,
+             *         "jitter_ms": 0,
+             *         "loss_percent": 0,
+             *         "loss_burst": 1,
+             *         "mtu": 1500,
+             *         "initial_window": 10,
+             *         "congestion": "cubic"
+             *       }
+             *     ]
+             */
+            links: components["schemas"]["Link-Input"][];
+            /**
+             * Rtts Ms
+             * @description Sweeps each link's RTT.
+             * @default []
+             */
+            rtts_ms: number[];
+            /**
+             * Losses Percent
+             * @description And its loss.
+             * @default []
+             */
+            losses_percent: number[];
+            /**
+             * Payloads Bytes
+             * @default [
+             *       244
+             *     ]
+             */
+            payloads_bytes: number[];
+            /**
+             * Concurrency
+             * @default [
+             *       1
+             *     ]
+             */
+            concurrency: number[];
+            /**
+             * Handshakes
+             * @description Per cell, over all its clients. Null: what suits each cell.
+             */
+            handshakes?: number | null;
+            /**
+             * Lanes
+             * @description Copies of an emulated link in use at once. Null: as CPU allows.
+             */
+            lanes?: number | null;
+            /**
+             * Timeout Seconds
+             * @description For the first byte, and then for each next one.
+             */
+            timeout_seconds?: number | null;
+            /**
+             * Max Seconds
+             * @default 900
+             */
+            max_seconds: number;
+            /**
+             * Two Agents
+             * @description A second agent is the server.
+             * @default false
+             */
+            two_agents: boolean;
+            /** Client Interface */
+            client_interface?: string | null;
+            /** Server Interface */
+            server_interface?: string | null;
+            target?: components["schemas"]["Target-Input"] | null;
+        };
+        /**
+         * TlsSpec
+         * @description Its cells are every key exchange, signature, link, payload and concurrency, crossed.
+         */
+        "TlsSpec-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            workload: "tls";
+            /**
+             * Seed
+             * @description Sets the order in which contenders alternate.
+             */
+            seed: number | null;
+            /** Kex */
+            kex: string[];
+            /**
+             * Sig
+             * @description The leaf's algorithm. Optional for a target.
+             * @default []
+             */
+            sig: string[];
+            /**
+             * Intermediates
+             * @default 1
+             */
+            intermediates: number;
+            /**
+             * Root Sig
+             * @description Null: as the leaf.
+             */
+            root_sig: string | null;
+            /**
+             * Intermediate Sigs
+             * @description From the root down, or one for all. Empty: as the leaf.
+             * @default []
+             */
+            intermediate_sigs: string[];
+            /**
+             * Mutual
+             * @default false
+             */
+            mutual: boolean;
+            /**
+             * Resumption
+             * @default false
+             */
+            resumption: boolean;
+            /**
+             * Hello Retry
+             * @default false
+             */
+            hello_retry: boolean;
+            /**
+             * Links
+             * @description A profile's name alone will do.
+             * @default [
+             *       {
+             *         "name": "ideal",
+             *         "rtt_ms": 0,
+             *         "jitter_ms": 0,
+             *         "loss_percent": 0,
+             *         "loss_burst": 1,
+             *         "mtu": 1500,
+             *         "initial_window": 10,
+             *         "congestion": "cubic"
+             *       }
+             *     ]
+             */
+            links: components["schemas"]["Link-Output"][];
+            /**
+             * Rtts Ms
+             * @description Sweeps each link's RTT.
+             * @default []
+             */
+            rtts_ms: number[];
+            /**
+             * Losses Percent
+             * @description And its loss.
+             * @default []
+             */
+            losses_percent: number[];
+            /**
+             * Payloads Bytes
+             * @default [
+             *       244
+             *     ]
+             */
+            payloads_bytes: number[];
+            /**
+             * Concurrency
+             * @default [
+             *       1
+             *     ]
+             */
+            concurrency: number[];
+            /**
+             * Handshakes
+             * @description Per cell, over all its clients. Null: what suits each cell.
+             */
+            handshakes: number | null;
+            /**
+             * Lanes
+             * @description Copies of an emulated link in use at once. Null: as CPU allows.
+             */
+            lanes: number | null;
+            /**
+             * Timeout Seconds
+             * @description For the first byte, and then for each next one.
+             */
+            timeout_seconds: number | null;
+            /**
+             * Max Seconds
+             * @default 900
+             */
+            max_seconds: number;
+            /**
+             * Two Agents
+             * @description A second agent is the server.
+             * @default false
+             */
+            two_agents: boolean;
+            /** Client Interface */
+            client_interface: string | null;
+            /** Server Interface */
+            server_interface: string | null;
+            target: components["schemas"]["Target-Output"] | null;
+        };
+        /** TlsSweep */
+        TlsSweep: {
+            /**
+             * Axis
+             * @enum {string}
+             */
+            axis: "rtt_ms" | "loss_percent" | "payload_bytes" | "concurrency";
+            /**
+             * Label
+             * @description What is held fixed.
+             */
+            label: string;
+            /**
+             * Measure
+             * @description Along payload, the download.
+             * @enum {string}
+             */
+            measure: "handshake" | "connect" | "first_byte" | "download";
+            /**
+             * Statistic
+             * @enum {string}
+             */
+            statistic: "median" | "mean" | "p95";
+            /** Lines */
+            lines: components["schemas"]["SweepLine"][];
+        };
+        /** TlsTiming */
+        TlsTiming: {
+            /** N */
+            n: number;
+            /** Mean Ns */
+            mean_ns: number;
+            /** Median Ns */
+            median_ns: number;
+            /** Stdev Ns */
+            stdev_ns: number | null;
+            /** P95 Ns */
+            p95_ns: number;
+            /** P99 Ns */
+            p99_ns: number;
+            /** Min Ns */
+            min_ns: number;
+            /** Max Ns */
+            max_ns: number;
+            /** Q1 Ns */
+            q1_ns: number;
+            /** Q3 Ns */
+            q3_ns: number;
+            /**
+             * Whiskers Ns
+             * @description The furthest samples within 1.5 IQR of the box.
+             */
+            whiskers_ns: [
+                number,
+                number
+            ];
+            /**
+             * Outliers
+             * @description Samples beyond the whiskers. They count in every figure.
+             */
+            outliers: number;
+            /** Mean Ci95 Ns */
+            mean_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** Median Ci95 Ns */
+            median_ci95_ns: [
+                number,
+                number
+            ] | null;
+            /** P95 Ci95 Ns */
+            p95_ci95_ns: [
+                number,
+                number
+            ] | null;
         };
         /** TokenView */
         TokenView: {
@@ -2608,6 +6049,18 @@ export interface components {
              * @description With no password. Null: heartbeats name the jobs.
              */
             broker_url: string | null;
+        };
+        /**
+         * WindowChart
+         * @description Links with the same initial window share a chart.
+         */
+        WindowChart: {
+            /** Initial Window Bytes */
+            initial_window_bytes: number;
+            /** Links */
+            links: string[];
+            /** Sizes */
+            sizes: components["schemas"]["HandshakeSize"][];
         };
     };
     responses: never;
@@ -3236,6 +6689,344 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MeasuredContender"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_tls_options: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsOptions"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_tls_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TlsSpec-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsEstimate"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    analyse_tls_run: {
+        parameters: {
+            query?: {
+                measure?: "handshake" | "connect" | "first_byte" | "download";
+                /** @description Null: the mean under loss. */
+                statistic?: ("median" | "mean" | "p95") | null;
+                /** @description A pairing's label. */
+                baseline?: string | null;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TlsJobAnalysis"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    summarise_polymul_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobPolymulSummary"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_orchestrator: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestratorView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    override_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleTable-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestratorView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrchestratorView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_method: {
+        parameters: {
+            query: {
+                degree: number;
+                /** @description On the helpers' cores. Null: from the agent's present load. */
+                load?: number | null;
+                /** @description That the multiplication may use. Null: all of the machine's. */
+                free_cores?: number | null;
+                /** @description In use now, for hysteresis. */
+                current?: ("schoolbook" | "karatsuba" | "toom3" | "toom4" | "ntt" | "schoolbook-parallel" | "karatsuba-parallel" | "toom3-parallel" | "toom4-parallel") | null;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MethodDecision"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    simulate_handovers: {
+        parameters: {
+            query?: {
+                degree?: number;
+                convoy?: number;
+                /** @description NTRU takes one to encapsulate and three to decapsulate. */
+                multiplications?: number;
+                deadline_us?: number;
+                mean_load?: number;
+                load_spread?: number;
+                report_seconds?: number;
+                seed?: number;
+            };
+            header?: never;
+            path: {
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Handovers"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_resources: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceEstimate"];
                 };
             };
             /** @description Refused */

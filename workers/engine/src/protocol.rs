@@ -15,6 +15,10 @@ pub enum Request {
     Run { blocks: Vec<Block> },
     /// One untimed operation on given bytes, for test vectors and interoperation.
     Call { contender: String, call: Call },
+    /// One step of a TLS cell.
+    Tls(Box<crate::tls::Step>),
+    /// Time polynomial multiplications at one degree and one load.
+    Polymul(crate::polymul::Plan),
 }
 
 #[derive(Clone, Deserialize, Eq, Hash, PartialEq)]
@@ -25,7 +29,7 @@ pub enum LibraryRef {
     AwsLc,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Part {
     pub library: LibraryRef,
     /// The names that the library may know the algorithm by, best first.
@@ -89,7 +93,7 @@ pub struct BlockResult {
     pub signature_bytes: usize,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Hex(#[serde(with = "hex")] pub Vec<u8>);
 
 /// `Keygen` and `LoadSecretKey` set the key that `Decaps` and `Sign` use.
