@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.report import PQLAB, Result, with_interval
 from pqlab_core.polymul.row import PolymulRow
-from pqlab_core.polymul.summary import cost_ratio
+from pqlab_core.polymul.summary import cost_ratio, summarise
 from pqlab_core.units import duration
 from pqlab_core.workloads import ResultDocument
 
@@ -32,6 +32,8 @@ def run() -> Iterator[Result]:
         f"under {duration(MOST_NS_AT_821)}",
         best.cost_ns < MOST_NS_AT_821,
     )
+    for caveat in filter(None, (summarise(each).caveat for each in (rows, held_out))):
+        print(f"       {caveat}")
     settings = defaultdict(list)
     for row in held_out:
         settings[row.degree, row.load_percent].append(row)

@@ -51,6 +51,11 @@ def test_a_pool_is_not_trusted_under_more_load_than_was_measured():
     assert [table.choose(8192, 4, load) for load in (0, 10)] == [POOL, "karatsuba"]
 
 
+def test_a_pool_that_has_lost_does_not_return_at_a_higher_load():
+    lucky = row(POOL, 8192, 100, ns=1)
+    assert fit([*rows(degrees=[8192], loads=[0, 75]), lucky]).choose(8192, 4, 100) == "karatsuba"
+
+
 def test_a_pool_with_unloaded_helpers_makes_no_rule():
     table = fit([*rows(loads=[0]), row(POOL, 8192, 100, ns=1, loaded_cores=1)])
     assert table.choose(8192, 4, 100) == "karatsuba"
@@ -89,9 +94,17 @@ def test_a_table_with_a_gap_is_refused(bands, words):
 
 
 def test_the_summary_says_where_parallel_toom_cook_wins_or_that_it_never_does():
-    assert "none below degree 2,048 or above 50% load" in summarise(rows()).parallel_toom_cook
+    assert "from degree 2,048 and at up to 50% load" in summarise(rows()).parallel_toom_cook
     assert "never wins on this machine" in summarise(rows(wake_ns=1e7)).parallel_toom_cook
     assert summarise(rows(methods=["karatsuba"])).parallel_toom_cook is None
+
+
+def test_the_summary_warns_of_other_work():
+    measured = rows(degrees=[512])
+    assert summarise(measured).caveat is None
+    for each in measured:
+        each.repetitions[0].other_load = 0.8
+    assert "0.8 cores busy" in summarise(measured).caveat
 
 
 def drive(table, **scenario):

@@ -138,6 +138,8 @@ def _steps(costs: CostsByLoad, fallback: FixedMethod) -> list[RuleStep]:
         choices = {method: cost for method, cost in at_load.items() if is_parallel(method)}
         choices[fallback] = at_load[fallback]
         current = steps[-1].method if steps else None
+        if current == fallback:
+            break  # More load never helps a pool, so a later win would be noise.
         method = _cheapest(choices, [fallback, current])
         if last is None or current is None:
             steps.append(RuleStep(from_load=0, method=method))

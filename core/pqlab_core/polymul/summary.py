@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from pydantic import Field
 
@@ -19,6 +20,8 @@ from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.units import duration, significant
 
 PAPER_DEGREE = 821
+# Cores of other work, above which a pool's figures are no longer those of the load asked for.
+DISTURBING_LOAD = 0.15
 
 
 class MethodStanding(Record):
@@ -41,12 +44,18 @@ class MethodContest(Record):
 
     @property
     def winner(self) -> MethodStanding:
-        return min(self.standings, key=lambda each: (each.method == "auto", each.cost_ns))
+        """The baseline, unless a fixed method is clearly faster."""
+        return next(
+            each
+            for each in self.standings
+            if each.verdict is None or (each.verdict == "faster" and each.method != "auto")
+        )
 
 
 class PolymulSummary(Record):
     headline: str | None
     parallel_toom_cook: str | None = Field(description="Where it wins, or that it never does.")
+    caveat: str | None
     contests: list[MethodContest]
 
 
@@ -60,6 +69,7 @@ def summarise(rows: Iterable[PolymulRow]) -> PolymulSummary:
     return PolymulSummary(
         headline=_headline(contests) if contests else None,
         parallel_toom_cook=_where_it_wins(contests, PARALLEL_TOOM_COOK),
+        caveat=_disturbance([row for group in groups.values() for row in group]),
         contests=contests,
     )
 
@@ -100,9 +110,21 @@ def _headline(contests: Sequence[MethodContest]) -> str:
     load = f"{shown.load_percent}% load" if shown.load_percent else "no load"
     where, winner = f"At degree {shown.degree:,} with {load}", shown.winner
     name, time = title_of(winner.method), duration(winner.cost_ns)
-    if len(shown.standings) == 1:
-        return f"{where}, {name} takes {time}."
-    return f"{where}, the lowest time is {time}, by {name}."
+    others = [each for each in shown.standings if each is not winner]
+    settled = others and all(each.verdict != "not_enough_data" for each in others)
+    return f"{where}, {name} takes {time}{', and no method is clearly faster' if settled else ''}."
+
+
+def _disturbance(rows: Sequence[PolymulRow]) -> str | None:
+    loads = [
+        each.other_load for row in rows for each in row.repetitions if each.other_load is not None
+    ]
+    if not loads or (mean := fmean(loads)) <= DISTURBING_LOAD:
+        return None
+    return (
+        f"Other work kept {mean:.1f} cores busy meanwhile, on top of the load asked for. That "
+        "counts against the parallel methods; measure again when the machine is quiet."
+    )
 
 
 def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMethod]) -> str | None:
@@ -122,15 +144,18 @@ def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMet
     if not wins:
         degree, load = (max(each) for each in zip(*tried, strict=True))
         loads = f"at loads up to {load}%" if load else "with no load"
+        close = {(each.degree, each.load_percent) for each, own in entries if own.ratio < 1}
+        noise = f" Its lower time in {len(close)} of {len(tried)} settings is within noise."
         return (
             "Parallel Toom-Cook never wins on this machine: it is not clearly faster than the "
             f"best sequential method at any degree measured, up to {degree:,}, {loads}."
-        )
+        ) + (noise if close else "")
     won = {(contest.degree, contest.load_percent) for contest, _ in wins}
+    most_load = max(load for _, load in won)
+    loads = f"at up to {most_load}% load" if most_load else "with no load"
     contest, best = min(wins, key=lambda entry: entry[1].ratio)
     return (
         f"Parallel Toom-Cook beats the best sequential method in {len(won)} of {len(tried)} "
-        f"settings, none below degree {min(won)[0]:,} or above {max(load for _, load in won)}% "
-        f"load. At best it is {significant(1 / best.ratio)}× as fast, at degree "
+        f"settings, from degree {min(won)[0]:,} and {loads}. At best it is {significant(1 / best.ratio)}× as fast, at degree "
         f"{contest.degree:,} on {best.threads} threads."
     )

@@ -49,7 +49,7 @@ def requirements(target: KeyTarget) -> list[ResourceNeed]:
 
 
 def _from_formula(value: float) -> ResourceFigure:
-    return ResourceFigure(value=round(value), evidence="estimated")
+    return ResourceFigure(value=math.ceil(value), evidence="estimated")
 
 
 def _for_rsa(n: int) -> Iterator[ResourceNeed]:

@@ -56,9 +56,13 @@ def estimate(target: KeyTarget) -> ResourceEstimate:
         gap = min(needed), max(needed)
         times = " to ".join(dict.fromkeys(significant(each, 2) for each in gap))
         headline += (
-            f"With error correction that is {_span(physical)} physical qubits: roughly {times} "
+            f"Error-corrected designs take {_span(physical)} physical qubits: roughly {times} "
             f"times the {_LARGEST.qubits:,} of {_LARGEST.name}."
         )
+        if all(each.evidence == "estimated" for each in physical):
+            headline += " That figure is for another curve of this size."
+        elif len(physical) < len(logical) and target.kind == "rsa":
+            headline += " The newer, leaner model has no physical figure for this size."
     else:
         headline += "No model here gives physical qubits for this size."
     return ResourceEstimate(

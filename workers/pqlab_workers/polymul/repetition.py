@@ -12,6 +12,7 @@ from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.rules import RuleTable
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import Engine, EngineError
+from pqlab_workers.polymul.bystanders import BystanderWatch
 from pqlab_workers.polymul.placement import Placement
 from pqlab_workers.polymul.rows import GrowingRow
 from pqlab_workers.primitives.schedule import share
@@ -54,14 +55,18 @@ class Repetitions:
             by_setting[growing.row.degree, growing.row.load_percent].append(growing)
         groups = self.rng.sample(list(by_setting.values()), len(by_setting))
         replies, most = [], SAMPLES_PER_REPETITION // (BLOCKS * len(rows))
+        bystanders = BystanderWatch()
         with Engine("engine", self.context.settings.hang_seconds, self.context.cancel) as engine:
             for done, group in enumerate(groups):
                 report(done / len(groups))
                 replies.append(self._alternate(engine, group, samples, most))
+        other_load = bystanders.cores_busy()
         for group, (turns, outcome) in zip(groups, replies, strict=True):
             for growing in group:
                 blocks = zip(turns, outcome["blocks"], strict=True)
-                growing.add([block for owner, block in blocks if owner is growing], outcome)
+                growing.add(
+                    [block for owner, block in blocks if owner is growing], outcome, other_load
+                )
 
     def _alternate(
         self, engine: Engine, group: list[GrowingRow], samples: int | None, most: int

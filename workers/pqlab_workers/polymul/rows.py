@@ -29,7 +29,9 @@ class GrowingRow:
         self._ns: list[NDArray[np.int64]] = []
         self._loads: list[dict[str, float]] = []
 
-    def add(self, blocks: Sequence[dict[str, Any]], outcome: dict[str, Any]) -> None:
+    def add(
+        self, blocks: Sequence[dict[str, Any]], outcome: dict[str, Any], other_load: float
+    ) -> None:
         """One repetition: this row's blocks, and the reply that they came in."""
         row = self.row
         self._ns.append(np.concatenate([block["ns"] for block in blocks]))
@@ -42,6 +44,7 @@ class GrowingRow:
                 mean_ns=float(self._ns[-1].mean()),
                 median_ns=float(np.median(self._ns[-1])),
                 cpu_share=min(1, round(cpu_ns / max(1, wall_ns), 4)),
+                other_load=other_load,
             )
         )
         row.code_path = outcome["code_path"]

@@ -22,5 +22,7 @@ export function isParallel(method: Method): boolean {
 }
 
 export function contenderTitle({ method, threads }: { method: Method; threads: number }): string {
-  return isParallel(method) ? `${METHODS[method].title}, ${threads} threads` : METHODS[method].title;
+  return isParallel(method)
+    ? `${METHODS[method].title}, ${threads} threads`
+    : METHODS[method].title;
 }

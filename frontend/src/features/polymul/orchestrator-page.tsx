@@ -1,6 +1,7 @@
-import { Button, NativeSelect } from "@mantine/core";
+import { Button, Group, NativeSelect } from "@mantine/core";
 
 import { useAgents } from "@/api/get-agents";
+import { useMay } from "@/api/identity";
 import { useSubmitRun } from "@/api/submit-run";
 import { EmptyState } from "@/shared/components/empty-state";
 import { Page } from "@/shared/components/page";
@@ -14,8 +15,8 @@ import { Finding } from "./components/finding";
 import { HandoverSection } from "./components/handover-section";
 import { PresentChoice } from "./components/present-choice";
 import { RulesSection } from "./components/rules-section";
-import { ALL_METHODS } from "./methods";
-import { FITTING, HELD_OUT } from "./presets";
+import { ALL_METHODS, FIXED_METHODS } from "./methods";
+import { FITTING, HELD_OUT, REPETITIONS } from "./presets";
 import type { Orchestrator, PolymulSpec } from "./types";
 
 export default function OrchestratorPage() {
@@ -43,7 +44,9 @@ export default function OrchestratorPage() {
           agent ? (
             <OfAgent key={agent} agent={agent} />
           ) : (
-            <EmptyState title="No agent is enrolled">The rules come from an agent's runs.</EmptyState>
+            <EmptyState title="No agent is enrolled">
+              The rules come from an agent's runs.
+            </EmptyState>
           )
         }
       </QueryView>
@@ -61,35 +64,46 @@ function OfAgent({ agent }: { agent: string }) {
 
 function Sections({ view }: { view: Orchestrator }) {
   const { agent, rules, summary } = view;
+  const mayRun = useMay("member");
   const submit = useSubmitRun();
-  const start = (title: string, spec: Omit<PolymulSpec, "workload">) =>
-    submit.mutate({ title, agents: [agent], spec: { workload: "polymul", ...spec } });
-  const measure = () => start("Fit the orchestrator", FITTING);
+  const start = (title: string, spec: Omit<PolymulSpec, "workload" | "repetitions">) =>
+    submit.mutate({
+      title,
+      agents: [agent],
+      labels: [],
+      spec: { workload: "polymul", repetitions: REPETITIONS, ...spec },
+    });
+  const measure = () => start("Fit the orchestrator", { ...FITTING, methods: FIXED_METHODS });
   const failure = submit.error && <Failure title="The run did not start" error={submit.error} />;
   if (!rules)
     return (
       <EmptyState
         title={`${agent} has no rules yet`}
-        description="They are derived from a run that times every method, at seven degrees and five loads. It takes about a minute."
+        description="They are derived from a run that times every method, at seven degrees and five loads. It takes a minute or two."
       >
-        <Button loading={submit.isPending} onClick={measure}>
+        <Button loading={submit.isPending} disabled={!mayRun} onClick={measure}>
           Measure this agent
         </Button>
         {failure}
       </EmptyState>
     );
   const degrees = distinct(summary.contests.map((each) => each.degree));
-  const tryAuto = () => start("Auto on other degrees and loads", { ...HELD_OUT, methods: ALL_METHODS, rules });
+  const tryAuto = () =>
+    start("Auto on other degrees and loads", { ...HELD_OUT, methods: ALL_METHODS, rules });
   return (
     <>
       <Card aria-label="Answer">
         <Finding summary={summary} />
-        <Button variant="default" size="xs" mt="md" mr="xs" disabled={submit.isPending} onClick={measure}>
-          Measure again
-        </Button>
-        <Button variant="default" size="xs" mt="md" disabled={submit.isPending} onClick={tryAuto}>
-          Test these rules against every method
-        </Button>
+        {mayRun && (
+          <Group gap="xs" mt="md">
+            <Button variant="default" disabled={submit.isPending} onClick={measure}>
+              Measure again
+            </Button>
+            <Button variant="default" disabled={submit.isPending} onClick={tryAuto}>
+              Test these rules against every method
+            </Button>
+          </Group>
+        )}
       </Card>
       {failure}
       <RulesSection view={view} rules={rules} />

@@ -9,12 +9,20 @@ import { useRunDraft, type Problems } from "@/shared/run-form/use-run-draft";
 
 import { useOrchestrator } from "./api/orchestrator";
 import { ALL_METHODS, FIXED_METHODS, METHODS } from "./methods";
-import { CROSSOVERS, FITTING, PAPER } from "./presets";
+import { CROSSOVERS, FITTING, PAPER, REPETITIONS } from "./presets";
 
 const PRESETS = [
   { ...CROSSOVERS, title: "Crossovers", description: "Degrees 256 to 16,384, with no load." },
-  { ...PAPER, title: "NTRU under load", description: "Degrees 512 and 821, from idle to full load." },
-  { ...FITTING, title: "Fit the orchestrator", description: "Seven degrees at five loads. About a minute." },
+  {
+    ...PAPER,
+    title: "NTRU under load",
+    description: "Degrees 512 and 821, from idle to full load.",
+  },
+  {
+    ...FITTING,
+    title: "Fit the orchestrator",
+    description: "Seven degrees at five loads. A minute or two.",
+  },
 ].map((each) => ({ ...each, name: each.title }));
 
 const FIELDS = [
@@ -23,7 +31,12 @@ const FIELDS = [
   ["threads", "Threads of the pool", "Every core, up to 7", "One or more sizes, from 2."],
   ["load_cores", "Cores to load", "All but one", "By number, from 0."],
   ["iterations", "Iterations per row", "Timed blocks", "Best left empty under load."],
-  ["repetitions", "Repetitions", "10", "Fresh processes. More narrow the intervals."],
+  [
+    "repetitions",
+    "Repetitions",
+    String(REPETITIONS),
+    "Fresh processes. More narrow the intervals.",
+  ],
 ] as const;
 const SINGLE: string[] = ["iterations", "repetitions"];
 
@@ -36,7 +49,8 @@ export default function PolymulForm({ agents }: FormProps) {
     const words = params.get(name)?.match(/[^\s,%]+/g) ?? [];
     const single = SINGLE.includes(name);
     if (words.some((word) => !/^\d{1,9}$/.test(word)) || (single && words.length > 1))
-      problems[name] = `${label}: give ${single ? "one whole number" : "whole numbers, with commas between"}.`;
+      problems[name] =
+        `${label}: give ${single ? "one whole number" : "whole numbers, with commas between"}.`;
     else if (words.length > 0) lists[name] = words.map(Number);
   }
   const { degrees = CROSSOVERS.degrees, loads = [0], threads, load_cores } = lists;
@@ -61,7 +75,7 @@ export default function PolymulForm({ agents }: FormProps) {
         load_cores,
         rules,
         iterations: lists.iterations?.[0],
-        repetitions: lists.repetitions?.[0],
+        repetitions: lists.repetitions?.[0] ?? REPETITIONS,
       }}
       problems={problems}
       size={`${plural(methods.length, "method")} at ${plural(degrees.length * loads.length, "setting")}`}
@@ -69,7 +83,9 @@ export default function PolymulForm({ agents }: FormProps) {
         <Presets
           presets={PRESETS}
           chosen={preset}
-          onChoose={(each) => change({ degrees: each.degrees.join(", "), loads: each.loads.join(", ") })}
+          onChoose={(each) =>
+            change({ degrees: each.degrees.join(", "), loads: each.loads.join(", ") })
+          }
         />
       }
     >

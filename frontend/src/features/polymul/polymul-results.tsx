@@ -24,6 +24,7 @@ export default function PolymulResults({ run }: ResultsProps<"polymul">) {
 }
 
 function Ended({ run }: ResultsProps<"polymul">) {
+  useSummaries(run); // Fetched alongside the rows, and not after them.
   return (
     <QueryView query={useMeasurements(run)} what="the measurements">
       {(measurements) => <Jobs run={run} measurements={measurements} />}

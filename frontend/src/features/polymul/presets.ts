@@ -1,3 +1,4 @@
+export const REPETITIONS = 10;
 export const PAPER = { degrees: [512, 821], loads: [0, 25, 50, 75, 100] };
 export const CROSSOVERS = { degrees: [256, 512, 821, 2048, 4096, 8192, 16384], loads: [0] };
 export const FITTING = { degrees: CROSSOVERS.degrees, loads: PAPER.loads };

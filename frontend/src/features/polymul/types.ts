@@ -2,7 +2,7 @@ import type { components, operations } from "@/api/schema.gen";
 
 type Schemas = components["schemas"];
 
-export type Band = Schemas["RuleBand-Output"];
+export type Band = Schemas["RuleBand"];
 export type Contest = Schemas["MethodContest"];
 export type Decision = Schemas["MethodDecision"];
 export type HandoverOutcome = Schemas["HandoverOutcome"];

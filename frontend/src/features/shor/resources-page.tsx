@@ -1,6 +1,7 @@
 import { Button, Chip, Group, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { Link } from "react-router";
 
+import { useMay } from "@/api/identity";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
 import { Card, Section } from "@/shared/components/section";
@@ -19,21 +20,24 @@ const USUAL = ["RSA-1024", DEFAULT, "RSA-3072", "RSA-4096"].concat(
 
 export default function ResourcesPage() {
   const [params, update] = useUrlState();
+  const mayRun = useMay("member");
   const query = useResources(params.get("target") ?? DEFAULT);
   return (
     <Page
       title="The quantum threat"
       subtitle="What Shor's algorithm would need to break a key, under each published model."
       actions={
-        <Button component={Link} to="/runs/new?workload=shor" variant="default">
-          Run it on a small number
-        </Button>
+        mayRun && (
+          <Button component={Link} to="/runs/new?workload=shor" variant="default">
+            Run it on a small number
+          </Button>
+        )
       }
     >
       <Group gap="xs" role="radiogroup" aria-label="Key">
         <Chip.Group value={query.data?.target.name ?? ""} onChange={(target) => update({ target })}>
           {USUAL.map((name) => (
-            <Chip key={name} value={name}>
+            <Chip variant="outline" key={name} value={name}>
               {name}
             </Chip>
           ))}

@@ -88,9 +88,21 @@ export default function ShorForm({ agents }: FormProps) {
           onChange={(value) => change({ form: value })}
         >
           <Stack gap="xs" my="xs">
-            <Radio value="" label="Automatic" description="Standard up to 21 qubits, then iterative." />
-            <Radio value="standard" label="Standard" description="A qubit for each bit of the phase. Up to 24 qubits, so N up to 255." />
-            <Radio value="iterative" label="Iterative" description="One control qubit, measured and reused. The largest N take minutes." />
+            <Radio
+              value=""
+              label="Automatic"
+              description="Standard up to 21 qubits, then iterative."
+            />
+            <Radio
+              value="standard"
+              label="Standard"
+              description="A qubit for each bit of the phase. Up to 24 qubits, so N up to 255."
+            />
+            <Radio
+              value="iterative"
+              label="Iterative"
+              description="One control qubit, measured and reused. The largest N take minutes."
+            />
           </Stack>
         </Radio.Group>
       </Section>

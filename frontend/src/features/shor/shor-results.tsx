@@ -3,10 +3,12 @@ import { Fragment } from "react";
 import { Link } from "react-router";
 
 import { useMeasurements } from "@/api/get-measurements";
+import { useMay } from "@/api/identity";
 import type { Run } from "@/api/types";
 import { NotMeasured } from "@/shared/components/measurement-parts";
 import { QueryView } from "@/shared/components/query-view";
 import { Card, Section } from "@/shared/components/section";
+import { exact } from "@/shared/lib/format";
 import { withParams } from "@/shared/lib/url-state";
 import type { ResultsProps } from "@/shared/lib/workloads";
 import { placementOf, placementParams } from "@/shared/run-form/placement";
@@ -37,6 +39,7 @@ export default function ShorResults({ run }: ResultsProps<"shor">) {
 
 function Outcomes({ run, row }: { run: Run<"shor">; row: ShorRow }) {
   const { n, shots, counting_qubits, form } = run.spec;
+  const mayRun = useMay("member");
   const otherBase = withParams(new URLSearchParams({ workload: "shor" }), {
     n,
     a: row.suggested_base,
@@ -50,7 +53,7 @@ function Outcomes({ run, row }: { run: Run<"shor">; row: ShorRow }) {
       <Card aria-label="Answer">
         <Verdict row={row} />
         <Group gap="xs" mt="md">
-          {row.suggested_base && (
+          {mayRun && row.suggested_base && (
             <Button component={Link} to={`/runs/new?${otherBase}`}>
               Try a = {row.suggested_base}
             </Button>
@@ -62,7 +65,7 @@ function Outcomes({ run, row }: { run: Run<"shor">; row: ShorRow }) {
       </Card>
       <Section
         title="What the circuit measured"
-        description={`The values gather near multiples of 2^${row.counting_qubits} / ${row.period}, which is how they give the period away.`}
+        description={`The values gather near multiples of ${exact(2 ** row.counting_qubits)} / ${row.period}, which is how they give the period away.`}
       >
         <OutcomeChart row={row} />
       </Section>

@@ -2,7 +2,7 @@ import type { components } from "@/api/schema.gen";
 
 type Schemas = components["schemas"];
 
-export type Outcome = Schemas["ShorOutcome-Output"];
+export type Outcome = Schemas["ShorOutcome"];
 export type Processor = Schemas["Processor"];
 export type ResourceEstimate = Schemas["ResourceEstimate"];
 export type ResourceFigure = Schemas["ResourceFigure"];

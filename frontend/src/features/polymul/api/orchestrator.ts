@@ -1,4 +1,10 @@
-import { keepPreviousData, skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  skipToken,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
 
@@ -9,8 +15,13 @@ const key = (agent: string | undefined, ...rest: unknown[]) => ["orchestrator", 
 export function useOrchestrator(agent: string | undefined) {
   return useQuery({
     queryKey: key(agent),
-    queryFn: agent === undefined ? skipToken : () =>
-      request<Orchestrator>(api.GET("/api/orchestrator/{agent}", { params: { path: { agent } } })),
+    queryFn:
+      agent === undefined
+        ? skipToken
+        : () =>
+            request<Orchestrator>(
+              api.GET("/api/orchestrator/{agent}", { params: { path: { agent } } }),
+            ),
   });
 }
 

@@ -1,5 +1,6 @@
-import { Text } from "@mantine/core";
+import { Box, Text } from "@mantine/core";
 
+import { Caution } from "@/shared/components/notes";
 import { withUnitsAttached } from "@/shared/lib/format";
 
 import type { Summary } from "../types";
@@ -11,6 +12,11 @@ export function Finding({ summary }: { summary: Summary }) {
         {withUnitsAttached(summary.headline ?? "")}
       </Text>
       {summary.parallel_toom_cook && <Text mt="xs">{summary.parallel_toom_cook}</Text>}
+      {summary.caveat && (
+        <Box mt="sm">
+          <Caution>{summary.caveat}</Caution>
+        </Box>
+      )}
     </>
   );
 }

@@ -37,7 +37,7 @@ export function HandoverSection({ agent, degrees }: { agent: string; degrees: nu
     <Section
       title="V2X handovers"
       description="Vehicles pass edge nodes whose load varies. Each product's time is drawn from this agent's samples."
-      actions={<Badge color="yellow">estimated</Badge>}
+      actions={<Badge variant="default">estimated</Badge>}
     >
       <Stack gap="md">
         <Group gap="sm" align="flex-end">
@@ -97,7 +97,10 @@ function Outcomes({ result }: { result: Handovers }) {
             <Detail>
               {Object.entries(method_shares)
                 .sort(([, first], [, second]) => second - first)
-                .map(([method, share]) => `${METHODS[method as FixedMethod].title} ${Math.round(share * 100)}%`)
+                .map(
+                  ([method, share]) =>
+                    `${METHODS[method as FixedMethod].title} ${Math.round(share * 100)}%`,
+                )
                 .join(", ")}
             </Detail>
           </div>
@@ -114,7 +117,7 @@ function Outcomes({ result }: { result: Handovers }) {
           miw={160}
           size="lg"
           radius="xs"
-          color={policy === "orchestrator" ? "indigo" : "gray"}
+          color={policy === "orchestrator" ? "indigo" : "gray.5"}
           value={(mean_ns / longest) * 100}
         />
       ),
@@ -147,7 +150,12 @@ function Outcomes({ result }: { result: Handovers }) {
       <Text fz={17} fw={600} lh={1.35} c="bright">
         {withUnitsAttached(result.headline)}
       </Text>
-      <DataTable label="Policies" columns={columns} items={outcomes} keyOf={(each) => each.policy} />
+      <DataTable
+        label="Policies"
+        columns={columns}
+        items={outcomes}
+        keyOf={(each) => each.policy}
+      />
       <List size="xs" c="dimmed" spacing={2}>
         {result.assumptions.map((each) => (
           <List.Item key={each}>{each}</List.Item>

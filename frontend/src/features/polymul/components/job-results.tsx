@@ -25,7 +25,11 @@ export function JobResults({ contests, rows }: { contests: Contest[]; rows: Meas
   const drawn = contests.flatMap(({ standings }) => standings.map((each) => each.method));
   const charts = [
     { along: "degree" as const, contests: atLoad, title: `By degree, at ${load}% load` },
-    { along: "load_percent" as const, contests: atDegree, title: `By load, at degree ${exact(degree)}` },
+    {
+      along: "load_percent" as const,
+      contests: atDegree,
+      title: `By load, at degree ${exact(degree)}`,
+    },
   ].filter((chart) => chart.contests.length > 1);
   const achieved = load > 0 ? ` The load reached ${contest.achieved_load_percent}%.` : "";
   return (
@@ -46,7 +50,10 @@ export function JobResults({ contests, rows }: { contests: Contest[]; rows: Meas
         />
       </Group>
       {charts.length > 0 && (
-        <Section title="Where the methods cross" description="The cost of one product. Lower is better.">
+        <Section
+          title="Where the methods cross"
+          description="The cost of one product. Lower is better."
+        >
           <Group gap="md" fz="sm" mb="md" style={{ rowGap: 2 }}>
             {ALL_METHODS.filter((method) => drawn.includes(method)).map((method) => (
               <MethodKey key={method} method={method} />

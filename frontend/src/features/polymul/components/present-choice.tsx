@@ -15,7 +15,13 @@ export function PresentChoice({ agent }: { agent: string }) {
   return (
     <Section title="Right now" description="What the API answers at this agent's present load.">
       <Group align="flex-end" gap="lg">
-        <NumberInput label="For degree" w={120} allowDecimal={false} value={degree} onChange={setDegree} />
+        <NumberInput
+          label="For degree"
+          w={120}
+          allowDecimal={false}
+          value={degree}
+          onChange={setDegree}
+        />
         {error && <Text c="dimmed">{capitalised(error.message)}.</Text>}
         {!error && data && (
           <div>

@@ -1,4 +1,12 @@
-import { Button, CloseButton, Divider, Group, NativeSelect, NumberInput, Stack } from "@mantine/core";
+import {
+  Button,
+  CloseButton,
+  Divider,
+  Group,
+  NativeSelect,
+  NumberInput,
+  Stack,
+} from "@mantine/core";
 import { Fragment } from "react";
 
 import { FIXED_METHODS, isParallel, METHODS } from "../methods";
@@ -39,7 +47,12 @@ export function RuleEditor({ table, freeCores, onChange }: Props) {
                 <Button variant="subtle" size="xs" onClick={() => replace(index, band, middle)}>
                   Split band
                 </Button>
-                <Button variant="subtle" size="xs" disabled={position === 0} onClick={() => replace(index)}>
+                <Button
+                  variant="subtle"
+                  size="xs"
+                  disabled={position === 0}
+                  onClick={() => replace(index)}
+                >
                   Remove band
                 </Button>
               </Group>
@@ -89,7 +102,9 @@ function Steps({ band, onChange }: { band: Band; onChange: (band: Band) => void 
               replace(index, { ...step, method: currentTarget.value as FixedMethod })
             }
           />
-          {index > 0 && <CloseButton aria-label="Remove this threshold" onClick={() => replace(index)} />}
+          {index > 0 && (
+            <CloseButton aria-label="Remove this threshold" onClick={() => replace(index)} />
+          )}
         </Group>
       ))}
       <Button variant="subtle" size="xs" onClick={() => onChange({ ...band, steps: added })}>

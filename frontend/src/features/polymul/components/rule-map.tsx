@@ -89,7 +89,7 @@ function Areas({ areas }: { areas: Region[] }) {
     const [left = 0, right = 0] = degrees.map((each) => x(each));
     const [bottom = 0, top = 0] = loads.map((each) => y(each));
     const { title } = METHODS[method];
-    const fits = right - left > title.length * LABEL_WIDTH_PER_LETTER && bottom - top > 24;
+    const fits = right - left > title.length * LABEL_WIDTH_PER_LETTER && bottom - top > 36;
     return (
       <g key={`${degrees[0]} ${loads[0]}`}>
         <rect
@@ -103,7 +103,14 @@ function Areas({ areas }: { areas: Region[] }) {
           <title>{`${title}, from ${loads[0]}% to ${loads[1]}% load`}</title>
         </rect>
         {fits && (
-          <text x={(left + right) / 2} y={top + 21} textAnchor="middle" fontSize={12} fontWeight={600} fill={INK}>
+          <text
+            x={(left + right) / 2}
+            y={top + 23}
+            textAnchor="middle"
+            fontSize={12}
+            fontWeight={600}
+            fill={INK}
+          >
             {title}
           </text>
         )}
@@ -120,7 +127,14 @@ function Points({ contests, freeCores }: Omit<Props, "table">) {
     if (!best) return null;
     const fastest = `${METHODS[best.method].title} was fastest, at ${duration(best.cost_ns)}`;
     return (
-      <circle key={`${degree} ${load_percent}`} cx={x(degree)} cy={y(load_percent)} r={3.5} fill={INK} stroke={PAPER}>
+      <circle
+        key={`${degree} ${load_percent}`}
+        cx={x(degree)}
+        cy={y(load_percent)}
+        r={3.5}
+        fill={INK}
+        stroke={PAPER}
+      >
         <title>{`Degree ${exact(degree)}, ${load_percent}% load: ${fastest}`}</title>
       </circle>
     );

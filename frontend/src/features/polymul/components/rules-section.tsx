@@ -2,6 +2,7 @@ import { Anchor, Badge, Button, Group, Stack, Text } from "@mantine/core";
 import { Fragment, useState } from "react";
 import { Link } from "react-router";
 
+import { useMay } from "@/api/identity";
 import { Failure } from "@/shared/components/query-view";
 import { Section } from "@/shared/components/section";
 import { when } from "@/shared/lib/format";
@@ -17,6 +18,7 @@ import { RuleMap } from "./rule-map";
 export function RulesSection({ view, rules }: { view: Orchestrator; rules: RuleTable }) {
   const [params, update] = useUrlState();
   const [draft, setDraft] = useState<RuleTable | null>(null);
+  const mayEdit = useMay("member");
   const save = useSaveRules(view.agent);
   const cores = distinct(rules.bands.map((band) => band.free_cores));
   const freeCores = picked(cores, params.get("cores"), cores.at(-1));
@@ -59,7 +61,10 @@ export function RulesSection({ view, rules }: { view: Orchestrator; rules: RuleT
         {save.error && <Failure title="The rules were not changed" error={save.error} />}
         {draft ? (
           <Group gap="xs">
-            <Button loading={save.isPending} onClick={() => save.mutate(draft, { onSuccess: close })}>
+            <Button
+              loading={save.isPending}
+              onClick={() => save.mutate(draft, { onSuccess: close })}
+            >
               Save the override
             </Button>
             <Button variant="default" onClick={close}>
@@ -68,12 +73,17 @@ export function RulesSection({ view, rules }: { view: Orchestrator; rules: RuleT
           </Group>
         ) : (
           <Group gap="xs">
-            <Button variant="default" onClick={() => setDraft(rules)}>
+            <Button variant="default" disabled={!mayEdit} onClick={() => setDraft(rules)}>
               Edit the thresholds
             </Button>
             {view.overridden_at && (
               <>
-                <Button variant="default" loading={save.isPending} onClick={() => save.mutate(null)}>
+                <Button
+                  variant="default"
+                  disabled={!mayEdit}
+                  loading={save.isPending}
+                  onClick={() => save.mutate(null)}
+                >
                   Restore the measured rules
                 </Button>
                 <Badge color="orange">Overridden</Badge>

@@ -63,7 +63,12 @@ export function OutcomeTable({ row }: { row: ShorRow }) {
   const shots = row.shots - shown.reduce((sum, each) => sum + each.count, 0);
   return (
     <>
-      <DataTable label="Outcomes" columns={columns(row)} items={shown} keyOf={(each) => each.value} />
+      <DataTable
+        label="Outcomes"
+        columns={columns(row)}
+        items={shown}
+        keyOf={(each) => each.value}
+      />
       {others > 0 && (
         <Group mt="sm" justify="space-between">
           <Text size="sm" c="dimmed">

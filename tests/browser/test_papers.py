@@ -1,0 +1,49 @@
+"""Shor's algorithm, the resource estimator and the orchestrator, as a person uses them."""
+
+from playwright.sync_api import expect
+
+
+def test_from_an_unlucky_base_to_the_factors_and_on_to_an_override(page, server, console_errors):
+    page.goto("/runs/new?workload=shor&n=49")
+    number, run = (
+        page.get_by_label("Number to factor"),
+        page.get_by_role("button", name="Run", exact=True),
+    )
+    run.click()
+    expect(page.get_by_role("alert").last).to_contain_text("49 is a prime power")
+    assert "422" in console_errors.pop()  # Chromium logs the refusal.
+
+    number.fill("21")
+    page.get_by_label("Base, a").fill("4")
+    run.click()
+    answer = page.get_by_role("region", name="Answer")
+    expect(answer).to_contain_text("The base 4 is unlucky")
+    page.get_by_role("link", name="Try a = 2").click()
+    run.click()
+    expect(answer).to_contain_text("21 = 3 × 7")
+    expect(answer).to_contain_text("Exact theory32.2%")
+    expect(page.get_by_role("img", name="Histogram")).to_contain_text("gives 3 × 7")
+    outcomes = page.get_by_role("table", name="Outcomes")
+    expect(outcomes.get_by_role("row").filter(has_text="0.1670")).to_contain_text("6yes3 × 7")
+
+    page.get_by_role("link", name="What RSA-2048 would take").click()
+    expect(page.get_by_role("list", name="Qubits, physical")).to_contain_text("20 million")
+    expect(page.get_by_role("list", name="Qubits, logical")).not_to_contain_text("Condor")
+
+    page.goto("/runs/new?workload=polymul&degrees=821,2048&loads=0,50&iterations=30&repetitions=3")
+    run.click()
+    expect(page.get_by_role("table", name="Methods").locator("tbody tr")).to_have_count(9)
+    page.get_by_role("link", name="See the orchestrator's rules").click()
+    expect(answer).to_contain_text("Parallel Toom-Cook")
+    expect(page.get_by_role("table", name="Policies").locator("tbody tr")).to_have_count(4)
+
+    page.get_by_role("button", name="Edit the thresholds").click()
+    page.get_by_role("group", name="Band 1", exact=True).get_by_label("Use").first.select_option(
+        "ntt"
+    )
+    page.get_by_role("button", name="Save the override").click()
+    expect(page.get_by_text("Overridden")).to_be_visible()
+    expect(page.get_by_role("img", name="Map of the rules")).to_contain_text("NTT, from 0%")
+    [agent] = server.get("/agents")
+    decision = server.get(f"/orchestrator/{agent['name']}/decision", degree=1, load=0)
+    assert (decision["method"], decision["overridden"]) == ("ntt", True)
