@@ -32,7 +32,7 @@ def run() -> Iterator[Result]:
         f"under {duration(MOST_NS_AT_821)}",
         best.cost_ns < MOST_NS_AT_821,
     )
-    for caveat in filter(None, (summarise(each).caveat for each in (rows, held_out))):
+    for caveat in summarise(rows).caveats + summarise(held_out).caveats:
         print(f"       {caveat}")
     settings = defaultdict(list)
     for row in held_out:

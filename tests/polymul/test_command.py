@@ -55,6 +55,7 @@ def test_every_method_is_timed_and_its_results_can_be_rules(tmp_path):
         low, high = (1, 52) if row["load_percent"] else (0, 0)
         assert low <= row["achieved_load_percent"] <= high
     assert spec_from(rules=saved).rules.bands
+    assert "timed too briefly" in done.stdout
 
 
 @two_cores

@@ -2,7 +2,6 @@ import pytest
 
 from pqlab_core.measurement import Samples
 from pqlab_core.protocol import Hello, RowUpdate, Upload
-from tests.backend.conftest import api, app  # noqa: F401
 from tests.polymul.synthetic import rows
 from tests.support.scripted_agent import ScriptedAgent
 
@@ -10,7 +9,7 @@ POOL = "toom4-parallel"
 
 
 @pytest.fixture
-def lab(app):  # noqa: F811
+def lab(app):
     agent = ScriptedAgent(app, "lab")
     agent.host = agent.host.model_copy(update={"logical_cores": 4})
     hello = Hello(host=agent.host, implementations=[], workloads=["polymul"])
@@ -18,13 +17,8 @@ def lab(app):  # noqa: F811
     return agent
 
 
-@pytest.fixture
-def http(api):  # noqa: F811
-    return api
-
-
-def measure(http, agent, measured, outcome="finished"):
-    run = http.post("/runs", json={"spec": {"workload": "polymul"}}).raise_for_status().json()
+def measure(api, agent, measured, outcome="finished"):
+    run = api.post("/runs", json={"spec": {"workload": "polymul"}}).raise_for_status().json()
     job = run["jobs"][0]["id"]
     agent.claim(job).raise_for_status()
     updates = [
@@ -37,69 +31,69 @@ def measure(http, agent, measured, outcome="finished"):
     return run["id"]
 
 
-def decide(http, **query):
-    return http.get("/orchestrator/lab/decision", params={"degree": 8192, **query})
+def decide(api, **query):
+    return api.get("/orchestrator/lab/decision", params={"degree": 8192, **query})
 
 
-def test_the_decision_follows_the_agents_present_load(http, lab):
-    assert "no rules yet" in decide(http, load=0).json()["detail"]
-    run = measure(http, lab, rows(degrees=[512, 8192]))
-    assert "has not reported its load" in decide(http).json()["detail"]
+def test_the_decision_follows_the_agents_present_load(api, lab):
+    assert "no rules yet" in decide(api, load=0).json()["detail"]
+    run = measure(api, lab, rows(degrees=[512, 8192]))
+    assert "has not reported its load" in decide(api).json()["detail"]
     # Three quarters of the machine is all of the three cores that a pool would borrow.
     for reported, spread, method, threads in ((15, 20, POOL, 4), (75, 100, "karatsuba", 1)):
         lab.beat(load_percent=reported).raise_for_status()
-        answer = decide(http).json()
+        answer = decide(api).json()
         assert (answer["load_percent"], answer["method"], answer["threads"]) == (
             spread,
             method,
             threads,
         )
         assert not answer["extrapolated"]
-    assert decide(http, load=0, free_cores=1).json()["method"] == "karatsuba"
-    assert decide(http, degree=60_000).json()["extrapolated"]
-    assert decide(http, load=101).status_code == 422
-    assert http.get("/orchestrator/nobody").status_code == 404
+    assert decide(api, load=0, free_cores=1).json()["method"] == "karatsuba"
+    assert decide(api, degree=60_000).json()["extrapolated"]
+    assert decide(api, load=101).status_code == 422
+    assert api.get("/orchestrator/nobody").status_code == 404
 
-    [summary] = http.get(f"/runs/{run}/polymul").json()
+    [summary] = api.get(f"/runs/{run}/polymul").json()
     assert len(summary["contests"]) == 10
-    road = http.get("/orchestrator/lab/handovers", params={"degree": 8192}).json()
+    road = api.get("/orchestrator/lab/handovers", params={"degree": 8192}).json()
     assert (road["evidence"], road["handovers"], len(road["outcomes"])) == ("estimated", 8000, 4)
-    assert "it has 512, 8192" in http.get("/orchestrator/lab/handovers").json()["detail"]
+    assert "it has 512, 8192" in api.get("/orchestrator/lab/handovers").json()["detail"]
 
 
-def test_an_override_stands_until_it_is_removed(http, lab):
-    measure(http, lab, rows(degrees=[8192]))
-    table = http.get("/orchestrator/lab").json()["rules"]
+def test_an_override_stands_until_it_is_removed(api, lab):
+    measure(api, lab, rows(degrees=[8192]))
+    table = api.get("/orchestrator/lab").json()["rules"]
     table["bands"][-1]["steps"][-1]["from_load"] = 20
-    http.put("/orchestrator/lab/rules", json=table).raise_for_status()
-    measure(http, lab, rows(degrees=[8192]))
-    answer = decide(http, load=22).json()
+    api.put("/orchestrator/lab/rules", json=table).raise_for_status()
+    measure(api, lab, rows(degrees=[8192]))
+    answer = decide(api, load=22).json()
     assert (answer["method"], answer["overridden"]) == ("karatsuba", True)
-    answer = decide(http, load=22, current=POOL).json()
+    answer = decide(api, load=22, current=POOL).json()
     assert (answer["method"], answer["held"]) == (POOL, True)
 
     assert (
-        http.put("/orchestrator/lab/rules", json={"bands": table["bands"][1:]}).status_code == 422
+        api.put("/orchestrator/lab/rules", json={"bands": table["bands"][1:]}).status_code == 422
     )
-    assert http.get("/orchestrator/lab").json()["rules"] == table
-    restored = http.delete("/orchestrator/lab/rules").json()
+    assert api.get("/orchestrator/lab").json()["rules"] == table
+    restored = api.delete("/orchestrator/lab/rules").json()
     assert restored["rules"] == restored["derived"] != table
-    assert decide(http, load=40).json()["method"] == POOL
+    assert decide(api, load=40).json()["method"] == POOL
 
 
-def test_rules_rest_on_the_fullest_finished_run_and_of_equals_the_newest(http, lab):
-    measure(http, lab, rows(degrees=[8192]))
-    slow_pool = measure(http, lab, rows(degrees=[8192], wake_ns=1e7))
-    measure(http, lab, rows(degrees=[8192], loads=[0]))
-    measure(http, lab, rows(degrees=[8192]), outcome="cancelled")
-    view = http.get("/orchestrator/lab").json()
+def test_rules_rest_on_the_fullest_finished_run_and_of_equals_the_newest(api, lab):
+    measure(api, lab, rows(degrees=[8192]))
+    slow_pool = measure(api, lab, rows(degrees=[8192], wake_ns=1e7))
+    measure(api, lab, rows(degrees=[8192], loads=[0]))
+    measure(api, lab, rows(degrees=[8192]), outcome="cancelled")
+    view = api.get("/orchestrator/lab").json()
     assert view["run_ids"] == [slow_pool]
     assert "never wins" in view["summary"]["parallel_toom_cook"]
-    assert decide(http, load=0).json()["method"] == "karatsuba"
+    assert decide(api, load=0).json()["method"] == "karatsuba"
 
 
-def test_the_resource_estimator_answers(http):
+def test_the_resource_estimator_answers(api):
     assert (
-        http.get("/quantum/resources", params={"target": "Ed25519"}).json()["target"]["bits"] == 255
+        api.get("/quantum/resources", params={"target": "Ed25519"}).json()["target"]["bits"] == 255
     )
-    assert http.get("/quantum/resources", params={"target": "ML-DSA-65"}).status_code == 422
+    assert api.get("/quantum/resources", params={"target": "ML-DSA-65"}).status_code == 422

@@ -101,10 +101,10 @@ def test_the_summary_says_where_parallel_toom_cook_wins_or_that_it_never_does():
 
 def test_the_summary_warns_of_other_work():
     measured = rows(degrees=[512])
-    assert summarise(measured).caveat is None
+    assert summarise(measured).caveats == []
     for each in measured:
         each.repetitions[0].other_load = 0.8
-    assert "0.8 cores busy" in summarise(measured).caveat
+    assert "0.8 cores busy" in summarise(measured).caveats[0]
 
 
 def drive(table, **scenario):

@@ -16,7 +16,7 @@ def print_results(document: ResultDocument) -> None:
     rows = [row for row in document.measurements if isinstance(row, PolymulRow)]
     summary = summarise(rows)
     by_key = {(row.degree, row.load_percent, row.method, row.threads): row for row in rows}
-    print(*filter(None, (summary.headline, summary.parallel_toom_cook, summary.caveat)), sep="\n")
+    print(*filter(None, (summary.headline, summary.parallel_toom_cook, *summary.caveats)), sep="\n")
     for contest in summary.contests:
         print(f"\n{_setting(contest)}, against {contest.baseline}:")
         lines = [

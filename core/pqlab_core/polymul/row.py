@@ -10,6 +10,8 @@ from pqlab_core.model import Name, Text
 from pqlab_core.polymul.methods import FixedMethod, Method, modulus_for
 
 METHOD_VERSION = 1
+# The code of a warning: a pool under load was timed too briefly to meet the load.
+SHORT_BLOCKS = "short_blocks"
 
 
 class PolymulRow(Measurement):

@@ -1,7 +1,7 @@
 """What a set of rows says: the fastest method at each degree and load, and whether pools pay."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from pydantic import Field
@@ -16,7 +16,7 @@ from pqlab_core.polymul.methods import (
     is_parallel,
     title_of,
 )
-from pqlab_core.polymul.row import PolymulRow
+from pqlab_core.polymul.row import SHORT_BLOCKS, PolymulRow
 from pqlab_core.units import duration, significant
 
 PAPER_DEGREE = 821
@@ -55,7 +55,7 @@ class MethodContest(Record):
 class PolymulSummary(Record):
     headline: str | None
     parallel_toom_cook: str | None = Field(description="Where it wins, or that it never does.")
-    caveat: str | None
+    caveats: list[str]
     contests: list[MethodContest]
 
 
@@ -69,7 +69,7 @@ def summarise(rows: Iterable[PolymulRow]) -> PolymulSummary:
     return PolymulSummary(
         headline=_headline(contests) if contests else None,
         parallel_toom_cook=_where_it_wins(contests, PARALLEL_TOOM_COOK),
-        caveat=_disturbance([row for group in groups.values() for row in group]),
+        caveats=list(_caveats([row for group in groups.values() for row in group])),
         contests=contests,
     )
 
@@ -115,16 +115,20 @@ def _headline(contests: Sequence[MethodContest]) -> str:
     return f"{where}, {name} takes {time}{', and no method is clearly faster' if settled else ''}."
 
 
-def _disturbance(rows: Sequence[PolymulRow]) -> str | None:
+def _caveats(rows: Sequence[PolymulRow]) -> Iterator[str]:
     loads = [
         each.other_load for row in rows for each in row.repetitions if each.other_load is not None
     ]
-    if not loads or (mean := fmean(loads)) <= DISTURBING_LOAD:
-        return None
-    return (
-        f"Other work kept {mean:.1f} cores busy meanwhile, on top of the load asked for. That "
-        "counts against the parallel methods; measure again when the machine is quiet."
-    )
+    if loads and (mean := fmean(loads)) > DISTURBING_LOAD:
+        yield (
+            f"Other work kept {mean:.1f} cores busy meanwhile, on top of the load asked for. That "
+            "counts against the parallel methods; measure again when the machine is quiet."
+        )
+    if any(warning.code == SHORT_BLOCKS for row in rows for warning in row.warnings):
+        yield (
+            "Some parallel methods were timed too briefly to meet the load often, which flatters "
+            "them; measure again with the iteration count unset."
+        )
 
 
 def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMethod]) -> str | None:

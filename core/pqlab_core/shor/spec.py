@@ -74,7 +74,7 @@ class ShorSpec(WorkloadSpec):
 
     @property
     def title(self) -> str:
-        return f"Shor's algorithm: N = {self.n}, a = {self.a}"
+        return f"Shor's algorithm on {self.n}, base {self.a}"
 
     @property
     def row_count(self) -> int:

@@ -27,6 +27,8 @@ WARM_UP_NS = 200_000
 CONTENDED_BLOCK_NS = 12_000_000
 CONTENDED_WARM_UP_NS = 4_000_000
 CONTENDED_BLOCK_SAMPLES = 6000
+# From here up, a block of schoolbook products can pass for a hang on a small board.
+SLOW_DEGREE = 16_384
 # Shared among the rows, so that a repetition fits in one upload.
 SAMPLES_PER_REPETITION = 4_000_000
 
@@ -82,6 +84,7 @@ class Repetitions:
         try:
             outcome = engine.request(
                 "polymul",
+                max(1, first.degree / SLOW_DEGREE) ** 2,
                 ring={"degree": first.degree, "modulus": first.modulus},
                 cores=self.placement.cores,
                 load_percent=first.load_percent,

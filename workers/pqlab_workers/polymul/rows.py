@@ -12,7 +12,7 @@ from pqlab_core.host import Host
 from pqlab_core.measurement import NoiseWarning, RepetitionSummary, Samples, Status, StopReason
 from pqlab_core.noise import noise_warnings
 from pqlab_core.polymul.methods import is_parallel, title_of
-from pqlab_core.polymul.row import PolymulRow
+from pqlab_core.polymul.row import SHORT_BLOCKS, PolymulRow
 from pqlab_core.protocol import RowUpdate
 from pqlab_core.units import duration
 
@@ -82,14 +82,14 @@ class GrowingRow:
         if stalls_by_design and (timed := summary.mean * summary.n / len(means)) < SHORT_NS:
             row.warnings.append(
                 NoiseWarning(
-                    code="short_blocks",
+                    code=SHORT_BLOCKS,
                     evidence=f"The pool ran for {duration(timed)} a repetition, too short to meet "
                     "the load often, so its cost may be too low.",
                     remedy="Leave the iteration count unset, or raise it.",
                 )
             )
         for warning in row.warnings:  # This workload has no time cap to raise.
-            warning.remedy = warning.remedy.replace("the time cap or ", "")
+            warning.remedy = warning.remedy.replace("time cap or the iteration count", "repetitions")
         return row
 
     def without_time(self, status: Status, reason: str) -> RowUpdate:

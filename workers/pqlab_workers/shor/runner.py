@@ -9,6 +9,7 @@ from pqlab_core.shor.row import ShorRow, blank_row
 from pqlab_core.shor.spec import ShorSpec
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import Engine, EngineError
+from pqlab_workers.machine.suspend import SuspendWatch
 from pqlab_workers.shor.capability import qiskit_capability
 
 # The iterative form is simulated shot by shot, so it goes in batches to show progress.
@@ -22,10 +23,13 @@ def run_shor(spec: ShorSpec, context: JobContext) -> None:
     if not qiskit.available:
         row.status, row.error = "unsupported", f"{qiskit.detail}. {qiskit.remedy}"
     else:
+        suspend = SuspendWatch()
         try:
             row = _simulated(spec, context)
         except EngineError as error:
             row.status, row.error = "failed", f"The simulator failed: {error}"[:1000]
+        if slept := suspend.reason_to_fail():
+            row = blank_row(spec).model_copy(update={"status": "failed", "error": slept})
     context.on_rows([RowUpdate(sequence=0, row=row)])
 
 

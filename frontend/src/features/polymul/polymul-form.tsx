@@ -111,7 +111,7 @@ export default function PolymulForm({ agents }: FormProps) {
           error={problems.methods}
           onChange={(chosen) => change({ method: chosen.length > 0 ? chosen : [""] })}
         >
-          <SimpleGrid cols={{ base: 2, sm: 5 }} spacing="sm" mb="xs">
+          <SimpleGrid cols={{ base: 2, sm: 5 }} spacing={4} verticalSpacing="sm" mb="xs">
             {ALL_METHODS.map((method) => (
               <Checkbox key={method} value={method} label={METHODS[method].title} />
             ))}

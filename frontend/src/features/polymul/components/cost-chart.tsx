@@ -3,11 +3,11 @@ import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts"
 
 import { logAxis } from "@/shared/lib/axis";
 import { GRID, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
-import { duration, durationTick, exact } from "@/shared/lib/format";
+import { duration, durationTick, exact, significant } from "@/shared/lib/format";
 import { grouped } from "@/shared/lib/lists";
 
 import { contenderTitle, METHODS } from "../methods";
-import type { Contest } from "../types";
+import type { Contest, Standing } from "../types";
 import { dashesOf } from "./method-key";
 
 interface Props {
@@ -17,17 +17,18 @@ interface Props {
 
 export function CostChart({ contests, along }: Props) {
   const { ref, width } = useElementSize();
+  const byDegree = along === "degree";
+  // Times span decades across degrees, and would hide the crossings that ratios show.
+  const height = (each: Standing) => (byDegree ? each.ratio : each.cost_ns);
   const standings = contests.flatMap((contest) => contest.standings);
   const data = contests.map((contest) => ({
     at: contest[along],
-    ...Object.fromEntries(contest.standings.map((each) => [contenderTitle(each), each.cost_ns])),
+    ...Object.fromEntries(contest.standings.map((each) => [contenderTitle(each), height(each)])),
   }));
   const positions = data.map(({ at }) => at);
-  const byDegree = along === "degree";
   const across = byDegree
     ? logAxis(positions, width / 90)
     : { domain: [-3, 103], ticks: [0, 25, 50, 75, 100] };
-  const costs = standings.map((each) => each.cost_ns);
   return (
     <div ref={ref} role="img" aria-label={`Cost against ${byDegree ? "degree" : "load"}`}>
       <LineChart
@@ -48,14 +49,14 @@ export function CostChart({ contests, along }: Props) {
         />
         <YAxis
           {...NUMBER_AXIS}
-          {...logAxis(costs, 7)}
+          {...logAxis(standings.map(height), 7)}
           width={76}
-          tickFormatter={durationTick}
-          label={yTitle("Cost (log scale)")}
+          tickFormatter={byDegree ? (ratio: number) => `${exact(ratio)}×` : durationTick}
+          label={yTitle(byDegree ? "Over the best sequential (log scale)" : "Cost (log scale)")}
         />
         <Tooltip
           isAnimationActive={false}
-          formatter={(ns) => duration(Number(ns))}
+          formatter={(value) => (byDegree ? `${significant(Number(value))}×` : duration(Number(value)))}
           labelFormatter={(at) => (byDegree ? `Degree ${exact(Number(at))}` : `${at}% load`)}
           itemSorter={(item) => Number(item.value)}
           contentStyle={{ background: PAPER, borderColor: GRID, fontSize: 12 }}

@@ -12,11 +12,5 @@ export function Finding({ summary }: { summary: Summary }) {
         {withUnitsAttached(summary.headline ?? "")}
       </Text>
       {summary.parallel_toom_cook && <Text mt="xs">{summary.parallel_toom_cook}</Text>}
-      {summary.caveat && (
-        <Box mt="sm">
-          <Caution>{summary.caveat}</Caution>
-        </Box>
-      )}
-    </>
-  );
-}
+{summary.caveats.map((caveat) => <Box key={caveat} mt="sm"><Caution>{caveat}</Caution></Box>)}
+</>);}
