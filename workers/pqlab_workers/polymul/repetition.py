@@ -12,6 +12,7 @@ from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.rules import RuleTable
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import Engine, EngineError
+from pqlab_workers.polymul.bystanders import BystanderWatch
 from pqlab_workers.polymul.placement import Placement
 from pqlab_workers.polymul.rows import GrowingRow
 from pqlab_workers.primitives.schedule import share
@@ -26,6 +27,8 @@ WARM_UP_NS = 200_000
 CONTENDED_BLOCK_NS = 12_000_000
 CONTENDED_WARM_UP_NS = 4_000_000
 CONTENDED_BLOCK_SAMPLES = 6000
+# From here up, a block of schoolbook products can pass for a hang on a small board.
+SLOW_DEGREE = 16_384
 # Shared among the rows, so that a repetition fits in one upload.
 SAMPLES_PER_REPETITION = 4_000_000
 
@@ -54,14 +57,18 @@ class Repetitions:
             by_setting[growing.row.degree, growing.row.load_percent].append(growing)
         groups = self.rng.sample(list(by_setting.values()), len(by_setting))
         replies, most = [], SAMPLES_PER_REPETITION // (BLOCKS * len(rows))
+        bystanders = BystanderWatch()
         with Engine("engine", self.context.settings.hang_seconds, self.context.cancel) as engine:
             for done, group in enumerate(groups):
                 report(done / len(groups))
                 replies.append(self._alternate(engine, group, samples, most))
+        other_load = bystanders.cores_busy()
         for group, (turns, outcome) in zip(groups, replies, strict=True):
             for growing in group:
                 blocks = zip(turns, outcome["blocks"], strict=True)
-                growing.add([block for owner, block in blocks if owner is growing], outcome)
+                growing.add(
+                    [block for owner, block in blocks if owner is growing], outcome, other_load
+                )
 
     def _alternate(
         self, engine: Engine, group: list[GrowingRow], samples: int | None, most: int
@@ -77,6 +84,7 @@ class Repetitions:
         try:
             outcome = engine.request(
                 "polymul",
+                max(1, first.degree / SLOW_DEGREE) ** 2,
                 ring={"degree": first.degree, "modulus": first.modulus},
                 cores=self.placement.cores,
                 load_percent=first.load_percent,
