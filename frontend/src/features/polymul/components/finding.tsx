@@ -1,5 +1,6 @@
-import { Text } from "@mantine/core";
+import { Box, Text } from "@mantine/core";
 
+import { Caution } from "@/shared/components/notes";
 import { withUnitsAttached } from "@/shared/lib/format";
 
 import type { Summary } from "../types";
@@ -11,6 +12,5 @@ export function Finding({ summary }: { summary: Summary }) {
         {withUnitsAttached(summary.headline ?? "")}
       </Text>
       {summary.parallel_toom_cook && <Text mt="xs">{summary.parallel_toom_cook}</Text>}
-    </>
-  );
-}
+{summary.caveats.map((caveat) => <Box key={caveat} mt="sm"><Caution>{caveat}</Caution></Box>)}
+</>);}
