@@ -82,7 +82,7 @@ def rate_meter(kex: str, sig: str) -> Iterator[Callable[[], float]]:
         with s_server(folder, "-www", "-tls1_3", "-groups", kex, "-num_tickets", "0") as port:
             command = [str(program()), "s_time", "-connect", f"127.0.0.1:{port}", "-new"]
             command += ["-time", "2", "-verify", "3", "-CAfile", "root.pem"]
-            command += ["-no-CApath", "-no-CAstore"]
+            command += ["-no-CApath", "-no-CAstore", "-ciphersuites", "TLS_AES_128_GCM_SHA256"]
 
             def rate() -> float:
                 # Its own figure divides by CPU time, and its real time is in whole seconds.

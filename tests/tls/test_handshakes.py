@@ -74,6 +74,12 @@ def test_a_row_agrees_with_its_samples():
     assert (row.emulation, row.emulator_cpu_ns, row.is_final) == (None, None, True)
 
 
+def test_with_no_payload_a_connection_ends_at_its_handshake():
+    row = row_of(payloads_bytes=[0], handshakes=20)
+    assert (row.completed, row.download, row.client_total_bytes) == (20, None, row.client_bytes)
+    assert row.server_cpu_ns > 0 and "download" in row.missing
+
+
 def test_each_level_of_the_chain_has_its_own_algorithm():
     bare = row_of(intermediates=0)
     mixed = row_of(intermediates=2, root_sig=SPHINCS, intermediate_sigs=["ML-DSA-44", "Ed25519"])

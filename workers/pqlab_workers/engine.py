@@ -88,6 +88,13 @@ class Engine:
         with suppress(BrokenPipeError), self._process:
             pass  # Leaving the block closes the pipes and reaps the process.
 
+    def follow_affinity(self) -> None:
+        """Gives the process the cores that the calling thread has now."""
+        if sys.platform == "linux":
+            with suppress(OSError):  # If it has died, the next request says how.
+                for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
+                    os.sched_setaffinity(int(thread.name), os.sched_getaffinity(0))
+
     def request(
         self,
         name: str,

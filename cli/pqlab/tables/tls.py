@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from pqlab.tables import print_table
 from pqlab_core.tls.analysis import analyse
+from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES
 from pqlab_core.tls.quantities import size_text
 from pqlab_core.tls.row import Site, TlsRow
-from pqlab_core.tls.spec import LONG_DOWNLOAD_BYTES
 from pqlab_core.tls.sweeps import clients_text
 from pqlab_core.tls.views import TlsAnalysis, TlsEntry, TlsScenario
 from pqlab_core.units import duration, significant

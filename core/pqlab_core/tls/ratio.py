@@ -4,8 +4,9 @@ import math
 
 from pqlab_core import stats
 from pqlab_core.compare.ratio import UNPAIRED_MARGIN, Ratio, verdict_of
+from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES
 from pqlab_core.tls.row import Measure, TlsRow
-from pqlab_core.tls.spec import HANDSHAKES_UNDER_LOSS, LONG_DOWNLOAD_BYTES
+from pqlab_core.tls.spec import HANDSHAKES_UNDER_LOSS
 from pqlab_core.tls.timing import Statistic
 
 # Times leave out the connections that failed, which were the slowest.

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pqlab_core import catalog
 from pqlab_core.errors import InputError
 from pqlab_core.spec import WorkloadSpec, within
-from pqlab_core.tls.cell import Cell, Network
+from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES, Cell, Network
 from pqlab_core.tls.links import PROFILES, Link, resolve_link
 from pqlab_core.tls.target import Target
 
@@ -29,8 +29,6 @@ DEFAULT_PAYLOAD_BYTES = 244
 DEFAULT_SECONDS = 900
 # Loss strikes few handshakes, so it takes this many to see its cost.
 HANDSHAKES_UNDER_LOSS = 1_000
-# A download this long meets many losses, so fewer downloads will do.
-LONG_DOWNLOAD_BYTES = 100_000
 
 LINK_EMULATION = "link-emulation"
 TLS_SERVING = "tls-serving"

@@ -57,6 +57,8 @@ class OwnServer:
         row.congestion = serving.congestion
         on_loopback = serving.address.is_loopback and not serving.link
         samples = rows.add_figures(row, cell, totals, far.server, on_loopback)
+        if not cell.downloads:
+            row.missing |= dict.fromkeys(("first_byte", "download"), "There was no payload.")
         if near.link:
             add_emulation(row, totals, far.server, near.link, far.link if remote else None)
         if remote and row.status == "failed" and not totals.completed:
@@ -104,7 +106,7 @@ class OwnServer:
             groups=[station.group(cell.kex)],
             trust=station.trust([server.root], cell.chain, schemes),
             identity=own and own.name,
-            http_request=_REQUEST,
+            http_request=_REQUEST if cell.downloads else None,
             most_body_bytes=cell.payload_bytes,
             polite=False,
             expected={

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from pqlab_core.errors import InputError
 from pqlab_core.measurement import Samples
@@ -13,6 +14,7 @@ from pqlab_core.tls.row import TlsRow
 from pqlab_core.tls.spec import TlsSpec
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import EngineError, UnsupportedError
+from pqlab_workers.machine.cores import on_one_core
 from pqlab_workers.machine.suspend import SuspendWatch
 from pqlab_workers.tls import addresses, site
 from pqlab_workers.tls.own_server import OwnServer
@@ -97,7 +99,9 @@ class _Run:
             turn.on_progress(0)
             row.timeout_seconds = turn.timeout_seconds
             try:
-                samples = measure(turn, row)
+                # Waking an idle core for each flight would add its own time, and vary.
+                with on_one_core() if turn.cell.takes_turns else nullcontext():
+                    samples = measure(turn, row)
             except EngineError as error:
                 self._station.abandon()
                 unsupported = isinstance(error, UnsupportedError)

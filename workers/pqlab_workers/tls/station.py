@@ -44,6 +44,7 @@ class Station:
         """`seconds` is how long the step may rightly go without progress."""
         hang = self._settings.hang_seconds
         self._engine = self._engine or Engine("engine", hang, self._cancel, self._arguments)
+        self._engine.follow_affinity()
         try:
             return self._engine.request("tls", 1 + seconds / hang, on_progress, step=step, **fields)
         except EngineDiedError:

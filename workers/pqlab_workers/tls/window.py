@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from pqlab_core.tls.cell import Cell
-from pqlab_core.tls.spec import LONG_DOWNLOAD_BYTES
+from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES, Cell
 from pqlab_workers.tls.replies import ClientTotals
 from pqlab_workers.tls.station import Plan, Station
 

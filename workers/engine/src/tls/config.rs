@@ -139,7 +139,14 @@ impl ClientBase {
 }
 
 fn provider(kx_groups: Vec<&'static dyn SupportedKxGroup>) -> CryptoProvider {
-    CryptoProvider { kx_groups, ..aws_lc_rs::default_provider() }
+    use aws_lc_rs::cipher_suite as suite;
+    // In the order that browsers offer them.
+    let cipher_suites = vec![
+        suite::TLS13_AES_128_GCM_SHA256,
+        suite::TLS13_AES_256_GCM_SHA384,
+        suite::TLS13_CHACHA20_POLY1305_SHA256,
+    ];
+    CryptoProvider { cipher_suites, kx_groups, ..aws_lc_rs::default_provider() }
 }
 
 fn find<'a>(known: &'a Identities, name: &str) -> Result<&'a Identity> {

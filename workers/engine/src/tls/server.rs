@@ -165,7 +165,13 @@ impl Shared {
         let mut request = Vec::new();
         while !request.ends_with(b"\r\n\r\n") && !request.ends_with(b"\n\n") {
             wire.send(&mut tls)?;
-            wire.receive(&mut tls, |bytes| http::add_to_head(&mut request, bytes))?;
+            match wire.receive(&mut tls, |bytes| http::add_to_head(&mut request, bytes)) {
+                // The client wanted the handshake alone.
+                Err(left) if left.kind == Kind::Closed && !tls.is_handshaking() => {
+                    return Ok(Some(thread_cpu_ns()));
+                }
+                outcome => outcome?,
+            }
         }
         let shook_hands_cpu = thread_cpu_ns();
         let resumed = tls.handshake_kind() == Some(HandshakeKind::Resumed);
