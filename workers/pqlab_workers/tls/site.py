@@ -165,7 +165,8 @@ class SiteClient:
             row.attempted, row.failures = 1, {str(failure): 1}
             row.timed_out = int(failure.kind == "timeout")
         patience = f", with a timeout of {row.timeout_seconds:g} s" * (failure.kind == "timeout")
-        rows.without_figures(row, "failed", f"{row.target}: {failure}{patience}")
+        hint = "; the server name can be set apart from the host" * ("for name" in failure.reason)
+        rows.without_figures(row, "failed", f"{row.target}: {failure}{patience}{hint}")
 
     def _source(self) -> str | None:
         if (name := self._spec.client_interface) is None:
