@@ -14,6 +14,7 @@ BENCHMARKS = [
     "polymul",
     "shor",
     "startup",
+    "tls",
 ]
 
 names = sys.argv[1:] or BENCHMARKS
