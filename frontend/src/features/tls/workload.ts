@@ -1,11 +1,23 @@
+import { lazy } from "react";
+
+import { plural } from "@/shared/lib/format";
 import type { Workload } from "@/shared/lib/workloads";
+
+import { specParams } from "./form/params";
+import type { TlsSpec } from "./types";
 
 export const TLS: Workload<"tls"> = {
   title: "TLS handshakes",
   description: "Real TLS 1.3 handshakes: any key exchange with any signature, over any link.",
-  summary: () => "TLS handshakes",
-  specParams: () => ({}),
-  Form: () => "Submit TLS runs with “pqlab submit tls”.",
-  Results: () => "The results are in each job's JSON.",
-  Details: () => "The figures are in the job's JSON.",
+  summary,
+  specParams,
+  Form: lazy(() => import("./form/tls-form")),
+  Results: lazy(() => import("./results/tls-results")),
+  Details: lazy(() => import("./details/tls-details")),
 };
+
+function summary({ kex, sig, target, two_agents }: TlsSpec): string {
+  if (target) return `TLS to a site, ${plural(kex.length, "key exchange")}`;
+  const where = two_agents ? " between agents" : "";
+  return `TLS${where}, ${plural(kex.length * sig.length, "pairing")}`;
+}

@@ -28,7 +28,7 @@ export interface Workload<W = WorkloadName> {
   description: string;
   /** A few words, such as "4 algorithms". */
   summary: (spec: Spec<W>) => string;
-  /** The spec as its form keeps it in the URL. */
+  /** The spec as its form keeps it in the URL. Edit adds `from`, the id of the run, for the rest. */
   specParams: (spec: Spec<W>) => ParamChanges;
   /** Built on `useRunDraft` and `RunForm`, in shared/run-form. */
   Form: ComponentType<FormProps>;

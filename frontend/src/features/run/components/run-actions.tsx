@@ -22,6 +22,7 @@ export function RunActions({ run }: { run: Run }) {
   const { spec, title } = run;
   const placement = placementOf(run);
   const form = withParams(new URLSearchParams({ workload: spec.workload }), {
+    from: run.id,
     ...useWorkload(spec).specParams(spec),
     ...placementParams(placement),
   });

@@ -1,0 +1,25 @@
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
+
+import { api, request } from "@/api/client";
+
+import type { Estimate, TlsSpec } from "../types";
+
+/** The server checks the spec too. `stale` marks the estimate of what was typed a moment ago. */
+export function useEstimate(spec: TlsSpec | null) {
+  const current = spec && JSON.stringify(spec);
+  const [asked] = useDebouncedValue(current, 250);
+  const { data, error, isPlaceholderData } = useQuery({
+    queryKey: ["tls-estimate", asked],
+    queryFn: asked
+      ? () => request<Estimate>(api.POST("/api/tls/estimate", { body: JSON.parse(asked) }))
+      : skipToken,
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+  });
+  return {
+    estimate: spec && !error ? data : undefined,
+    error: asked === current ? error : null,
+    stale: asked !== current || isPlaceholderData,
+  };
+}

@@ -1,0 +1,58 @@
+import { linearAxis, logAxis, type Axis } from "@/shared/lib/axis";
+
+import type { Sweep, SweepLine, SweepPoint, Timing } from "../types";
+
+// Beyond this ratio of largest to smallest, a linear axis flattens all but the largest.
+const WIDEST_LINEAR_RANGE = 100;
+
+/** How far along an axis a value lies, from 0 to 100. */
+export function percentAlong({ scale, domain: [low, high] }: Axis, value: number): number {
+  const at = scale === "log" ? Math.log : (plain: number) => plain;
+  return (100 * (at(value) - at(low))) / (at(high) - at(low));
+}
+
+/** Covers all that a box plot draws. */
+export function boxAxis(boxes: Timing[], maxTicks: number): Axis {
+  const drawn = boxes.flatMap((box) => [...box.whiskers_ns, box.mean_ns, box.p99_ns]);
+  return logAxis(drawn, maxTicks);
+}
+
+/** From zero, unless the values span orders of magnitude. */
+export function valueAxis(values: number[], maxTicks: number): Axis {
+  const [min, max] = [Math.min(...values), Math.max(...values)];
+  return min > 0 && max / min > WIDEST_LINEAR_RANGE
+    ? logAxis(values, maxTicks)
+    : linearAxis(max, maxTicks);
+}
+
+export function sweptValues({ lines }: Sweep): number[] {
+  const values = lines.flatMap(({ points }) => points.map(({ x }) => x));
+  return [...new Set(values)].toSorted((a, b) => a - b);
+}
+
+export function sweepAxis(sweep: Sweep, maxTicks: number): Axis {
+  const values = sweptValues(sweep);
+  const multiplies = sweep.axis === "concurrency" || sweep.axis === "payload_bytes";
+  if (!multiplies || values.includes(0)) return linearAxis(Math.max(...values), maxTicks);
+  const axis = logAxis(values, maxTicks);
+  const whole = axis.ticks.filter(Number.isInteger);
+  const gaps = values
+    .slice(1)
+    .map((x, i) => percentAlong(axis, x) - percentAlong(axis, values[i]!));
+  return { ...axis, ticks: gaps.every((gap) => gap >= 60 / maxTicks) ? values : whole };
+}
+
+/** A line breaks at a swept value where it has no figure, so that it does not pass over a failure. */
+export function unbrokenRuns(
+  { points }: SweepLine,
+  swept: number[],
+  valueOf: (point: SweepPoint) => number | null,
+): SweepPoint[][] {
+  const runs: SweepPoint[][] = [[]];
+  for (const x of swept) {
+    const point = points.find((each) => each.x === x);
+    if (point && valueOf(point) !== null) runs.at(-1)?.push(point);
+    else runs.push([]);
+  }
+  return runs.filter((run) => run.length > 0);
+}

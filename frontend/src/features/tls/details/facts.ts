@@ -1,0 +1,144 @@
+import { capitalised, duration, exact, plural, significant, when } from "@/shared/lib/format";
+import type { Fact } from "@/shared/lib/host-facts";
+
+import { bitRate, percent, sizeText } from "../quantities";
+import type { TlsMeasurement, TlsRow } from "../types";
+import { OPTION_LABELS } from "../wording";
+
+const STOP_REASONS: Partial<Record<NonNullable<TlsRow["stop_reason"]>, string>> = {
+  iterations: "It made all of its connections",
+  time_cap: "The time budget ran out",
+};
+
+function shown<T>(value: T | null | undefined, format: (value: T) => string) {
+  return value === null || value === undefined ? undefined : format(value);
+}
+
+const bytes = (count: number) => `${exact(count)} bytes`;
+const hex = (code: number) => `0x${code.toString(16).padStart(4, "0")}`;
+
+export function flightFacts(row: TlsRow): Fact[] {
+  const fit = row.overflows_initial_window ? "overflows it" : "fits in it";
+  return [
+    ...row.flights.map((flight, index): Fact => [
+      `${index + 1}. ${flight.sender === "client" ? "Client → server" : "Server → client"}`,
+      bytes(flight.bytes),
+    ]),
+    [
+      "ClientHello",
+      shown(
+        row.client_hello_segments,
+        (count) => `${plural(count, "segment")} of up to ${bytes(row.segment_bytes ?? 0)}`,
+      ),
+    ],
+    [
+      "Initial window",
+      shown(row.initial_window_bytes, (size) => `${bytes(size)}; the server's flight ${fit}`),
+    ],
+  ];
+}
+
+/** What was asked of the link, beside what the emulator did. */
+export function linkFacts({ link, emulation, ...row }: TlsRow): Fact[] {
+  const seen: Fact[] = [
+    ["RTT seen by TCP", shown(row.kernel_rtt_ns, duration)],
+    ["Congestion control", row.congestion ?? undefined],
+  ];
+  const path = {
+    local: "Loopback",
+    agents: "The network between the agents",
+    target: `The network to ${row.target}`,
+  }[row.network];
+  if (!emulation && link.name === "ideal")
+    return [["Path", `${path}, with nothing emulated`], ...seen];
+  const beside = (asked: string, achieved?: string) =>
+    achieved ? `${asked} asked, ${achieved} achieved` : `${asked} asked`;
+  const rate = (kbps: number | null) => shown(kbps, bitRate) ?? "unlimited";
+  return [
+    ["Path", row.network === "local" ? `Emulated: ${link.name}` : `${path}, plus ${link.name}`],
+    [
+      "RTT",
+      beside(
+        `${link.rtt_ms}${link.jitter_ms ? ` ± ${link.jitter_ms}` : ""} ms`,
+        shown(emulation?.rtt_ns, duration),
+      ),
+    ],
+    [
+      "Loss each way",
+      beside(
+        `${link.loss_percent}%${link.loss_burst > 1 ? ` in bursts of ${link.loss_burst}` : ""}`,
+        shown(emulation?.loss_percent, percent),
+      ),
+    ],
+    [
+      "Packets",
+      shown(
+        emulation,
+        (did) =>
+          `${exact(did.packets)}, with ${exact(did.lost_packets)} lost and ${exact(did.queue_drops)} dropped at a full queue`,
+      ),
+    ],
+    ["Bandwidth", `${rate(link.downlink_kbps)} down, ${rate(link.uplink_kbps)} up`],
+    ["MTU", bytes(link.mtu)],
+    ...seen,
+    [
+      "Emulator",
+      shown(
+        emulation,
+        (did) =>
+          `${did.fell_behind ? "Fell behind" : "Kept up"}: packets were ${duration(did.mean_lateness_ns)} late on average, and ${duration(did.max_lateness_ns)} at most`,
+      ),
+    ],
+    ["Lanes", shown(row.lanes, exact)],
+  ];
+}
+
+export function handshakeFacts(row: TlsRow): Fact[] {
+  const coded = (name: string, code: number | null) =>
+    code === null ? name : `${name} (${hex(code)})`;
+  const options = Object.entries(OPTION_LABELS).filter(
+    ([option]) => row[option as keyof typeof OPTION_LABELS],
+  );
+  return [
+    ["Key exchange", coded(row.kex, row.group_code)],
+    ["Signature", shown(row.sig, (name) => coded(name, row.signature_code))],
+    [
+      row.target ? "Chain as sent, leaf last" : "Chain, root first",
+      row.chain.join(" → ") || undefined,
+    ],
+    ["Options", options.map(([, label]) => label).join(", ") || "None: a full handshake"],
+    ["Cipher suite", row.cipher_suite ?? undefined],
+    ["Payload", shown(row.payload_bytes, bytes)],
+    ["Throughput", shown(row.bytes_per_second, (rate) => `${sizeText(rate)}/s of payload`)],
+    ["Rate", shown(row.handshakes_per_second, (n) => `${significant(n)} connections a second`)],
+    ["Client's interface", shown(row.conditions.client_interface, String)],
+    ["Server's interface", shown(row.conditions.server_interface, String)],
+  ];
+}
+
+export function libraryFacts({ providers }: TlsRow): Fact[] {
+  return providers.map(({ side, algorithm, build, code_path }) => [
+    `${capitalised(side)}: ${algorithm}`,
+    `${build.library} ${build.version} (${code_path})`,
+  ]);
+}
+
+export function methodFacts({ row, created_at, fingerprint }: TlsMeasurement): Fact[] {
+  return [
+    ["Evidence", `${capitalised(row.evidence)}, ${when(created_at)}`],
+    ["The cell took", shown(row.window_ns, duration)],
+    ["Timeout", shown(row.timeout_seconds, (seconds) => `${exact(seconds)} s`)],
+    ["Why it stopped", row.stop_reason ? STOP_REASONS[row.stop_reason] : undefined],
+    ["Method version", String(row.method_version)],
+    ["Fingerprint", fingerprint],
+  ];
+}
+
+export function missingFacts({ missing }: TlsRow): Fact[] {
+  return Object.entries(missing).map(([field, reason]) => [
+    capitalised(field.replace(/_ns$/, "").replaceAll("_", " ")).replace(/cpu|rtt/, (word) =>
+      word.toUpperCase(),
+    ),
+    reason,
+  ]);
+}

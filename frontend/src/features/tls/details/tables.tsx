@@ -1,0 +1,91 @@
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { Hint, Missing } from "@/shared/components/hint";
+import { duration, durationInterval, exact } from "@/shared/lib/format";
+
+import type { Timing, TlsRow } from "../types";
+import { MEASURE_LABELS, MEASURE_MEANINGS } from "../wording";
+
+const PHASES = ["connect", "hello", "handshake", "first_byte", "download"] as const;
+const LABELS = { ...MEASURE_LABELS, hello: "Making the ClientHello" };
+const MEANINGS = {
+  ...MEASURE_MEANINGS,
+  hello: "The client makes its key share before the handshake's clock starts.",
+};
+
+interface Phase {
+  name: (typeof PHASES)[number];
+  timing: Timing;
+}
+
+const time = (field: "mean_ns" | "p95_ns" | "p99_ns" | "max_ns", label: string): Column<Phase> => ({
+  key: field,
+  label,
+  numeric: true,
+  render: ({ timing }) => duration(timing[field]),
+});
+
+const TIME_COLUMNS: Column<Phase>[] = [
+  {
+    key: "phase",
+    label: "Measure",
+    render: ({ name }) => <Hint label={MEANINGS[name]}>{LABELS[name]}</Hint>,
+  },
+  {
+    key: "median",
+    label: "Median",
+    hint: "Under it, its 95% interval.",
+    numeric: true,
+    render: ({ timing: { median_ns, median_ci95_ns } }) => (
+      <>
+        <strong>{duration(median_ns)}</strong>
+        <Detail>{median_ci95_ns && durationInterval(median_ci95_ns, median_ns)}</Detail>
+      </>
+    ),
+  },
+  time("mean_ns", "Mean"),
+  time("p95_ns", "p95"),
+  time("p99_ns", "p99"),
+  time("max_ns", "Slowest"),
+];
+
+export function TimesTable({ row }: { row: TlsRow }) {
+  const phases = PHASES.flatMap((name) => (row[name] ? [{ name, timing: row[name] }] : []));
+  return (
+    <DataTable label="Times" columns={TIME_COLUMNS} items={phases} keyOf={({ name }) => name} />
+  );
+}
+
+const SIDE_FIGURES = [
+  ["CPU time of the handshake", "handshake_cpu_ns", (ns: number) => duration(ns)],
+  ["CPU time of the connection", "cpu_ns", (ns: number) => duration(ns)],
+  ["Bytes sent in the handshake", "bytes", exact],
+  ["Bytes sent in the connection", "total_bytes", exact],
+  ["Retransmissions in the whole cell", "retransmissions", exact],
+] as const;
+type SideFigure = (typeof SIDE_FIGURES)[number];
+
+export function SidesTable({ row }: { row: TlsRow }) {
+  const side = (name: "client" | "server", label: string): Column<SideFigure> => ({
+    key: name,
+    label,
+    hint: row[`${name}_machine`] ?? undefined,
+    numeric: true,
+    render: ([, figure, format]) => {
+      const value = row[`${name}_${figure}`];
+      const reason = row.missing[`${name}_${figure}`] ?? "It was not recorded.";
+      return value === null ? <Missing reason={reason} /> : format(value);
+    },
+  });
+  return (
+    <DataTable
+      label="Both sides"
+      columns={[
+        { key: "figure", label: "Figure", render: ([label]) => label },
+        side("client", "Client"),
+        side("server", "Server"),
+      ]}
+      items={[...SIDE_FIGURES]}
+      keyOf={([label]) => label}
+    />
+  );
+}

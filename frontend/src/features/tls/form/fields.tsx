@@ -1,0 +1,63 @@
+import { TagsInput, TextInput } from "@mantine/core";
+
+import type { ParamChanges } from "@/shared/lib/url-state";
+import type { Problems } from "@/shared/run-form/use-run-draft";
+
+import type { Options, TlsSpec } from "../types";
+
+/** What every part of the form is given. */
+export interface FormState {
+  params: URLSearchParams;
+  spec: TlsSpec;
+  options: Options;
+  errors: Problems;
+  change: (changes: ParamChanges) => void;
+}
+
+interface Props {
+  form: FormState;
+  /** The spec's field, and so the URL's parameter. */
+  name: string;
+  label: string;
+  description?: string;
+  placeholder?: string;
+}
+
+// Descriptions go under their inputs, so that inputs side by side stay level.
+export const INPUT_FIRST: ("label" | "input" | "description" | "error")[] = [
+  "label",
+  "input",
+  "error",
+  "description",
+];
+
+/** Numbers stay text until they are checked, so that none is clamped. */
+export function TextField({ form, name, ...words }: Props) {
+  return (
+    <TextInput
+      {...words}
+      inputWrapperOrder={INPUT_FIRST}
+      autoComplete="off"
+      autoCapitalize="none"
+      spellCheck={false}
+      value={form.params.get(name) ?? ""}
+      error={form.errors[name]}
+      onChange={(event) => form.change({ [name]: event.target.value })}
+    />
+  );
+}
+
+export function ListField({ form, name, placeholder, ...words }: Props) {
+  const values = form.params.getAll(name);
+  return (
+    <TagsInput
+      {...words}
+      inputWrapperOrder={INPUT_FIRST}
+      placeholder={values.length === 0 ? placeholder : "Add"}
+      value={values}
+      error={form.errors[name]}
+      onChange={(typed) => form.change({ [name]: typed })}
+      onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+    />
+  );
+}

@@ -1,0 +1,109 @@
+import { Radio, SimpleGrid, Stack, Text, Textarea } from "@mantine/core";
+
+import type { Agent } from "@/api/types";
+import { Section } from "@/shared/components/section";
+
+import { INPUT_FIRST, TextField, type FormState } from "./fields";
+import { networkOf, type Network } from "./form";
+import { LinkChoice } from "./link-choice";
+
+const NETWORKS: Record<Network, [string, string]> = {
+  local: ["One machine", "The agent is both client and server."],
+  agents: ["Agent to agent", "One serves and others connect, over their real network."],
+  target: ["A site", "Your own server, if the agent's operator allows it."],
+};
+
+interface Props {
+  form: FormState;
+  measuring: Agent[];
+  caPem: string;
+  onCaPem: (text: string) => void;
+}
+
+export function NetworkChoice(props: Props) {
+  const { form } = props;
+  const network = networkOf(form.params);
+
+  // A site needs other algorithms than a server of our own, so each starts from its usual ones.
+  function choose(next: string) {
+    const reset = next === "target" || network === "target";
+    form.change({
+      network: next === "local" ? null : next,
+      ...(reset && { kex: null, sig: null }),
+    });
+  }
+
+  return (
+    <Section title="Network">
+      <Stack>
+        <Radio.Group aria-label="Between" value={network} onChange={choose}>
+          <SimpleGrid cols={{ base: 1, sm: 3 }}>
+            {Object.entries(NETWORKS).map(([value, [label, description]]) => (
+              <Radio key={value} value={value} label={label} description={description} />
+            ))}
+          </SimpleGrid>
+        </Radio.Group>
+        {network === "target" ? <SiteFields {...props} /> : <LinkChoice form={form} />}
+        {network !== "local" && (
+          <SimpleGrid cols={{ base: 1, sm: 2 }}>
+            <TextField
+              form={form}
+              name="client_interface"
+              label="Client's interface (optional)"
+              placeholder="As routed"
+              description="Such as a 5G UE's uesimtun0. The agent's operator must allow it."
+            />
+            {network === "agents" && (
+              <TextField
+                form={form}
+                name="server_interface"
+                label="Server's interface (optional)"
+                placeholder="As routed"
+              />
+            )}
+          </SimpleGrid>
+        )}
+      </Stack>
+    </Section>
+  );
+}
+
+function SiteFields({ form, measuring, caPem, onCaPem }: Props) {
+  const allowed = measuring.flatMap(({ name, capabilities }) =>
+    capabilities
+      .filter((each) => each.name === "tls-targets" && each.available)
+      .map(({ detail }) => `${name} may reach ${detail}.`),
+  );
+  return (
+    <>
+      <SimpleGrid cols={{ base: 1, sm: 2 }}>
+        <TextField form={form} name="host" label="Host" placeholder="example.com" />
+        <TextField form={form} name="port" label="Port" placeholder="443" />
+        <TextField form={form} name="path" label="Path to download" placeholder="/" />
+        <TextField
+          form={form}
+          name="server_name"
+          label="Name to verify (optional)"
+          placeholder="The host"
+        />
+      </SimpleGrid>
+      {allowed.length > 0 && (
+        <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
+          {allowed.join(" ")}
+        </Text>
+      )}
+      <Textarea
+        label="CA certificates, in PEM (optional)"
+        description="For a private CA. It is not kept in this page's address."
+        placeholder="Those that the agent's system trusts"
+        inputWrapperOrder={INPUT_FIRST}
+        rows={2}
+        resize="vertical"
+        spellCheck={false}
+        value={caPem}
+        error={form.errors.ca_pem}
+        onChange={(event) => onCaPem(event.target.value)}
+      />
+    </>
+  );
+}

@@ -1,0 +1,160 @@
+import { Text, UnstyledButton } from "@mantine/core";
+import type { ReactNode } from "react";
+
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { Missing } from "@/shared/components/hint";
+import { ProvisionalBadge, WarningsButton } from "@/shared/components/marks";
+import { duration, durationInterval, exact, significant } from "@/shared/lib/format";
+import { useOpenMeasurement } from "@/shared/lib/url-state";
+
+import { sizeText } from "../quantities";
+import type { Measure, Timing, TlsMeasurement, TlsRow } from "../types";
+import { absenceOf, pairingOf, reasonOf, scenarioOf, shortfallOf } from "../wording";
+
+interface Props {
+  measurements: TlsMeasurement[];
+  measure: Measure;
+  withScenario: boolean;
+}
+
+export function CellsTable({ measurements, measure, withScenario }: Props) {
+  const [, open] = useOpenMeasurement();
+
+  function time(statistic: "median" | "mean" | "p95" | "p99", label: string) {
+    const intervalOf = (timing: Timing) =>
+      statistic === "p99" ? null : timing[`${statistic}_ci95_ns`];
+    return {
+      key: statistic,
+      label,
+      hint: statistic === "p99" ? undefined : "Under it, its 95% interval.",
+      numeric: true,
+      sortBy: ({ row }) => row[measure]?.[`${statistic}_ns`] ?? null,
+      render: ({ row }) => {
+        const timing = row[measure];
+        if (!timing) return <NoValue row={row} field={measure} />;
+        const [value, interval] = [timing[`${statistic}_ns`], intervalOf(timing)];
+        return (
+          <>
+            <Text span inherit fw={statistic === "median" ? 600 : undefined}>
+              {duration(value)}
+            </Text>
+            <Detail>{interval && durationInterval(interval, value)}</Detail>
+          </>
+        );
+      },
+    } satisfies Column<TlsMeasurement>;
+  }
+
+  const columns: Column<TlsMeasurement>[] = [
+    {
+      key: "pairing",
+      label: "Pairing",
+      sortBy: ({ row }) => pairingOf(row),
+      render: ({ id, row, provisional }) => (
+        <div style={{ whiteSpace: "normal", minWidth: 136 }}>
+          <UnstyledButton
+            fz="inherit"
+            fw={600}
+            c="var(--mantine-color-anchor)"
+            aria-haspopup="dialog"
+            onClick={() => open(id)}
+          >
+            {pairingOf(row)}
+          </UnstyledButton>
+          <Detail>
+            {withScenario && scenarioOf(row)} {provisional && <ProvisionalBadge />}{" "}
+            <WarningsButton warnings={row.warnings} onClick={() => open(id)} />
+          </Detail>
+        </div>
+      ),
+    },
+    {
+      ...time("median", "Median"),
+      takeOver: ({ row }) =>
+        absenceOf(row) && (
+          <Text inherit c={row.status === "failed" ? "var(--mantine-color-error)" : "dimmed"}>
+            <strong>{absenceOf(row)}:</strong> {reasonOf(row)}
+          </Text>
+        ),
+    },
+    time("mean", "Mean"),
+    time("p95", "p95"),
+    time("p99", "p99"),
+    {
+      key: "completed",
+      label: "Completed",
+      hint: "Of the connections attempted. None is retried.",
+      numeric: true,
+      sortBy: ({ row }) => (row.attempted > 0 ? row.completed / row.attempted : null),
+      render: ({ row }) => (
+        <Text
+          component="div"
+          inherit
+          c={shortfallOf(row) ? "var(--mantine-color-error)" : undefined}
+        >
+          {exact(row.completed)} of {exact(row.attempted)}
+          <Detail>{row.timed_out > 0 && `${exact(row.timed_out)} timed out`}</Detail>
+        </Text>
+      ),
+    },
+    twoFigures(
+      "Per second",
+      "Whole connections, download included, by that many clients on one link. Under it, the payload's throughput.",
+      ["handshakes_per_second", significant],
+      ["bytes_per_second", (rate) => `${sizeText(rate)}/s`],
+    ),
+    twoFigures(
+      "Server CPU",
+      "CPU time of one handshake. Under it, the client's.",
+      ["server_handshake_cpu_ns", (ns) => duration(ns)],
+      ["client_handshake_cpu_ns", (ns) => `client ${duration(ns)}`],
+    ),
+    twoFigures(
+      "Server bytes",
+      "TLS bytes sent in one handshake. Under it, the client's.",
+      ["server_bytes", exact],
+      ["client_bytes", (bytes) => `client ${exact(bytes)}`],
+    ),
+  ];
+  return (
+    <DataTable
+      label="Cells"
+      columns={columns}
+      items={measurements}
+      keyOf={({ id }) => id}
+      toneOf={({ row }) => (row.status === "failed" ? "failed" : undefined)}
+    />
+  );
+}
+
+type NumberField = {
+  [Field in keyof TlsRow]: TlsRow[Field] extends number | null ? Field : never;
+}[keyof TlsRow];
+type Figure = [field: NumberField, format: (value: number) => string];
+
+function twoFigures(
+  label: string,
+  hint: string,
+  top: Figure,
+  under: Figure,
+): Column<TlsMeasurement> {
+  const show = (row: TlsRow, [field, format]: Figure): ReactNode =>
+    row[field] === null ? <NoValue row={row} field={field} /> : format(row[field]);
+  return {
+    key: top[0],
+    label,
+    hint,
+    numeric: true,
+    sortBy: ({ row }) => row[top[0]],
+    render: ({ row }) => (
+      <>
+        {show(row, top)}
+        <Detail>{show(row, under)}</Detail>
+      </>
+    ),
+  };
+}
+
+function NoValue({ row, field }: { row: TlsRow; field: string }) {
+  return <Missing reason={row.missing[field] ?? "It was not recorded."} />;
+}

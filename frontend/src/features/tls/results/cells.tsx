@@ -1,0 +1,60 @@
+import { SegmentedControl, Text } from "@mantine/core";
+
+import { useMeasurements } from "@/api/get-measurements";
+import { QueryView } from "@/shared/components/query-view";
+import { Section } from "@/shared/components/section";
+import { oneOf, useUrlState } from "@/shared/lib/url-state";
+
+import type { TlsMeasurement } from "../types";
+import { MEASURE_LABELS, shortfallOf } from "../wording";
+import { CellsTable } from "./cells-table";
+import type { View } from "./view";
+
+// With more cells than this, the table opens on the chosen scenario.
+const MOST_CELLS_AT_FIRST = 60;
+const FILTERS = { all: "All", scenario: "This scenario", incomplete: "Incomplete" };
+type Filter = keyof typeof FILTERS;
+
+export function Cells({ view: { run, job, analysis, scenario } }: { view: View }) {
+  const [params, update] = useUrlState();
+  const query = useMeasurements<"tls">(run);
+  const several = analysis.scenarios.length > 1;
+  const filters = (Object.keys(FILTERS) as Filter[]).filter((it) => several || it !== "scenario");
+  const many = several && Object.keys(job.measurement_ids).length > MOST_CELLS_AT_FIRST;
+  const filter = oneOf(params.get("cells"), filters) ?? (many ? "scenario" : "all");
+  const inScenario = new Set(scenario.entries.map(({ cell }) => job.measurement_ids[cell]));
+  const keeps: Record<Filter, (measurement: TlsMeasurement) => boolean> = {
+    all: () => true,
+    scenario: ({ id }) => inScenario.has(id),
+    incomplete: ({ row }) => row.status !== "ok" || shortfallOf(row) !== null,
+  };
+  return (
+    <Section
+      title="Cells"
+      description={`${MEASURE_LABELS[analysis.measure]}, over the connections that completed. Choose a pairing to see both sides, its flights and its link.`}
+      actions={
+        <SegmentedControl
+          aria-label="Cells shown"
+          size="xs"
+          bg="var(--track)"
+          data={filters.map((value) => ({ value, label: FILTERS[value] }))}
+          value={filter}
+          onChange={(cells) => update({ cells })}
+        />
+      }
+    >
+      <QueryView query={query} what="the rows">
+        {(all) => {
+          const shown = all.filter((each) => each.job_id === job.job_id && keeps[filter](each));
+          return shown.length > 0 ? (
+            <CellsTable measurements={shown} measure={analysis.measure} withScenario={several} />
+          ) : (
+            <Text size="sm" c="dimmed" ta="center" py="lg">
+              {filter === "incomplete" ? "Every connection of every cell completed." : "None yet."}
+            </Text>
+          );
+        }}
+      </QueryView>
+    </Section>
+  );
+}

@@ -1,0 +1,74 @@
+import { Group, Select } from "@mantine/core";
+
+import { distinct } from "@/shared/lib/lists";
+import { useUrlState } from "@/shared/lib/url-state";
+
+import type { JobAnalysis } from "../types";
+import { MEASURE_LABELS, STATISTIC_LABELS } from "../wording";
+import type { View } from "./view";
+
+const AUTOMATIC = "auto";
+const CHOICE = {
+  allowDeselect: false,
+  comboboxProps: { width: "max-content", position: "bottom-start" },
+  styles: { input: { textOverflow: "ellipsis" } },
+} as const;
+
+const labelled = (labels: Record<string, string>) =>
+  Object.entries(labels).map(([value, label]) => ({ value, label }));
+
+export function Controls({ view, jobs }: { view: View; jobs: JobAnalysis[] }) {
+  const [params, update] = useUrlState();
+  const { run, job, analysis, scenario } = view;
+  const timed = analysis.scenarios.flatMap(({ entries }) => entries.filter(({ box }) => box));
+  const agentOf = ({ job_id, machine }: JobAnalysis) =>
+    run.jobs.find(({ id }) => id === job_id)?.agent ?? machine;
+  return (
+    <Group role="group" aria-label="View" gap="sm" align="flex-end">
+      {jobs.length > 1 && (
+        <Select
+          {...CHOICE}
+          label="Agent"
+          flex="1 1 140px"
+          data={jobs.map((each) => ({ value: String(each.job_id), label: agentOf(each) }))}
+          value={String(job.job_id)}
+          onChange={(id) => update({ job: id })}
+        />
+      )}
+      {analysis.scenarios.length > 1 && (
+        <Select
+          {...CHOICE}
+          label="Scenario"
+          flex="2 1 240px"
+          data={distinct(analysis.scenarios.map(({ label }) => label))}
+          value={scenario.label}
+          onChange={(label) => update({ scenario: label })}
+        />
+      )}
+      <Select
+        {...CHOICE}
+        label="Baseline"
+        flex="2 1 240px"
+        data={distinct(timed.map(({ label }) => label))}
+        value={analysis.baseline?.label ?? null}
+        onChange={(baseline) => update({ baseline })}
+      />
+      <Select
+        {...CHOICE}
+        label="Measure"
+        flex="1 1 140px"
+        data={labelled(MEASURE_LABELS)}
+        value={analysis.measure}
+        onChange={(measure) => update({ measure: measure === "handshake" ? null : measure })}
+      />
+      <Select
+        {...CHOICE}
+        label="Statistic"
+        flex="1 1 190px"
+        data={labelled({ [AUTOMATIC]: "Median, or mean under loss", ...STATISTIC_LABELS })}
+        value={params.get("statistic") === scenario.statistic ? scenario.statistic : AUTOMATIC}
+        onChange={(statistic) => update({ statistic: statistic === AUTOMATIC ? null : statistic })}
+      />
+    </Group>
+  );
+}

@@ -1,0 +1,109 @@
+import { Group, UnstyledButton } from "@mantine/core";
+
+import { Tip } from "@/shared/components/hint";
+import { Section } from "@/shared/components/section";
+import { duration, durationInterval, significant } from "@/shared/lib/format";
+import { isActive } from "@/shared/lib/runs";
+
+import type { Entry } from "../types";
+import { absenceOf, againstBaseline, figureName, reasonOf, shortfallOf } from "../wording";
+import { FULL_TINT_RATIO, heatOf } from "./findings";
+import classes from "./heat-map.module.css";
+import type { View } from "./view";
+
+const LEGEND = [
+  [-1 / 3, "0.5×"],
+  [0, "no verdict of faster or slower"],
+  [1 / 3, "2×"],
+  [2 / 3, "4×"],
+  [1, `${FULL_TINT_RATIO}× or more`],
+] as const;
+
+export function HeatMap({ view: { run, analysis, scenario, open } }: { view: View }) {
+  const { kex, sig } = run.spec;
+  return (
+    <Section
+      title="Key exchange by signature"
+      description={`${figureName(scenario.statistic, analysis.measure)}, and under it the time added to the baseline's and their ratio. Scenario: ${scenario.label}.`}
+    >
+      <div className={classes.scroller}>
+        <table className={classes.map} aria-label="Heat map">
+          <thead>
+            <tr>
+              <td aria-hidden style={{ height: "auto" }} />
+              {sig.map((name) => (
+                <th key={name} scope="col">
+                  {name}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {kex.map((group) => (
+              <tr key={group}>
+                <th scope="row">{group}</th>
+                {sig.map((name) => {
+                  const entry = scenario.entries.find((it) => it.kex === group && it.sig === name);
+                  const pending = isActive(run) ? "Not yet" : "Not reached";
+                  return (
+                    <td key={name}>
+                      {entry ? <Square entry={entry} onClick={() => open(entry)} /> : pending}
+                    </td>
+                  );
+                })}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <Group gap={4} mt="sm" fz={12} c="dimmed">
+        Time against the baseline:
+        {LEGEND.map(([heat, label]) => (
+          <span key={label} className={classes.swatch} style={{ background: tint(heat) }}>
+            {label}
+          </span>
+        ))}
+      </Group>
+    </Section>
+  );
+}
+
+/** Blue and orange, which colour-blind readers tell apart too. Any verdict shows a little. */
+function tint(heat: number): string {
+  if (heat === 0) return "rgb(128 128 128 / 11%)";
+  return `rgb(${heat > 0 ? "240 110 20" : "50 130 240"} / ${12 + 50 * Math.abs(heat)}%)`;
+}
+
+function Square({ entry, onClick }: { entry: Entry; onClick: () => void }) {
+  const absence = absenceOf(entry);
+  const { value_ns } = entry;
+  return (
+    <Tip label={absence ? reasonOf(entry) : evidence(entry)}>
+      <UnstyledButton
+        className={classes.square}
+        style={{ "--heat": tint(heatOf(entry)) }}
+        data-baseline={entry.is_baseline || undefined}
+        data-absent={absence ?? undefined}
+        aria-haspopup="dialog"
+        onClick={onClick}
+      >
+        {value_ns === null ? (
+          (absence ?? "No time")
+        ) : (
+          <>
+            <strong>{duration(value_ns)}</strong> <span>{againstBaseline(entry)}</span>{" "}
+            {shortfallOf(entry) && <b>{shortfallOf(entry)}</b>}
+          </>
+        )}
+      </UnstyledButton>
+    </Tip>
+  );
+}
+
+function evidence({ label, value_ns, ci95_ns, completed, versus_baseline: versus }: Entry): string {
+  const interval = value_ns && ci95_ns ? durationInterval(ci95_ns, value_ns) : "none";
+  const own = `${label}, n = ${completed}. 95% interval: ${interval}.`;
+  if (!versus) return own;
+  const range = versus.ci95 ? ` (${versus.ci95.map(significant).join("–")}×)` : "";
+  return `${own} ${significant(versus.ratio)}× the baseline's time${range}. ${versus.explanation}`;
+}

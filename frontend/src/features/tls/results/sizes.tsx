@@ -1,0 +1,98 @@
+import { Stack, Text } from "@mantine/core";
+
+import { Section } from "@/shared/components/section";
+import { linearAxis } from "@/shared/lib/axis";
+import { INK } from "@/shared/lib/chart-style";
+import { exact, plural } from "@/shared/lib/format";
+
+import { ALERT_COLOUR, BASELINE_COLOUR, MAIN_COLOUR } from "../charts/colours";
+import { RowChart, type ChartRow } from "../charts/row-chart";
+import { sizeText } from "../quantities";
+import type { WindowChart } from "../types";
+import { overflowOf } from "./findings";
+import type { View } from "./view";
+
+/** The chart of the chosen scenario's link, since links differ only in where the line falls. */
+export function Sizes({ view: { run, analysis, scenario } }: { view: View }) {
+  const charts = analysis.windows.filter(({ links }) => links.includes(scenario.link.name));
+  if (charts.length === 0) return null;
+  const { target, two_agents } = run.spec;
+  const assumed = target
+    ? " The site's own window cannot be seen, so the usual ten segments are assumed."
+    : !two_agents && scenario.link.name === "ideal"
+      ? " Loopback has no such limit, so the line is where it would be on Ethernet."
+      : "";
+  return (
+    <Section
+      title="Handshake bytes against the initial window"
+      description={`The thick bar is the server's largest flight, and the thin one all that the client sends. The dashed line is what TCP may send before it must wait a round trip.${assumed}`}
+    >
+      <Stack>
+        {charts.map((chart) => (
+          <div key={chart.initial_window_bytes}>
+            <Text size="sm" fw={600} mb="xs">
+              {!target && `${scenario.link.name}: `}
+              {overflowOf(chart)}
+            </Text>
+            <RowChart
+              label="Handshake bytes"
+              rows={chart.sizes.map((size) => sizeRow(size, chart.initial_window_bytes))}
+              axisFor={(ticks) => linearAxis(largest(chart), ticks)}
+              formatTick={(bytes) => (bytes === 0 ? "0" : sizeText(bytes))}
+              axisTitle="TLS bytes, without TCP and IP headers"
+            />
+          </div>
+        ))}
+      </Stack>
+    </Section>
+  );
+}
+
+function largest({ sizes, initial_window_bytes }: WindowChart): number {
+  const bars = sizes.flatMap((size) => [size.server_flight_bytes, size.client_bytes]);
+  return Math.max(initial_window_bytes, ...bars);
+}
+
+function sizeRow(size: WindowChart["sizes"][number], window: number): ChartRow {
+  const { label, server_flight_bytes: flight, client_bytes, client_hello_segments } = size;
+  const hello =
+    client_hello_segments && `ClientHello in ${plural(client_hello_segments, "segment")}`;
+  return {
+    key: label,
+    name: label,
+    description: [
+      `the server's flight is ${exact(flight)} bytes and ${size.overflows ? "overflows" : "fits"}`,
+      `the client sends ${exact(client_bytes)} bytes`,
+      hello,
+    ]
+      .filter(Boolean)
+      .join("; "),
+    figures: (
+      <>
+        <Text span inherit fw={600} c={size.overflows ? "var(--bad)" : undefined}>
+          {exact(flight)} B
+        </Text>{" "}
+        <Text span inherit c="dimmed">
+          · client {exact(client_bytes)} B
+        </Text>
+      </>
+    ),
+    draw: (x) => (
+      <>
+        <rect y={4} height={12} width={x(Math.min(flight, window))} fill={MAIN_COLOUR} />
+        {flight > window && (
+          <line
+            x1={x(window)}
+            x2={x(flight)}
+            y1={10}
+            y2={10}
+            stroke={ALERT_COLOUR}
+            strokeWidth={12}
+          />
+        )}
+        <rect y={17} height={4} width={x(client_bytes)} fill={BASELINE_COLOUR} />
+        <line x1={x(window)} x2={x(window)} y2="100%" stroke={INK} strokeDasharray="4 2.5" />
+      </>
+    ),
+  };
+}

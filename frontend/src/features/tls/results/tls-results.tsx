@@ -1,0 +1,78 @@
+import { Button, Text } from "@mantine/core";
+
+import type { Run } from "@/api/types";
+import { QueryView } from "@/shared/components/query-view";
+import { Card } from "@/shared/components/section";
+import { isActive } from "@/shared/lib/runs";
+import { oneOf, useOpenMeasurement, useUrlState } from "@/shared/lib/url-state";
+import type { ResultsProps } from "@/shared/lib/workloads";
+
+import { useAnalyses } from "../api/get-analysis";
+import type { Entry, JobAnalysis, Measure, Statistic } from "../types";
+import { MEASURE_LABELS, STATISTIC_LABELS } from "../wording";
+import { Answer } from "./answer";
+import { Boxes } from "./boxes";
+import { Cells } from "./cells";
+import { Controls } from "./controls";
+import { leadingScenario } from "./findings";
+import { HeatMap } from "./heat-map";
+import { SiteSection } from "./site-section";
+import { Sizes } from "./sizes";
+import { Sweeps } from "./sweeps";
+import type { View } from "./view";
+
+export default function TlsResults({ run }: ResultsProps<"tls">) {
+  const [params, update] = useUrlState();
+  const query = useAnalyses(run, {
+    measure: oneOf(params.get("measure"), Object.keys(MEASURE_LABELS) as Measure[]),
+    statistic: oneOf(params.get("statistic"), Object.keys(STATISTIC_LABELS) as Statistic[]),
+    baseline: params.get("baseline") ?? undefined,
+  });
+  return (
+    <QueryView
+      query={query}
+      what="the results"
+      recovery={
+        <Button variant="default" size="xs" onClick={() => update({ baseline: null })}>
+          Use the usual baseline
+        </Button>
+      }
+    >
+      {(jobs) => <Loaded run={run} jobs={jobs} />}
+    </QueryView>
+  );
+}
+
+function Loaded({ run, jobs }: { run: Run<"tls">; jobs: JobAnalysis[] }) {
+  const [params] = useUrlState();
+  const [, openMeasurement] = useOpenMeasurement();
+  const job = jobs.find(({ job_id }) => String(job_id) === params.get("job")) ?? jobs[0];
+  const scenarios = job?.analysis.scenarios ?? [];
+  const scenario =
+    scenarios.find(({ label }) => label === params.get("scenario")) ?? leadingScenario(scenarios);
+  if (!job || !scenario)
+    return (
+      <Card aria-label="Results">
+        <Text size="sm" c="dimmed" ta="center" py="lg">
+          {isActive(run) ? "Results appear as each cell finishes." : "This run measured nothing."}
+        </Text>
+      </Card>
+    );
+
+  const { analysis } = job;
+  const open = ({ cell }: Entry) => openMeasurement(job.measurement_ids[cell] ?? null);
+  const view: View = { run, job, analysis, scenario, open };
+  const timed = scenarios.some(({ entries }) => entries.some(({ box }) => box));
+  return (
+    <>
+      {(timed || jobs.length > 1) && <Controls view={view} jobs={jobs} />}
+      <Answer view={view} />
+      {analysis.site && <SiteSection site={analysis.site} />}
+      <Sweeps view={view} />
+      {timed && !run.spec.target && <HeatMap view={view} />}
+      <Boxes view={view} />
+      <Sizes view={view} />
+      <Cells view={view} />
+    </>
+  );
+}

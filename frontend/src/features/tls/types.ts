@@ -1,0 +1,23 @@
+import type { Measurement, Row, Schemas } from "@/api/types";
+
+export type Algorithm = Schemas["TlsAlgorithm"];
+export type Analysis = Schemas["TlsAnalysis"];
+export type Entry = Schemas["TlsEntry"];
+export type Estimate = Schemas["TlsEstimate"];
+export type JobAnalysis = Schemas["TlsJobAnalysis"];
+export type Link = Schemas["Link-Input"];
+export type Options = Schemas["TlsOptions"];
+export type Preset = Schemas["TlsPreset"];
+export type Scenario = Schemas["TlsScenario"];
+export type Site = Schemas["Site"];
+export type Sweep = Schemas["TlsSweep"];
+export type SweepLine = Schemas["SweepLine"];
+export type SweepPoint = Schemas["SweepPoint"];
+export type Timing = Schemas["TlsTiming"];
+export type TlsMeasurement = Measurement<"tls">;
+export type TlsRow = Row<"tls">;
+export type TlsSpec = Schemas["TlsSpec-Input"];
+export type WindowChart = Schemas["WindowChart"];
+
+export type Measure = Analysis["measure"];
+export type Statistic = Scenario["statistic"];

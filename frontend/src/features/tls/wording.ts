@@ -1,0 +1,83 @@
+import { duration, exact, significant } from "@/shared/lib/format";
+
+import { clientsText, sizeText } from "./quantities";
+import type { Entry, Measure, Statistic, TlsRow } from "./types";
+
+export const MEASURE_LABELS: Record<Measure, string> = {
+  handshake: "Handshake",
+  connect: "TCP connect",
+  first_byte: "Time to first byte",
+  download: "Total download",
+};
+
+export const MEASURE_MEANINGS: Record<Measure, string> = {
+  handshake: "From the ClientHello's first byte to the client's Finished, without TCP connect.",
+  connect: "TCP's own handshake, before TLS starts.",
+  first_byte: "From the start of TCP connect to the first byte of the reply.",
+  download: "From the start of TCP connect to the last byte of the reply.",
+};
+
+export const STATISTIC_LABELS: Record<Statistic, string> = {
+  median: "Median",
+  mean: "Mean",
+  p95: "p95",
+};
+
+export const OPTION_LABELS = {
+  mutual: "Mutual TLS",
+  resumption: "Resumption",
+  hello_retry: "HelloRetryRequest",
+};
+
+const UNDIRECTED = {
+  equivalent: "equivalent",
+  no_clear_difference: "no clear difference",
+  not_enough_data: "not enough data",
+};
+
+/** As in "Median handshake". */
+export function figureName(statistic: Statistic, measure: Measure): string {
+  const name = MEASURE_LABELS[measure];
+  return `${STATISTIC_LABELS[statistic]} ${measure === "connect" ? name : name.toLowerCase()}`;
+}
+
+export function pairingOf({ kex, sig }: Pick<TlsRow, "kex" | "sig">): string {
+  return sig ? `${kex} + ${sig}` : kex;
+}
+
+export function scenarioOf(row: TlsRow): string {
+  const payload = row.target || row.payload_bytes === null ? [] : [sizeText(row.payload_bytes)];
+  return [row.target ?? row.link_name, ...payload, clientsText(row.concurrency)].join(", ");
+}
+
+/** Why a cell has no time. A skipped cell could run, so it is not called unsupported. */
+export function absenceOf({ status, skipped }: Pick<Entry, "status" | "skipped">) {
+  if (status === "ok") return null;
+  return skipped ? "Skipped" : status === "failed" ? "Failed" : "Unsupported";
+}
+
+/** A cell's error, less the openings that the page shows beside it. */
+export function reasonOf(cell: Pick<Entry, "kex" | "sig" | "error">): string {
+  const [opening, error] = [`${pairingOf(cell)}: `, cell.error ?? "no reason was given"];
+  return (error.startsWith(opening) ? error.slice(opening.length) : error).replace(
+    /^skipped:? /,
+    "",
+  );
+}
+
+/** Times leave out the connections that failed, so a time is never shown without this. */
+export function shortfallOf({ attempted, completed }: Pick<Entry, "attempted" | "completed">) {
+  return completed < attempted
+    ? `${exact(attempted - completed)} of ${exact(attempted)} failed`
+    : null;
+}
+
+/** Only a verdict with a direction claims a difference. */
+export function againstBaseline({ is_baseline, versus_baseline, added_ns }: Entry): string {
+  if (is_baseline) return "baseline";
+  if (!versus_baseline) return "no baseline";
+  const { verdict, ratio } = versus_baseline;
+  if (verdict !== "slower" && verdict !== "faster") return UNDIRECTED[verdict];
+  const added = added_ns ?? 0;
+  return `${added < 0 ? "−" : "+"}${duration(Math.abs(added))} · ${significant(ratio)}×`;
+}
