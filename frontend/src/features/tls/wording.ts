@@ -11,10 +11,10 @@ export const MEASURE_LABELS: Record<Measure, string> = {
 };
 
 export const MEASURE_MEANINGS: Record<Measure, string> = {
-  handshake: "From the ClientHello's first byte to the client's Finished, without TCP connect.",
+  handshake: "from the ClientHello's first byte to the client's Finished, without TCP connect.",
   connect: "TCP's own handshake, before TLS starts.",
-  first_byte: "From the start of TCP connect to the first byte of the reply.",
-  download: "From the start of TCP connect to the last byte of the reply.",
+  first_byte: "from the start of TCP connect to the first byte of the reply.",
+  download: "from the start of TCP connect to the last byte of the reply.",
 };
 
 export const STATISTIC_LABELS: Record<Statistic, string> = {
@@ -59,10 +59,9 @@ export function absenceOf({ status, skipped }: Pick<Entry, "status" | "skipped">
 /** A cell's error, less the openings that the page shows beside it. */
 export function reasonOf(cell: Pick<Entry, "kex" | "sig" | "error">): string {
   const [opening, error] = [`${pairingOf(cell)}: `, cell.error ?? "no reason was given"];
-  return (error.startsWith(opening) ? error.slice(opening.length) : error).replace(
-    /^skipped:? /,
-    "",
-  );
+  return (error.startsWith(opening) ? error.slice(opening.length) : error)
+    .replace(/^skipped for the time budget: /, "over the time budget, as ")
+    .replace(/^skipped: /, "");
 }
 
 /** Times leave out the connections that failed, so a time is never shown without this. */

@@ -1,6 +1,6 @@
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Hint, Missing } from "@/shared/components/hint";
-import { duration, durationInterval, exact } from "@/shared/lib/format";
+import { capitalised, duration, durationInterval, exact } from "@/shared/lib/format";
 
 import type { Timing, TlsRow } from "../types";
 import { MEASURE_LABELS, MEASURE_MEANINGS } from "../wording";
@@ -28,7 +28,7 @@ const TIME_COLUMNS: Column<Phase>[] = [
   {
     key: "phase",
     label: "Measure",
-    render: ({ name }) => <Hint label={MEANINGS[name]}>{LABELS[name]}</Hint>,
+    render: ({ name }) => <Hint label={capitalised(MEANINGS[name])}>{LABELS[name]}</Hint>,
   },
   {
     key: "median",

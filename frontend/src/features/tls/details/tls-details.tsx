@@ -42,7 +42,7 @@ export default function TlsDetails({ measurement, children }: DetailsProps<"tls"
       </div>
       {absence ? (
         <Alert color={absence === "Failed" ? "red" : "gray"} title={absence}>
-          {reasonOf(row)}
+          {capitalised(reasonOf(row))}
         </Alert>
       ) : (
         <Part

@@ -1,24 +1,15 @@
-import { Group, List, Stack, Text, UnstyledButton } from "@mantine/core";
+import { Group, List, Stack, Text } from "@mantine/core";
 
-import { DataTable, Detail, type Column } from "@/shared/components/data-table";
-import { Missing } from "@/shared/components/hint";
 import { ProvisionalBadge } from "@/shared/components/marks";
 import { Caution } from "@/shared/components/notes";
 import { Card } from "@/shared/components/section";
-import { duration, exact, plural, withUnitsAttached } from "@/shared/lib/format";
-import { useUrlState } from "@/shared/lib/url-state";
+import { withUnitsAttached } from "@/shared/lib/format";
 
 import { useTlsOptions } from "../api/get-options";
 import type { Scenario } from "../types";
-import {
-  againstBaseline,
-  figureName,
-  MEASURE_LABELS,
-  MEASURE_MEANINGS,
-  OPTION_LABELS,
-  reasonOf,
-} from "../wording";
-import { costliest, siteAnswer, troubleOf, withoutCost } from "./findings";
+import { MEASURE_LABELS, MEASURE_MEANINGS, OPTION_LABELS, reasonOf } from "../wording";
+import { doubtsOf, loadAnswer, siteAnswer, troubleOf } from "./findings";
+import { ScenarioTable } from "./scenario-table";
 import type { View } from "./view";
 
 const MOST_SCENARIOS_LISTED = 12;
@@ -27,7 +18,6 @@ export function Answer({ view }: { view: View }) {
   const { run, job, analysis, scenario } = view;
   const groups = useTlsOptions().data?.key_exchanges;
   const entries = analysis.scenarios.flatMap((each) => each.entries);
-  const warned = entries.filter(({ warnings }) => warnings.length > 0).length;
   // A site's refusals are findings, which its own section lists.
   const trouble = troubleOf(
     entries.filter((each) => !analysis.site?.refused_groups.includes(each.kex)),
@@ -36,15 +26,18 @@ export function Answer({ view }: { view: View }) {
     groups?.some((each) => each.name === name && each.generation !== "classical") ?? false;
   const site =
     analysis.site && groups && siteAnswer(analysis.site, run.spec.target?.host ?? "", quantumSafe);
-  const [lead, ...rest] = [site, scenario.headline ?? whyNoHeadline(scenario)].filter(Boolean);
+  const headline = scenario.headline ?? whyNoHeadline(scenario);
+  const overall = site || loadAnswer(analysis);
+  const doubts = doubtsOf(scenario);
+  const where = overall ? analysis.sweeps.find(({ axis }) => axis === "concurrency") : undefined;
   const options = Object.entries(OPTION_LABELS).flatMap(([name, label]) =>
     run.spec[name as keyof typeof OPTION_LABELS] ? [label] : [],
   );
+  const clients = run.jobs.filter(({ role }) => role !== "server");
+  const agent = clients.length > 1 && clients.find(({ id }) => id === job.job_id)?.agent;
   const caveats = [
     `${MEASURE_LABELS[analysis.measure]}: ${MEASURE_MEANINGS[analysis.measure]}`,
     analysis.baseline && !analysis.baseline_is_classical && "The baseline is not classical.",
-    warned > 0 &&
-      `${exact(warned)} of ${plural(entries.length, "cell")} came with warnings, which the table of cells lists.`,
     ...analysis.caveats,
   ].filter((caveat) => typeof caveat === "string");
 
@@ -53,17 +46,20 @@ export function Answer({ view }: { view: View }) {
       <Stack gap="xs">
         <Group gap="xs">
           <Text size="sm" fw={650} c="dimmed">
-            {[scenario.label, ...options].join(" · ")}
+            {[agent, (where ?? scenario).label, ...options].filter(Boolean).join(" · ")}
           </Text>
           {job.provisional && <ProvisionalBadge />}
         </Group>
         <Text fz={{ base: 17, sm: 21 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
-          {withUnitsAttached(lead ?? "")}
+          {withUnitsAttached(overall || headline)}
         </Text>
-        {rest.map((sentence) => (
-          <Text key={sentence}>{withUnitsAttached(sentence ?? "")}</Text>
-        ))}
-        {trouble && <Caution>{trouble}</Caution>}
+        {overall && (
+          <Text>
+            {where && `${scenario.label}: `}
+            {withUnitsAttached(headline)}
+          </Text>
+        )}
+        {[trouble, doubts.join(" ")].map((text) => text && <Caution key={text}>{text}</Caution>)}
         {analysis.scenarios.length > 1 && analysis.scenarios.length <= MOST_SCENARIOS_LISTED && (
           <ScenarioTable view={view} />
         )}
@@ -84,64 +80,4 @@ function whyNoHeadline({ entries }: Scenario): string {
   return cause?.error
     ? `No pairing has a time. ${cause.label}: ${reasonOf(cause)}`
     : "No pairing has a time for this measure.";
-}
-
-function ScenarioTable({ view: { analysis, scenario: chosen } }: { view: View }) {
-  const [, update] = useUrlState();
-  const columns: Column<Scenario>[] = [
-    {
-      key: "scenario",
-      label: "Scenario",
-      render: ({ label }) => (
-        <UnstyledButton
-          fz="inherit"
-          fw={600}
-          c="var(--mantine-color-anchor)"
-          aria-pressed={label === chosen.label}
-          onClick={() => update({ scenario: label })}
-        >
-          {label}
-        </UnstyledButton>
-      ),
-    },
-    {
-      key: "figure",
-      label: "Figure",
-      render: ({ statistic }) => <Detail>{figureName(statistic, analysis.measure)}</Detail>,
-    },
-    {
-      key: "baseline",
-      label: "Baseline",
-      numeric: true,
-      render: ({ entries }) => {
-        const baseline = entries.find(({ is_baseline }) => is_baseline);
-        if (baseline?.value_ns) return duration(baseline.value_ns);
-        return <Missing reason={baseline?.error ?? "It has no time here."} />;
-      },
-    },
-    {
-      key: "costliest",
-      label: "Costliest pairing",
-      takeOver: (scenario) => !costliest(scenario) && <Detail>{withoutCost(scenario)}</Detail>,
-      render: (scenario) => costliest(scenario)?.label,
-    },
-    {
-      key: "cost",
-      label: "Against the baseline",
-      numeric: true,
-      render: (scenario) => {
-        const entry = costliest(scenario);
-        return entry && <strong>{againstBaseline(entry)}</strong>;
-      },
-    },
-  ];
-  return (
-    <DataTable
-      label="Scenarios"
-      columns={columns}
-      items={analysis.scenarios}
-      keyOf={({ entries }) => entries[0]?.cell ?? ""}
-      toneOf={(scenario) => (scenario === chosen ? "baseline" : undefined)}
-    />
-  );
 }

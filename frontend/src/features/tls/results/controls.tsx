@@ -40,7 +40,7 @@ export function Controls({ view, jobs }: { view: View; jobs: JobAnalysis[] }) {
           {...CHOICE}
           label="Scenario"
           flex="2 1 240px"
-          data={distinct(analysis.scenarios.map(({ label }) => label))}
+          data={analysis.scenarios.map(({ label }) => label)}
           value={scenario.label}
           onChange={(label) => update({ scenario: label })}
         />

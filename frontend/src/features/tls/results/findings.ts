@@ -3,22 +3,32 @@
 import { exact, plural, significant } from "@/shared/lib/format";
 
 import { clientsText } from "../quantities";
-import type { Entry, Scenario, Site, SweepLine, WindowChart } from "../types";
+import type {
+  Analysis,
+  Entry,
+  JobAnalysis,
+  Scenario,
+  Site,
+  SweepLine,
+  WindowChart,
+} from "../types";
 import { absenceOf, shortfallOf } from "../wording";
 
 const LIST = new Intl.ListFormat("en-GB");
 
-/** The pairing that is clearly slower than the baseline by the most. */
+/** The slowest pairing beside the baseline. One that is clearly slower goes before any other. */
 export function costliest({ entries }: Scenario): Entry | undefined {
-  return entries
-    .filter((entry) => entry.versus_baseline?.verdict === "slower")
-    .toSorted((a, b) => (b.added_ns ?? 0) - (a.added_ns ?? 0))[0];
+  const compared = entries.filter((entry) => entry.versus_baseline);
+  const slower = compared.filter((entry) => entry.versus_baseline?.verdict === "slower");
+  return (slower.length > 0 ? slower : compared).toSorted(
+    (a, b) => (b.added_ns ?? 0) - (a.added_ns ?? 0),
+  )[0];
 }
 
 /** The one to open on: where a pairing adds the most time, or else the first with an answer. */
 export function leadingScenario(scenarios: Scenario[]): Scenario | undefined {
   const cost = (scenario: Scenario) =>
-    costliest(scenario)?.added_ns ?? (scenario.headline ? 0 : -1);
+    scenario.headline ? Math.max(0, costliest(scenario)?.added_ns ?? 0) : -1;
   return scenarios.toSorted((a, b) => cost(b) - cost(a))[0];
 }
 
@@ -73,7 +83,8 @@ export function overflowOf({ sizes, initial_window_bytes }: WindowChart): string
   const over = sizes.filter(({ overflows }) => overflows).length;
   const window = `the initial window of ${exact(initial_window_bytes)} bytes`;
   if (over === 0) return `Every server flight fits in ${window}.`;
-  return `${exact(over)} of ${plural(sizes.length, "server flight")} ${over === 1 ? "overflows" : "overflow"} ${window}, and so ${over === 1 ? "waits" : "wait"} for an acknowledgement.`;
+  const verb = over === 1 ? "overflows" : "overflow";
+  return `${exact(over)} of ${plural(sizes.length, "server flight")} ${verb} ${window}.`;
 }
 
 // A ratio this far from 1 gets the strongest tint.
@@ -85,9 +96,44 @@ export function heatOf({ versus_baseline: versus }: Entry): number {
   return Math.max(-1, Math.min(1, Math.log(versus.ratio) / Math.log(FULL_TINT_RATIO)));
 }
 
-/** What to say of a scenario in which no pairing is clearly slower. */
-export function withoutCost({ entries }: Scenario): string {
-  const verdicts = entries.flatMap((entry) => entry.versus_baseline?.verdict ?? []);
-  if (verdicts.length === 0) return troubleOf(entries) ?? "Nothing to compare";
-  return verdicts.includes("not_enough_data") ? "Not enough data" : "None is clearly slower";
+/** Why verdicts are withheld, and what disturbed the scenario's cells. */
+export function doubtsOf({ entries }: Scenario): string[] {
+  const withheld = entries.find((entry) => entry.versus_baseline?.verdict === "not_enough_data");
+  const warned = entries.filter(({ warnings }) => warnings.length > 0);
+  const [example] = warned;
+  return [
+    withheld?.versus_baseline?.explanation,
+    example &&
+      `Warnings on ${exact(warned.length)} of this scenario's ${plural(entries.length, "cell")}, such as for ${example.label}: ${example.warnings[0]}`,
+  ].filter((doubt) => doubt !== undefined);
+}
+
+/** Of a run with one sweep of concurrency: the baseline, and the pairing with the lowest peak. */
+export function loadAnswer({ sweeps, baseline }: Analysis): string | null {
+  const [sweep, another] = sweeps.filter(({ axis }) => axis === "concurrency");
+  if (!sweep || another) return null;
+  const peak = ({ points }: SweepLine) =>
+    Math.max(...points.map((point) => point.handshakes_per_second ?? 0));
+  const rated = sweep.lines.filter(saturationOf);
+  const base = rated.find(({ label }) => label === baseline?.label);
+  const [lowest] = rated.filter((line) => line !== base).toSorted((a, b) => peak(a) - peak(b));
+  const said = [base, lowest].flatMap((line) =>
+    line ? `${line.label} ${saturationOf(line)}.` : [],
+  );
+  return said.join(" ") || null;
+}
+
+/** Labels round the payload, so two scenarios or sweeps can share one. Later ones get a number. */
+export function withDistinctLabels(job: JobAnalysis): JobAnalysis {
+  function numbered<T extends { label: string; axis?: string }>(items: T[]): T[] {
+    const seen = new Map<string, number>();
+    return items.map((item) => {
+      const count = (seen.get(`${item.axis}${item.label}`) ?? 0) + 1;
+      seen.set(`${item.axis}${item.label}`, count);
+      return count === 1 ? item : { ...item, label: `${item.label} (${count})` };
+    });
+  }
+  const { scenarios, sweeps } = job.analysis;
+  const analysis = { ...job.analysis, scenarios: numbered(scenarios), sweeps: numbered(sweeps) };
+  return { ...job, analysis };
 }

@@ -120,7 +120,7 @@ function SweepSection({ sweeps, baseline }: { sweeps: Sweep[]; baseline: string 
             aria-label={`Held fixed: ${along.heading}`}
             w={280}
             allowDeselect={false}
-            data={distinct(sweeps.map(({ label }) => label))}
+            data={sweeps.map(({ label }) => label)}
             value={sweep.label}
             onChange={(label) => update({ [sweep.axis]: label })}
           />

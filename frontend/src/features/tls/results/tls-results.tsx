@@ -14,7 +14,7 @@ import { Answer } from "./answer";
 import { Boxes } from "./boxes";
 import { Cells } from "./cells";
 import { Controls } from "./controls";
-import { leadingScenario } from "./findings";
+import { leadingScenario, withDistinctLabels } from "./findings";
 import { HeatMap } from "./heat-map";
 import { SiteSection } from "./site-section";
 import { Sizes } from "./sizes";
@@ -38,7 +38,7 @@ export default function TlsResults({ run }: ResultsProps<"tls">) {
         </Button>
       }
     >
-      {(jobs) => <Loaded run={run} jobs={jobs} />}
+      {(jobs) => <Loaded run={run} jobs={jobs.map(withDistinctLabels)} />}
     </QueryView>
   );
 }
@@ -65,8 +65,8 @@ function Loaded({ run, jobs }: { run: Run<"tls">; jobs: JobAnalysis[] }) {
   const timed = scenarios.some(({ entries }) => entries.some(({ box }) => box));
   return (
     <>
-      {(timed || jobs.length > 1) && <Controls view={view} jobs={jobs} />}
       <Answer view={view} />
+      {(timed || jobs.length > 1) && <Controls view={view} jobs={jobs} />}
       {analysis.site && <SiteSection site={analysis.site} />}
       <Sweeps view={view} />
       {timed && !run.spec.target && <HeatMap view={view} />}

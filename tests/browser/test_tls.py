@@ -1,0 +1,160 @@
+"""The TLS lab in the dashboard. What it draws is checked against the raw samples."""
+
+import math
+import re
+from statistics import mean, median
+
+import pytest
+from playwright.sync_api import expect
+
+NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
+BASELINE, HYBRID = "X25519 + ECDSA-P256", "X25519MLKEM768 + ML-DSA-65"
+TOO_LARGE = "Classic-McEliece-348864"
+
+
+def time_in(text):
+    number, unit = re.search(r"([\d,.]+)\s([nµm]?s)\b", text).groups()
+    return float(number.replace(",", "")) * NANOSECONDS[unit]
+
+
+def shown(value):
+    """The page gives three significant digits."""
+    return pytest.approx(value, rel=0.006)
+
+
+def percent(mark, attribute="x"):
+    return float(mark.get_attribute(attribute).removesuffix("%"))
+
+
+def type_list(page, label, values):
+    field = page.get_by_role("combobox", name=label)
+    for value in values:
+        field.fill(value)
+        field.press("Enter")
+
+
+def test_a_run_from_the_form_is_drawn_as_its_samples_say(page, server, console_errors):
+    page.goto("/runs/new")
+    page.get_by_role("tab", name="TLS handshakes").click()
+    estimate = page.get_by_role("status", name="Estimate")
+    expect(estimate).to_contain_text("4 cells · about")
+
+    page.get_by_label("A site").check()
+    expect(page.get_by_text("No target is allowed")).to_contain_text("agent.toml")
+    page.get_by_label("One machine").check()
+
+    page.get_by_role("combobox", name="Key exchanges").fill("348864")
+    page.get_by_role("option", name=TOO_LARGE).first.click()
+    expect(page.get_by_role("note")).to_contain_text("will be listed as unsupported")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Load and sweeps").click()
+    type_list(page, "Concurrent clients", ["1", "4", "999"])
+    expect(page.get_by_role("alert")).to_contain_text("limit of 256")
+    # The limit comes as a refusal, which Chromium logs.
+    assert "422" in console_errors.pop()
+    page.keyboard.press("Backspace")
+    type_list(page, "Payloads", ["244", "16 GB"])
+    page.get_by_role("button", name="Sampling").click()
+    page.get_by_label("Handshakes per cell").fill("60")
+    expect(estimate).to_contain_text("24 cells")
+    expect(estimate).to_contain_text("8 cells will likely be skipped")
+    page.get_by_role("button", name="Run", exact=True).click()
+
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    answer = page.get_by_role("region", name="Answer")
+    expect(answer).to_contain_text("Of 24 cells: 8 skipped for the time budget and 8 unsupported.")
+    expect(answer).not_to_contain_text("provisional")
+    answer.get_by_role("button", name="ideal, 244 B, 1 client").click()
+    rows = {
+        (f"{row['kex']} + {row['sig']}", row["concurrency"]): row
+        for row in server.get("/jobs/1/document")["measurements"]
+        if row["status"] == "ok"
+    }
+    check_heat_map(page, rows)
+    check_box_plots(page, rows)
+    check_load(page, rows)
+    check_sizes(page, rows)
+    check_view_survives_a_reload(page, rows)
+
+
+def samples_of(row):
+    return row["samples"][0]["ns"]
+
+
+def square(page, kex, column):
+    header = page.get_by_role("rowheader", name=kex, exact=True)
+    line = page.get_by_role("table", name="Heat map").get_by_role("row").filter(has=header)
+    return line.get_by_role("button").nth(column)
+
+
+def check_heat_map(page, rows):
+    expect(page.get_by_role("region", name="by signature")).to_contain_text("244 B, 1 client")
+    for kex in ("X25519", "X25519MLKEM768"):
+        for column, sig in enumerate(("ECDSA-P256", "ML-DSA-65")):
+            drawn = time_in(square(page, kex, column).inner_text())
+            assert drawn == shown(median(samples_of(rows[f"{kex} + {sig}", 1])))
+    expect(square(page, "X25519", 0)).to_contain_text("baseline")
+    expect(square(page, TOO_LARGE, 0)).to_have_text("Unsupported")
+
+
+def check_box_plots(page, rows):
+    """Reads each mean off the axis, by its ticks, as a person would."""
+    chart = page.get_by_role("group", name="Box plots: ideal, 244 B, 4 clients")
+    ticks = chart.locator("text").all()[:-1]
+    (left, low), (right, high) = [
+        (percent(tick), math.log(time_in(tick.text_content()))) for tick in (ticks[0], ticks[-1])
+    ]
+    for label in (BASELINE, HYBRID):
+        at = percent(chart.get_by_role("img", name=label).locator("svg"))
+        read = math.exp(low + (high - low) * (at - left) / (right - left))
+        assert read == shown(mean(samples_of(rows[label, 4])))
+
+
+def check_load(page, rows):
+    chart = page.get_by_role("img", name="Connections per second against Concurrent clients")
+    points = "\n".join(chart.locator("title").all_text_contents())
+    rates = {n: 1e9 * 60 / rows[HYBRID, n]["window_ns"] for n in (1, 4)}
+    for clients, rate in rates.items():
+        drawn = re.search(rf"{re.escape(HYBRID)} at {clients} clients?: ([\d,.]+)", points)[1]
+        assert float(drawn.replace(",", "")) == shown(rate)
+    marked = re.search(rf"{re.escape(HYBRID)} at 1 client: .*saturation point", points)
+    assert bool(marked) == (rates[1] >= 0.9 * rates[4])
+
+
+def check_sizes(page, rows):
+    chart = page.get_by_role("group", name="Handshake bytes", exact=True)
+    for label, verdict in ((BASELINE, "fits"), (HYBRID, "overflows")):
+        flight = rows[label, 1]["flights"][1]["bytes"]
+        expect(chart.get_by_role("img", name=label)).to_contain_text(
+            f"{flight:,} bytes and {verdict}"
+        )
+
+
+def check_view_survives_a_reload(page, rows):
+    for name, option in (
+        ("Measure", "Total download"),
+        ("Statistic", "Mean"),
+        ("Baseline", HYBRID),
+    ):
+        page.get_by_role("combobox", name=name).click()
+        page.get_by_role("option", name=option, exact=True).click()
+    page.get_by_role("radiogroup", name="Cells shown").get_by_text("Incomplete").click()
+    square(page, "X25519MLKEM768", 1).click()
+
+    page.reload()
+    drawer = page.get_by_role("dialog")
+    expect(drawer.get_by_role("heading", name=HYBRID)).to_be_visible()
+    expect(drawer.get_by_role("img", name="Histogram")).to_contain_text("median")
+    bins = drawer.get_by_role("img", name="Histogram").locator("rect > title").all_text_contents()
+    assert sum(int(re.search(r"(\d+) samples?$", text)[1]) for text in bins) == 60
+    row = rows[HYBRID, 1]
+    sent = drawer.get_by_role("row", name="Bytes sent in the handshake").get_by_role("cell")
+    assert sent.all_inner_texts()[1:] == [f"{row['client_bytes']:,}", f"{row['server_bytes']:,}"]
+    page.keyboard.press("Escape")
+
+    hybrid = square(page, "X25519MLKEM768", 1)
+    expect(hybrid).to_contain_text("baseline")
+    assert time_in(hybrid.inner_text()) == shown(mean(row["samples"][0]["others"]["download_ns"]))
+    cells = page.get_by_role("table", name="Cells").locator("tbody tr")
+    expect(cells).to_have_count(16)
+    expect(cells.filter(has_text="Skipped: over the time budget")).to_have_count(8)
