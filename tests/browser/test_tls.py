@@ -56,6 +56,7 @@ def test_a_run_from_the_form_is_drawn_as_its_samples_say(page, server, console_e
     type_list(page, "Payloads", ["244", "16 GB"])
     page.get_by_role("button", name="Sampling").click()
     page.get_by_label("Handshakes per cell").fill("60")
+    page.get_by_label("Time budget").fill("200")
     expect(estimate).to_contain_text("24 cells")
     expect(estimate).to_contain_text("8 cells will likely be skipped")
     page.get_by_role("button", name="Run", exact=True).click()

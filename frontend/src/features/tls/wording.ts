@@ -11,7 +11,8 @@ export const MEASURE_LABELS: Record<Measure, string> = {
 };
 
 export const MEASURE_MEANINGS: Record<Measure, string> = {
-  handshake: "from the ClientHello's first byte to the client's Finished, without TCP connect.",
+  handshake:
+    "from the ClientHello's first byte to the client's Finished. TCP connect and making the key share come before it.",
   connect: "TCP's own handshake, before TLS starts.",
   first_byte: "from the start of TCP connect to the first byte of the reply.",
   download: "from the start of TCP connect to the last byte of the reply.",

@@ -1,6 +1,7 @@
 import { Badge, Checkbox, Chip, Group, Input, Radio, Stack, Text } from "@mantine/core";
 
 import type { Agent } from "@/api/types";
+import { WithCode } from "@/shared/components/with-code";
 import { plural } from "@/shared/lib/format";
 import { distinct, toggled } from "@/shared/lib/lists";
 
@@ -33,6 +34,21 @@ export function AgentChoice({ draft, errors }: { draft: RunDraft; errors: Proble
 
   return (
     <>
+      {needs.serverCapabilities && (
+        <Radio.Group
+          label="Server"
+          description={fleet.length < 2 && "This takes two agents. Enrol another first."}
+          value={placement.server}
+          error={errors.server_agent}
+          onChange={(server) => draft.change({ server })}
+        >
+          <Stack {...LIST}>
+            {fleet.map(({ name }) => (
+              <Radio key={name} value={name} {...about(name, needs.serverCapabilities)} />
+            ))}
+          </Stack>
+        </Radio.Group>
+      )}
       <Input.Wrapper
         role="group"
         aria-label={needs.serverCapabilities ? "Clients" : "Agents"}
@@ -82,21 +98,6 @@ export function AgentChoice({ draft, errors }: { draft: RunDraft; errors: Proble
           </Group>
         </Input.Wrapper>
       )}
-      {needs.serverCapabilities && (
-        <Radio.Group
-          label="Server"
-          description={fleet.length < 2 && "This takes two agents. Enrol another first."}
-          value={placement.server}
-          error={errors.server_agent}
-          onChange={(server) => draft.change({ server })}
-        >
-          <Stack {...LIST}>
-            {fleet.map(({ name }) => (
-              <Radio key={name} value={name} {...about(name, needs.serverCapabilities)} />
-            ))}
-          </Stack>
-        </Radio.Group>
-      )}
     </>
   );
 }
@@ -131,7 +132,7 @@ function Description({ agent, obstacles }: { agent: Agent | undefined; obstacles
       {facts.filter(Boolean).join(" · ")}
       {obstacles.map((obstacle) => (
         <Text key={obstacle} span inherit display="block" mt={3} c="var(--caution)">
-          {obstacle}
+          <WithCode>{obstacle}</WithCode>
         </Text>
       ))}
     </>

@@ -61,10 +61,12 @@ export function measuringAgents(placement: Placement, fleet: Agent[]): Agent[] {
 /** Why an agent cannot take the run, with the remedy. One that has not reported may be able to. */
 export function obstacles(agent: Agent, workload: WorkloadName, needed: string[] = []): string[] {
   if (agent.workloads.length > 0 && !agent.workloads.includes(workload))
-    return ["Its pqlab is too old for this kind of run. Run “pqlab agent upgrade” there."];
+    return ["Its pqlab is too old for this kind of run. Run `pqlab agent upgrade` there."];
   return agent.capabilities
     .filter(({ name, available }) => !available && needed.includes(name))
-    .map(({ title, detail, remedy }) => `${title}: ${detail} ${remedy ?? ""}`.trim());
+    .map(({ title, detail, remedy }) =>
+      `${title}: ${detail.replace(/\.?$/, ".")} ${remedy ?? ""}`.trim(),
+    );
 }
 
 export function placementProblems(placement: Placement, fleet: Agent[], needs: Needs) {

@@ -18,9 +18,10 @@ test("a value lies along its axis by that axis's scale", () => {
   expect(percentAlong({ scale: "log", domain: [1, 100], ticks: [] }, 10)).toBeCloseTo(50);
 });
 
-test("values start from zero unless they span orders of magnitude", () => {
-  expect(valueAxis([100, 104], 5).domain[0]).toBe(0);
-  expect(valueAxis([1, 1e4], 5).scale).toBe("log");
+test("values start from zero unless both axes span orders of magnitude", () => {
+  expect(valueAxis([100, 104], "log", 5).domain[0]).toBe(0);
+  expect(valueAxis([1, 1e4], "linear", 5).scale).toBe("linear");
+  expect(valueAxis([1, 1e4], "log", 5).scale).toBe("log");
 });
 
 test("a sweep through zero is never on a log axis, and clients are ticked where measured", () => {

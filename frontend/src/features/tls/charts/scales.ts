@@ -17,10 +17,10 @@ export function boxAxis(boxes: Timing[], maxTicks: number): Axis {
   return logAxis(drawn, maxTicks);
 }
 
-/** From zero, unless the values span orders of magnitude. */
-export function valueAxis(values: number[], maxTicks: number): Axis {
+/** From zero, unless both axes span orders of magnitude: a log axis alone would bend a straight line. */
+export function valueAxis(values: number[], along: Axis["scale"], maxTicks: number): Axis {
   const [min, max] = [Math.min(...values), Math.max(...values)];
-  return min > 0 && max / min > WIDEST_LINEAR_RANGE
+  return along === "log" && min > 0 && max / min > WIDEST_LINEAR_RANGE
     ? logAxis(values, maxTicks)
     : linearAxis(max, maxTicks);
 }
@@ -35,11 +35,12 @@ export function sweepAxis(sweep: Sweep, maxTicks: number): Axis {
   const multiplies = sweep.axis === "concurrency" || sweep.axis === "payload_bytes";
   if (!multiplies || values.includes(0)) return linearAxis(Math.max(...values), maxTicks);
   const axis = logAxis(values, maxTicks);
+  const labelShare = sweep.axis === "concurrency" ? 35 : 70;
   const whole = axis.ticks.filter(Number.isInteger);
   const gaps = values
     .slice(1)
     .map((x, i) => percentAlong(axis, x) - percentAlong(axis, values[i]!));
-  return { ...axis, ticks: gaps.every((gap) => gap >= 60 / maxTicks) ? values : whole };
+  return { ...axis, ticks: gaps.every((gap) => gap >= labelShare / maxTicks) ? values : whole };
 }
 
 /** A line breaks at a swept value where it has no figure, so that it does not pass over a failure. */

@@ -19,9 +19,12 @@ import { sweepAxis, sweptValues, unbrokenRuns, valueAxis } from "./scales";
 
 const SHAPES = ["square", "triangle", "diamond", "cross", "star", "wye", "circle"] as const;
 
+const DASHES = [undefined, undefined, "7 5", "3 5", "11 6", "2 3", "9 4 2 4"];
+
 export interface Series {
   line: SweepLine;
   colour: string;
+  dashes: string | undefined;
   shape: (typeof SHAPES)[number];
 }
 
@@ -37,14 +40,15 @@ export interface Figure extends Quantity {
   intervalOf?: (point: SweepPoint) => Interval | null;
 }
 
-/** Shapes differ as well as colours, since lines often lie on top of each other. */
+/** Shapes and dashes differ as well as colours, since lines often lie on top of each other. */
 export function seriesOf(lines: SweepLine[], baseline: string | undefined): Series[] {
   const others = lines.filter(({ label }) => label !== baseline);
-  return lines.map((line) => {
+  return lines.map((line, position) => {
     const index = others.indexOf(line) % SHAPES.length;
     return {
       line,
       colour: SERIES_COLOURS[index] ?? BASELINE_COLOUR,
+      dashes: DASHES[position],
       shape: SHAPES[index] ?? "circle",
     };
   });
@@ -64,7 +68,8 @@ export function SweepChart(props: Props) {
     .flatMap(({ line }) => line.points)
     .flatMap((point) => [figure.valueOf(point) ?? [], figure.intervalOf?.(point) ?? []].flat());
   if (values.length === 0) return null;
-  const [x, y] = [sweepAxis(sweep, Math.max(3, (width - 100) / 70)), valueAxis(values, 6)];
+  const x = sweepAxis(sweep, Math.max(3, (width - 100) / 70));
+  const y = valueAxis(values, x.scale, 6);
   const titled = (title: string, { scale }: typeof x) =>
     scale === "log" ? `${title} (log scale)` : title;
   return (
@@ -117,11 +122,14 @@ function Lines({ sweep, series, along, figure }: Props) {
       .join("; ");
   }
 
-  return series.map(({ line, colour, shape }) => (
-    <g key={line.label} stroke={colour} strokeWidth={1.75} fill="none">
+  return series.map(({ line, colour, shape, dashes }) => (
+    <g key={line.label} stroke={colour} strokeWidth={2} fill="none">
       {unbrokenRuns(line, sweptValues(sweep), figure.valueOf).map((run) => (
         <g key={run[0]?.x}>
-          <polyline points={run.map((point) => `${x(point)},${y(point)}`).join(" ")} />
+          <polyline
+            strokeDasharray={dashes}
+            points={run.map((point) => `${x(point)},${y(point)}`).join(" ")}
+          />
           {run.map((point) => {
             const [low, high] = figure.intervalOf?.(point)?.map((end) => toY(end)) ?? [];
             return (
@@ -148,10 +156,10 @@ function Lines({ sweep, series, along, figure }: Props) {
   ));
 }
 
-export function SeriesMark({ series: { colour, shape } }: { series: Series }) {
+export function SeriesMark({ series: { colour, shape, dashes } }: { series: Series }) {
   return (
     <svg width={24} height={14} aria-hidden style={{ flex: "none" }}>
-      <path d="M0 7h24" stroke={colour} strokeWidth={1.75} />
+      <path strokeDasharray={dashes} d="M0 7h24" stroke={colour} strokeWidth={1.75} />
       <Symbols type={shape} cx={12} cy={7} size={56} fill={colour} />
     </svg>
   );

@@ -6,7 +6,7 @@ import { capitalised, exact } from "@/shared/lib/format";
 import { grouped } from "@/shared/lib/lists";
 
 import type { Algorithm } from "../types";
-import type { FormState } from "./fields";
+import { ENTER_STARTS_NO_RUN, type FormState } from "./fields";
 import { orNone } from "./params";
 
 export function AlgorithmChoice({ form }: { form: FormState }) {
@@ -61,6 +61,7 @@ function Choice({ form, name, label, among }: Props) {
       label={label}
       placeholder="Search"
       searchable
+      selectFirstOptionOnChange
       hidePickedOptions
       nothingFoundMessage="No algorithm matches"
       maxDropdownHeight={320}
@@ -68,7 +69,7 @@ function Choice({ form, name, label, among }: Props) {
       value={chosen}
       error={form.errors[name]}
       onChange={(names) => form.change({ [name]: orNone(names) })}
-      onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+      wrapperProps={ENTER_STARTS_NO_RUN}
       renderOption={({ option }) => {
         const algorithm = byName.get(option.value);
         return (

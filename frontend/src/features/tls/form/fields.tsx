@@ -1,4 +1,5 @@
 import { TagsInput, TextInput } from "@mantine/core";
+import type { KeyboardEvent } from "react";
 
 import type { ParamChanges } from "@/shared/lib/url-state";
 import type { Problems } from "@/shared/run-form/use-run-draft";
@@ -31,6 +32,13 @@ export const INPUT_FIRST: ("label" | "input" | "description" | "error")[] = [
   "description",
 ];
 
+// On the wrapper, since the input must have its turn with the key first.
+export const ENTER_STARTS_NO_RUN = {
+  onKeyDown: (event: KeyboardEvent) => {
+    if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
+  },
+};
+
 /** Numbers stay text until they are checked, so that none is clamped. */
 export function TextField({ form, name, ...words }: Props) {
   return (
@@ -57,7 +65,7 @@ export function ListField({ form, name, placeholder, ...words }: Props) {
       value={values}
       error={form.errors[name]}
       onChange={(typed) => form.change({ [name]: typed })}
-      onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+      wrapperProps={ENTER_STARTS_NO_RUN}
     />
   );
 }

@@ -8,7 +8,7 @@ import { toggled } from "@/shared/lib/lists";
 import { clientsText, sizeText } from "../quantities";
 import { OPTION_LABELS } from "../wording";
 import { byGeneration } from "./algorithm-choice";
-import { ListField, TextField, type FormState } from "./fields";
+import { ENTER_STARTS_NO_RUN, ListField, TextField, type FormState } from "./fields";
 import { AS_THE_LEAF } from "./form";
 import { DEFAULTS, OPTIONS } from "./params";
 
@@ -152,12 +152,18 @@ function Chain({ form }: { form: FormState }) {
   const levels = depths
     .slice(0, Math.min(spec.intermediates, options.limits.intermediates))
     .map((_, index) => typed[typed.length === 1 ? 0 : index] ?? AS_THE_LEAF);
-  const choice = { data, searchable: true, allowDeselect: false };
+  const choice = {
+    data,
+    wrapperProps: ENTER_STARTS_NO_RUN,
+    searchable: true,
+    allowDeselect: false,
+  };
   return (
     <SimpleGrid cols={{ base: 1, sm: 3 }}>
       <Select
         label="Intermediates"
         data={depths}
+        wrapperProps={ENTER_STARTS_NO_RUN}
         allowDeselect={false}
         value={String(spec.intermediates)}
         error={errors.intermediates}

@@ -28,7 +28,7 @@ export function Answer({ view }: { view: View }) {
     analysis.site && groups && siteAnswer(analysis.site, run.spec.target?.host ?? "", quantumSafe);
   const headline = scenario.headline ?? whyNoHeadline(scenario);
   const overall = site || loadAnswer(analysis);
-  const doubts = doubtsOf(scenario);
+  const doubts = [...(trouble ? [trouble] : []), ...doubtsOf(scenario)];
   const where = overall ? analysis.sweeps.find(({ axis }) => axis === "concurrency") : undefined;
   const options = Object.entries(OPTION_LABELS).flatMap(([name, label]) =>
     run.spec[name as keyof typeof OPTION_LABELS] ? [label] : [],
@@ -59,7 +59,13 @@ export function Answer({ view }: { view: View }) {
             {withUnitsAttached(headline)}
           </Text>
         )}
-        {[trouble, doubts.join(" ")].map((text) => text && <Caution key={text}>{text}</Caution>)}
+        {doubts.length > 0 && (
+          <Caution>
+            {doubts.map((text) => (
+              <div key={text}>{text}</div>
+            ))}
+          </Caution>
+        )}
         {analysis.scenarios.length > 1 && analysis.scenarios.length <= MOST_SCENARIOS_LISTED && (
           <ScenarioTable view={view} />
         )}

@@ -100,11 +100,11 @@ export function heatOf({ versus_baseline: versus }: Entry): number {
 export function doubtsOf({ entries }: Scenario): string[] {
   const withheld = entries.find((entry) => entry.versus_baseline?.verdict === "not_enough_data");
   const warned = entries.filter(({ warnings }) => warnings.length > 0);
-  const [example] = warned;
+  const [example] = warned.toSorted((a, b) => b.warnings.length - a.warnings.length);
   return [
     withheld?.versus_baseline?.explanation,
     example &&
-      `Warnings on ${exact(warned.length)} of this scenario's ${plural(entries.length, "cell")}, such as for ${example.label}: ${example.warnings[0]}`,
+      `Warnings on ${exact(warned.length)} of this scenario's ${plural(entries.length, "cell")}. For ${example.label}: ${example.warnings.join(" ")}`,
   ].filter((doubt) => doubt !== undefined);
 }
 
