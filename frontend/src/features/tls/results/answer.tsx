@@ -1,0 +1,89 @@
+import { Group, List, Stack, Text } from "@mantine/core";
+
+import { ProvisionalBadge } from "@/shared/components/marks";
+import { Caution } from "@/shared/components/notes";
+import { Card } from "@/shared/components/section";
+import { withUnitsAttached } from "@/shared/lib/format";
+
+import { useTlsOptions } from "../api/get-options";
+import type { Scenario } from "../types";
+import { MEASURE_LABELS, MEASURE_MEANINGS, OPTION_LABELS, reasonOf } from "../wording";
+import { doubtsOf, loadAnswer, siteAnswer, troubleOf } from "./findings";
+import { ScenarioTable } from "./scenario-table";
+import type { View } from "./view";
+
+const MOST_SCENARIOS_LISTED = 12;
+
+export function Answer({ view }: { view: View }) {
+  const { run, job, analysis, scenario } = view;
+  const groups = useTlsOptions().data?.key_exchanges;
+  const entries = analysis.scenarios.flatMap((each) => each.entries);
+  // A site's refusals are findings, which its own section lists.
+  const trouble = troubleOf(
+    entries.filter((each) => !analysis.site?.refused_groups.includes(each.kex)),
+  );
+  const quantumSafe = (name: string) =>
+    groups?.some((each) => each.name === name && each.generation !== "classical") ?? false;
+  const site =
+    analysis.site && groups && siteAnswer(analysis.site, run.spec.target?.host ?? "", quantumSafe);
+  const headline = scenario.headline ?? whyNoHeadline(scenario);
+  const overall = site || loadAnswer(analysis);
+  const doubts = [...(trouble ? [trouble] : []), ...doubtsOf(scenario)];
+  const where = overall ? analysis.sweeps.find(({ axis }) => axis === "concurrency") : undefined;
+  const options = Object.entries(OPTION_LABELS).flatMap(([name, label]) =>
+    run.spec[name as keyof typeof OPTION_LABELS] ? [label] : [],
+  );
+  const clients = run.jobs.filter(({ role }) => role !== "server");
+  const agent = clients.length > 1 && clients.find(({ id }) => id === job.job_id)?.agent;
+  const caveats = [
+    `${MEASURE_LABELS[analysis.measure]}: ${MEASURE_MEANINGS[analysis.measure]}`,
+    analysis.baseline && !analysis.baseline_is_classical && "The baseline is not classical.",
+    ...analysis.caveats,
+  ].filter((caveat) => typeof caveat === "string");
+
+  return (
+    <Card aria-label="Answer">
+      <Stack gap="xs">
+        <Group gap="xs">
+          <Text size="sm" fw={650} c="dimmed">
+            {[agent, (where ?? scenario).label, ...options].filter(Boolean).join(" · ")}
+          </Text>
+          {job.provisional && <ProvisionalBadge />}
+        </Group>
+        <Text fz={{ base: 17, sm: 21 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
+          {withUnitsAttached(overall || headline)}
+        </Text>
+        {overall && (
+          <Text>
+            {where && `${scenario.label}: `}
+            {withUnitsAttached(headline)}
+          </Text>
+        )}
+        {doubts.length > 0 && (
+          <Caution>
+            {doubts.map((text) => (
+              <div key={text}>{text}</div>
+            ))}
+          </Caution>
+        )}
+        {analysis.scenarios.length > 1 && analysis.scenarios.length <= MOST_SCENARIOS_LISTED && (
+          <ScenarioTable view={view} />
+        )}
+        <List size="sm" c="dimmed" spacing={2}>
+          {caveats.map((caveat) => (
+            <List.Item key={caveat}>{caveat}</List.Item>
+          ))}
+        </List>
+      </Stack>
+    </Card>
+  );
+}
+
+function whyNoHeadline({ entries }: Scenario): string {
+  if (entries.some(({ box }) => box))
+    return "The baseline has no time here, so nothing is compared.";
+  const cause = entries.find(({ status }) => status === "failed") ?? entries[0];
+  return cause?.error
+    ? `No pairing has a time. ${cause.label}: ${reasonOf(cause)}`
+    : "No pairing has a time for this measure.";
+}
