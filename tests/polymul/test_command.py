@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from statistics import fmean, geometric_mean
 
 import pytest
 
@@ -51,6 +52,8 @@ def test_every_method_is_timed_and_its_results_can_be_rules(tmp_path):
         assert (row["status"], row["n"]) == ("ok", 30)
         assert sum(len(each["ns"]) for each in row["samples"]) == 30
         assert (row["threads"] > 1) == (row["method"].endswith(("parallel", "auto")))
+        means = [fmean(each["ns"]) for each in row["samples"]]
+        assert row["cost_ns"] == pytest.approx(geometric_mean(means))
         # A busy machine gives the load less than it asks for, but never nothing and never more.
         low, high = (1, 52) if row["load_percent"] else (0, 0)
         assert low <= row["achieved_load_percent"] <= high

@@ -26,7 +26,7 @@ def print_results(document: ResultDocument) -> None:
         figures = ("Threads", "Cost", "Ratio", "95% interval", "Median", "p99", "n")
         print_table(("Method", "Verdict"), figures, lines)
     if summary.contests:
-        print("\nCost is the median of the repetitions' means, so it counts stalls that recur.")
+        print("\nCost is the geometric mean of the repetitions' means, so it counts stalls.")
     if len(summary.contests) > 1 and (table := fit(rows)):
         _print_rules(table)
     _print_remarks(rows)

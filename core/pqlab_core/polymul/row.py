@@ -31,8 +31,8 @@ class PolymulRow(Measurement):
     cost_ns: float | None = Field(
         default=None,
         gt=0,
-        description="The median of the repetitions' means. It counts stalls that keep coming, as "
-        "a median of samples would not, and ignores one that came once. Methods are ranked by it.",
+        description="The geometric mean of the repetitions' means, by which methods are ranked. It "
+        "counts stalls, as a median would not, and the ratio of two is their paired ratio.",
     )
     cost_ci95_ns: tuple[float, float] | None = None
     chosen_method: FixedMethod | None = Field(default=None, description="What `auto` ran.")

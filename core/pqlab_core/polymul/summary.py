@@ -160,6 +160,6 @@ def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMet
     contest, best = min(wins, key=lambda entry: entry[1].ratio)
     return (
         f"Parallel Toom-Cook beats the best sequential method in {len(won)} of {len(tried)} "
-        f"settings, from degree {min(won)[0]:,} and {loads}. At best it is {significant(1 / best.ratio)}× as fast, at degree "
-        f"{contest.degree:,} on {best.threads} threads."
+        f"settings, from degree {min(won)[0]:,} and {loads}. At best it is "
+        f"{significant(1 / best.ratio)}× as fast, at degree {contest.degree:,} on {best.threads} threads."
     )

@@ -1,7 +1,7 @@
 """Turns the engine's blocks into rows."""
 
 from collections.abc import Sequence
-from statistics import fmean, median
+from statistics import fmean, geometric_mean
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ class GrowingRow:
         medians = [each.median_ns for each in row.repetitions]
         means = [each.mean_ns for each in row.repetitions]
         row.median_ci95_ns = stats.across_repetitions(summary.median, medians).interval
-        row.cost_ns = median(means)
+        row.cost_ns = geometric_mean(means)
         row.cost_ci95_ns = stats.across_repetitions(row.cost_ns, means).interval
         row.achieved_load_percent = round(fmean(each["alone"] for each in self._loads), 1)
         row.contended_load_percent = round(fmean(each["during"] for each in self._loads), 1)
@@ -89,7 +89,9 @@ class GrowingRow:
                 )
             )
         for warning in row.warnings:  # This workload has no time cap to raise.
-            warning.remedy = warning.remedy.replace("time cap or the iteration count", "repetitions")
+            warning.remedy = warning.remedy.replace(
+                "time cap or the iteration count", "repetitions"
+            )
         return row
 
     def without_time(self, status: Status, reason: str) -> RowUpdate:

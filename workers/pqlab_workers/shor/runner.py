@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from typing import Any
 
 from pqlab_core.protocol import RowUpdate
 from pqlab_core.shor.analysis import analyse
@@ -35,7 +36,12 @@ def run_shor(spec: ShorSpec, context: JobContext) -> None:
 
 def _simulated(spec: ShorSpec, context: JobContext) -> ShorRow:
     batch = spec.shots if spec.chosen_form == "standard" else _BATCH_SHOTS
-    circuit = {"form": spec.chosen_form, "n": spec.n, "a": spec.a, "phase_bits": spec.phase_bits}
+    circuit: dict[str, Any] = {
+        "form": spec.chosen_form,
+        "n": spec.n,
+        "a": spec.a,
+        "phase_bits": spec.phase_bits,
+    }
     counts, seconds, seeds = Counter[int](), 0.0, random.Random(spec.seed)
     with Engine("python", context.settings.hang_seconds, context.cancel) as child:
         for done in range(0, spec.shots, batch):

@@ -144,8 +144,9 @@ impl<S: Split<PRODUCTS> + 'static, const PRODUCTS: usize> Parted<S, PRODUCTS> {
             .each_mut()
             .map(|task| task.get_mut().expect("a panic aborts").product.as_chunks::<LANES>().0);
         self.product.fill(0);
-        for vector in 0..2 * part / LANES {
-            let mut values: [[u16; LANES]; PRODUCTS] = array::from_fn(|at| products[at][vector]);
+        for start in (0..2 * part).step_by(LANES) {
+            let mut values: [[u16; LANES]; PRODUCTS] =
+                array::from_fn(|at| products[at][start / LANES]);
             for lane in 0..LANES {
                 let parts = S::interpolate(array::from_fn(|at| Wrapping(values[at][lane])));
                 for (values, part) in values.iter_mut().zip(parts) {
@@ -153,7 +154,7 @@ impl<S: Split<PRODUCTS> + 'static, const PRODUCTS: usize> Parted<S, PRODUCTS> {
                 }
             }
             for (index, values) in values.iter().enumerate().take(2 * S::PARTS - 1) {
-                add_to(&mut self.product[index * part + vector * LANES..][..LANES], values);
+                add_to(&mut self.product[index * part + start..][..LANES], values);
             }
         }
     }

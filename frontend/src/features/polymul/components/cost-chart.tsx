@@ -56,7 +56,9 @@ export function CostChart({ contests, along }: Props) {
         />
         <Tooltip
           isAnimationActive={false}
-          formatter={(value) => (byDegree ? `${significant(Number(value))}×` : duration(Number(value)))}
+          formatter={(value) =>
+            byDegree ? `${significant(Number(value))}×` : duration(Number(value))
+          }
           labelFormatter={(at) => (byDegree ? `Degree ${exact(Number(at))}` : `${at}% load`)}
           itemSorter={(item) => Number(item.value)}
           contentStyle={{ background: PAPER, borderColor: GRID, fontSize: 12 }}

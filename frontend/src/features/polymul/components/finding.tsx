@@ -12,5 +12,11 @@ export function Finding({ summary }: { summary: Summary }) {
         {withUnitsAttached(summary.headline ?? "")}
       </Text>
       {summary.parallel_toom_cook && <Text mt="xs">{summary.parallel_toom_cook}</Text>}
-{summary.caveats.map((caveat) => <Box key={caveat} mt="sm"><Caution>{caveat}</Caution></Box>)}
-</>);}
+      {summary.caveats.map((caveat) => (
+        <Box key={caveat} mt="sm">
+          <Caution>{caveat}</Caution>
+        </Box>
+      ))}
+    </>
+  );
+}

@@ -58,7 +58,7 @@ export function StandingsTable({ contest, rows }: { contest: Contest; rows: Meas
     {
       key: "cost",
       label: "Cost",
-      hint: "The median of the repetitions' means. It counts stalls that keep coming, which the median sample hides.",
+      hint: "The geometric mean of the repetitions' means. It counts stalls, which the median sample hides.",
       numeric: true,
       sortBy: (line) => line.cost_ns,
       render: ({ cost_ns, row }) => (
