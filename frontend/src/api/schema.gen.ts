@@ -1720,6 +1720,8 @@ export interface components {
              * @description Where it wins, or that it never does.
              */
             parallel_toom_cook: string | null;
+            /** Caveats */
+            caveats: string[];
             /** Contests */
             contests: components["schemas"]["MethodContest"][];
             /** Job Id */
@@ -2702,6 +2704,8 @@ export interface components {
              * @description Where it wins, or that it never does.
              */
             parallel_toom_cook: string | null;
+            /** Caveats */
+            caveats: string[];
             /** Contests */
             contests: components["schemas"]["MethodContest"][];
         };
