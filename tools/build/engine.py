@@ -22,7 +22,7 @@ def cargo_environment(target: Target = HOST) -> dict[str, str]:
 
 
 def build(target: Target = HOST) -> Path:
-    """A folder that holds `pqlab-engine`."""
+    """A folder that holds `pqlab-engine` and the heap counter that its memory pass preloads."""
     settings = [path for path in ENGINE.iterdir() if path.suffix in (".toml", ".lock", ".rs")]
     sources = [path for path in settings if path.name != "rustfmt.toml"]
     flags = [os.environ[name] for name in ("CC", "CFLAGS", "RUSTFLAGS") if name in os.environ]
@@ -35,6 +35,11 @@ def compile_into(target: Target, output: Path) -> None:
     _cargo(target, "build", "--locked")
     built = Path(cargo_environment(target)["CARGO_TARGET_DIR"], target.rust_triple or "")
     shutil.copy(built / "release/pqlab-engine", output)
+    counter = output / f"libpqlab-heap.{target.library_suffix}"
+    # Without -fno-builtin a compiler may turn the counter's calls into calls of itself.
+    options = ["-O2", "-fno-builtin", "-shared", "-fPIC", "-o", str(counter)]
+    command = [target.c_compiler or toolchain.c_compiler(), *options, "src/memory/heap_counter.c"]
+    toolchain.run(command, ENGINE, target.environment)
 
 
 def forget_own_artifacts(target: Target = HOST) -> None:

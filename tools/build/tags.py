@@ -15,7 +15,7 @@ _PACKED_RELOCATIONS_GLIBC = 36
 
 
 def platform_tag(native: Path) -> str:
-    files = [native / "bin/pqlab-engine", *sorted(native.glob("*/lib/liboqs.*"))]
+    files = [native / "bin/pqlab-engine", *native.glob("bin/lib*"), *native.glob("*/lib/liboqs.*")]
     return tag_of([file.read_bytes() for file in files])
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pqlab.tables import print_table
+from pqlab.tables.telemetry import print_telemetry
 from pqlab_core.catalog import OPERATIONS
 from pqlab_core.compare.build import compare
 from pqlab_core.compare.contender import observations_of_one_job
@@ -27,6 +28,8 @@ def print_results(document: ResultDocument) -> None:
     if timed:
         figures = ("Median", "95% ±", "Mean", "Std dev", "p95", "p99", "Ops/s", "n", "Wire bytes")
         print_table(("Algorithm", "Op", "Impl", "Path"), figures, [_cells(row) for row in timed])
+    named = [((row.algorithm, row.operation, row.implementation), row) for row in timed]
+    print_telemetry(("Algorithm", "Op", "Impl"), named)
     _print_pairs([pair for each in comparisons for pair in (*each.speedups, *each.bindings)])
     _print_remarks(rows)
     print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}. One core was used.")

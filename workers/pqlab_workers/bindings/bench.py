@@ -37,6 +37,26 @@ class Bench:
             self._rejection_checked = True
         return result
 
+    def repeat(self, operation: str, ns: int) -> dict[str, int]:
+        """Loops one operation on the last block's inputs, as the engine's `untimed.rs` does."""
+        perform, done = self._untimed(operation), 0
+        cpu, end = thread_time_ns(), perf_counter_ns() + ns
+        while done == 0 or perf_counter_ns() < end:
+            perform(done)
+            done += 1
+        return {"operations": done, "cpu_ns": thread_time_ns() - cpu}
+
+    def _untimed(self, operation: str) -> Callable[[int], object]:
+        scheme, keys, stem = self.scheme, self._keys, os.urandom(max(0, self._message_bytes - 8))
+        perform: dict[str, Callable[[int], object]] = {
+            "keygen": lambda _: scheme.release(scheme.keygen(scheme.empty_key())[1]),
+            "encaps": lambda index: scheme.encaps(keys[index % len(keys)][0]),
+            "decaps": self._decaps,
+            "sign": lambda index: scheme.sign(keys[index % len(keys)][1], index.to_bytes(8) + stem),
+            "verify": self._verify,
+        }
+        return perform[operation]
+
     def _phase(self, name: str, step: Callable[[int], int], warmup: int, count: int) -> Any:
         if count == 0:
             return {"ns": [], "cycles": None, "wall_ns": 0, "cpu_ns": 0}

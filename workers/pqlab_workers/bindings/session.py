@@ -36,6 +36,9 @@ class Session:
             results.append(self._contenders[block["contender"]].run(block))
         return results
 
+    def repeat(self, contender: str, operation: str, ns: int) -> dict[str, int]:
+        return self._contenders[contender].repeat(operation, ns)
+
     def call(self, contender: str, call: dict[str, str]) -> dict[str, Any]:
         scheme, key = self._contenders[contender].scheme, self._called_keys.get(contender)
         operation = call.pop("operation")

@@ -56,7 +56,7 @@ class Repetitions:
 
     def __init__(self, context: JobContext, rng: random.Random) -> None:
         self._context, self._rng = context, rng
-        self._costs: dict[Offer, schedule.Costs] = {}
+        self.costs: dict[Offer, schedule.Costs] = {}
         self._engines: dict[Runtime, Engine] = {}
 
     def run(
@@ -92,11 +92,11 @@ class Repetitions:
         return {name: Timings(reply["cycle_counter"]) for name in offer.algorithm.operations}
 
     def _blocks(self, offer: Offer, samples: int | None) -> list[schedule.Block]:
-        if offer not in self._costs:
+        if offer not in self.costs:
             costs = self._trial(offer, count=1)
             quick = sum(costs.values()) < _QUICK_CALIBRATION_NS
-            self._costs[offer] = self._trial(offer, count=3) if quick else costs
-        costs = self._costs[offer]
+            self.costs[offer] = self._trial(offer, count=3) if quick else costs
+        costs = self.costs[offer]
         quotas = dict.fromkeys(costs, samples) if samples else schedule.adaptive_quotas(costs)
         return schedule.blocks_for(quotas, costs)
 
@@ -111,12 +111,17 @@ class Repetitions:
             {"contender": offer.key, "message_bytes": MESSAGE_BYTES, **dict(block.items())}
             for offer, block in batch
         ]
-        slow = any(offer.algorithm.family in _SLOW_FAMILIES for offer, _ in batch)
+        patience = patience_for([offer for offer, _ in batch])
         engine = self._engines[batch[0][0].runtime]
         try:
-            return list(engine.request("run", _SLOW_PATIENCE if slow else 1, blocks=blocks))
+            return list(engine.request("run", patience, blocks=blocks))
         except EngineError as error:
             raise ContenderError(batch[error.block or 0][0], str(error)) from None
+
+
+def patience_for(offers: Sequence[Offer]) -> float:
+    slow = any(offer.algorithm.family in _SLOW_FAMILIES for offer in offers)
+    return _SLOW_PATIENCE if slow else 1
 
 
 def _collect(rows: dict[Operation, Timings], result: dict[str, Any]) -> None:

@@ -1,18 +1,26 @@
 """Turns repetitions into rows."""
 
+from statistics import fmean
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pqlab_core import stats
 from pqlab_core.catalog import Algorithm, Operation
-from pqlab_core.host import Host
-from pqlab_core.measurement import RepetitionSummary, Samples, Status, StopReason
+from pqlab_core.measurement import NoiseWarning, RepetitionSummary, Samples, Status, StopReason
 from pqlab_core.noise import noise_warnings
 from pqlab_core.primitives.row import PrimitiveRow, blank_row, varies_by_design
 from pqlab_core.protocol import RowUpdate
+from pqlab_core.telemetry.flags import attach
+from pqlab_core.telemetry.record import Memory
+from pqlab_core.telemetry.window import Window, Work
+from pqlab_workers.context import JobContext
 from pqlab_workers.libraries.liboqs_build import UNREPORTED
 from pqlab_workers.libraries.probe import Offer
 from pqlab_workers.primitives.repetition import Timings
+
+_NOT_YET = "It is measured after the timing, and the job has not got that far."
+_FEW_LOOPED = 20
 
 
 def rows_without_time(
@@ -39,8 +47,13 @@ class GrowingRow:
         self._signature_bytes = 0
         self._counter: str | None = None
         self._latest: Samples | None = None
+        self._windows: list[Window] = []
+        self._updates = 0
+        self.memory = Memory.unmeasured(_NOT_YET)
+        self.looped: tuple[Window, Work] | None = None
 
-    def add(self, repetition: int, timings: Timings, other_load: float) -> None:
+    def add(self, repetition: int, timings: Timings, other_load: float, window: Window) -> None:
+        self._windows.append(window)
         counted = len(timings.cycles) == len(timings.ns)
         self._ns.append(np.array(timings.ns, dtype=np.int64))
         # Cycles count only if one counter saw every sample.
@@ -66,7 +79,7 @@ class GrowingRow:
         width = stats.half_width([np.log(each.median_ns) for each in self._summaries])
         return width is not None and width <= np.log1p(precision)
 
-    def update(self, host: Host, stop_reason: StopReason | None) -> RowUpdate:
+    def update(self, context: JobContext, stop_reason: StopReason | None) -> RowUpdate:
         row = self._row.model_copy(deep=True)
         summary = stats.summarise(np.concatenate(self._ns))
         row.n, row.mean_ns, row.median_ns = summary.n, summary.mean, summary.median
@@ -83,11 +96,28 @@ class GrowingRow:
         if row.median_ci95_ns is None:
             row.missing["median_ci95_ns"] = f"It takes {stats.MIN_REPETITIONS} repetitions."
         self._add_cycles(row)
-        row.warnings = noise_warnings(row, host, varies_by_design(row))
-        return RowUpdate(sequence=len(self._ns), row=row, samples=self._latest)
+        row.warnings = noise_warnings(row, context.host, varies_by_design(row))
+        self._add_telemetry(row, context)
+        self._updates += 1
+        samples, self._latest = self._latest, None
+        return RowUpdate(sequence=self._updates, row=row, samples=samples)
 
     def failure(self, reason: str) -> RowUpdate:
-        return _without_time(self._row, "failed", reason, sequence=len(self._ns) + 1)
+        return _without_time(self._row, "failed", reason, sequence=self._updates + 1)
+
+    def _add_telemetry(self, row: PrimitiveRow, context: JobContext) -> None:
+        assert row.n and row.mean_ns
+        own = row.n * row.mean_ns / 1e9 * fmean(each.cpu_share or 1 for each in self._summaries)
+        # A repetition keeps one core busy throughout, mostly with the other rows.
+        seconds = sum(window.seconds for window in self._windows)
+        work = Work(row.n, cpu_seconds=own, neighbours_cpu_seconds=seconds - own)
+        use = context.monitor.use(self._windows, work, looped=self.looped, why_not_looped=_NOT_YET)
+        attach(row, [use], self.memory)
+        looped = use.energy.operations if self.looped and use.energy else _FEW_LOOPED
+        if looped < _FEW_LOOPED and varies_by_design(row):
+            evidence = f"The energy is a mean of only {looped}, and their cost varies by design."
+            remedy = "Raise `window_seconds` in the agent's settings."
+            row.warnings.append(NoiseWarning(code="few_looped", evidence=evidence, remedy=remedy))
 
     def _add_cycles(self, row: PrimitiveRow) -> None:
         if len(self._cycles) == len(self._ns):

@@ -16,33 +16,33 @@ const UNWRITTEN: u8 = 0xA5;
 pub struct Bench<S: Scheme> {
     pub(super) scheme: S,
     pub(super) called_key: Option<S::SecretKey>,
-    keys: Vec<KeyPair<S::SecretKey>>,
-    exchanges: Vec<Exchange>,
-    signatures: Vec<Signature>,
+    pub(super) keys: Vec<KeyPair<S::SecretKey>>,
+    pub(super) exchanges: Vec<Exchange>,
+    pub(super) signatures: Vec<Signature>,
     rejects_bad_ciphertexts: bool,
     rejects_bad_signatures: bool,
 }
 
-struct KeyPair<K> {
-    public: Vec<u8>,
-    secret: K,
+pub(super) struct KeyPair<K> {
+    pub(super) public: Vec<u8>,
+    pub(super) secret: K,
 }
 
-struct Exchange {
-    key: usize,
-    ciphertext: Vec<u8>,
-    secret: Vec<u8>,
+pub(super) struct Exchange {
+    pub(super) key: usize,
+    pub(super) ciphertext: Vec<u8>,
+    pub(super) secret: Vec<u8>,
 }
 
-struct Signature {
-    key: usize,
-    message: Vec<u8>,
+pub(super) struct Signature {
+    pub(super) key: usize,
+    pub(super) message: Vec<u8>,
     bytes: Vec<u8>,
     length: usize,
 }
 
 impl Signature {
-    fn signed(&self) -> Signed<'_> {
+    pub(super) fn signed(&self) -> Signed<'_> {
         Signed { message: &self.message, context: &[], signature: &self.bytes[..self.length] }
     }
 }
@@ -229,7 +229,7 @@ impl<S: Scheme> Bench<S> {
     }
 }
 
-fn require(holds: bool, otherwise: &'static str) -> Result<()> {
+pub(super) fn require(holds: bool, otherwise: &'static str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::WrongResult(otherwise)) }
 }
 

@@ -6,11 +6,14 @@ pub mod hybrid;
 mod stopwatch;
 #[cfg(test)]
 mod tests;
+mod untimed;
 
 use serde_json::Value;
 
 pub use self::bench::Bench;
+pub use self::untimed::{Looped, Operation};
 use crate::error::{Result, unsupported};
+use crate::memory::Peaks;
 use crate::platform::clock::SystemClock;
 use crate::protocol::{Block, BlockResult, Call, Sizes};
 
@@ -70,6 +73,8 @@ pub struct Signed<'a> {
 pub trait Contender {
     fn run(&mut self, block: &Block, clock: &mut SystemClock) -> Result<BlockResult>;
     fn call(&mut self, call: Call) -> Result<Value>;
+    fn repeat(&self, operation: Operation, ns: u64, clock: &mut SystemClock) -> Result<Looped>;
+    fn memory(&self, operation: Operation) -> Result<Peaks>;
 }
 
 impl<S: Scheme> Contender for Bench<S> {
@@ -79,5 +84,13 @@ impl<S: Scheme> Contender for Bench<S> {
 
     fn call(&mut self, call: Call) -> Result<Value> {
         calls::answer(&self.scheme, &mut self.called_key, call)
+    }
+
+    fn repeat(&self, operation: Operation, ns: u64, clock: &mut SystemClock) -> Result<Looped> {
+        self.run_loop(operation, ns, clock)
+    }
+
+    fn memory(&self, operation: Operation) -> Result<Peaks> {
+        self.peak_memory(operation)
     }
 }

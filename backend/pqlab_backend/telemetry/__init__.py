@@ -1,0 +1,1 @@
+"""Each job's timeline of power, temperature and CPU use."""

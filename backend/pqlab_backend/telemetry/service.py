@@ -1,0 +1,57 @@
+from itertools import groupby
+
+from sqlalchemy import and_, select
+from sqlalchemy.orm import Session
+
+from pqlab_backend.agents.models import Agent, Machine
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.kit.errors import ConflictError, NotFoundError
+from pqlab_backend.runs.views import require_run
+from pqlab_backend.telemetry.models import StoredChunk
+from pqlab_backend.telemetry.schemas import JobTimeline
+from pqlab_core.telemetry.timeline import Timeline, TimelineChunk, coarsened, thinned
+
+# About one to a pixel, and as many marks as can be told apart.
+SHOWN_POINTS, SHOWN_MARKS = 800, 600
+
+
+def store(session: Session, agent: Agent, job_id: int, chunk: TimelineChunk) -> None:
+    """Storing a chunk twice changes nothing."""
+    job = session.get(Job, job_id)
+    if job is None or job.agent_id != agent.id:
+        raise NotFoundError(f"agent {agent.name} has no job {job_id}")
+    if chunk.attempt > job.attempt:
+        raise ConflictError(f"job {job_id} has no attempt {chunk.attempt}")
+    key = {"job_id": job_id, "attempt": chunk.attempt, "position": chunk.index}
+    if session.get(StoredChunk, key) is None:
+        timeline = chunk.model_dump(mode="json", exclude={"attempt", "index"})
+        session.add(StoredChunk(**key, timeline=timeline))
+
+
+def of_run(session: Session, run_id: int) -> list[JobTimeline]:
+    require_run(session, run_id)
+    of_latest_attempt = and_(StoredChunk.job_id == Job.id, StoredChunk.attempt == Job.attempt)
+    found = session.execute(
+        select(Job.id, Machine.name, Job.role, StoredChunk.timeline)
+        .select_from(Job)
+        .join(StoredChunk, of_latest_attempt)
+        .join(Machine, Job.machine_id == Machine.id)
+        .where(Job.run_id == run_id)
+        .order_by(Job.id, StoredChunk.position)
+    )
+    return [
+        _joined(job_id, machine, role, [Timeline.model_validate(row[3]) for row in rows])
+        for (job_id, machine, role), rows in groupby(found, lambda row: (row[0], row[1], row[2]))
+    ]
+
+
+def _joined(job_id: int, machine: str, role: str, chunks: list[Timeline]) -> JobTimeline:
+    return JobTimeline(
+        job_id=job_id,
+        machine=machine,
+        role=role,
+        started_at=chunks[0].started_at,
+        sensor=chunks[0].sensor,
+        points=thinned([point for chunk in chunks for point in chunk.points], SHOWN_POINTS),
+        marks=coarsened([mark for chunk in chunks for mark in chunk.marks], SHOWN_MARKS),
+    )

@@ -1,0 +1,88 @@
+"""ML-KEM-768's median with the sensors being sampled, over its median with none."""
+
+import os
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from unittest import mock
+
+from benchmarks.report import Result, with_interval
+from pqlab_core import catalog
+from pqlab_core.stats import paired_ratio_of_medians
+from pqlab_workers.engine import Engine
+from pqlab_workers.libraries.probe import Offer, Prober
+from pqlab_workers.machine.cores import on_one_core
+from pqlab_workers.settings import OperatorSettings
+from pqlab_workers.telemetry.discovery import discover
+from pqlab_workers.telemetry.monitor import Monitor
+from pqlab_workers.telemetry.settings import TelemetrySettings
+
+ALTERNATIONS = 120
+TOLERANCE = 0.01
+# About a quarter of a second, so that every turn sees the power read two or three times.
+BLOCKS, OPERATIONS = 40, 100
+_FILES = {
+    "class/thermal/thermal_zone0/type": "cpu-thermal",
+    "class/thermal/thermal_zone0/temp": "50000",
+    "devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "2400000",
+}
+_RAILS = "".join(f"R{n}_A current({n})=0.1A\nR{n}_V volt({n})=1.0V\n" for n in range(12))
+
+
+def run() -> Iterator[Result]:
+    with Prober(OperatorSettings()) as prober:
+        offer = prober.offer(catalog.find("ML-KEM-768"), prober.libraries["liboqs"])
+    yield _compare(offer, "this machine's sensors", TelemetrySettings())
+    with _scripted_pi() as settings:
+        yield _compare(offer, "a scripted Pi 5, a process for each reading", settings)
+
+
+def _compare(offer: Offer, what: str, settings: TelemetrySettings) -> Result:
+    rng, pairs = random.Random(0), []
+    with on_one_core():
+        engine = Engine("engine", hang_seconds=60)
+    with engine:
+        engine.request("open", contender=offer.key, parts=offer.parts)
+        for _ in range(ALTERNATIONS):
+            medians = {}
+            for sampling in rng.sample([True, False], 2):
+                with closing(Monitor(discover(settings), settings)) if sampling else nullcontext():
+                    # Both turns start from rest, and at any point of the samplers' cycle.
+                    time.sleep(rng.uniform(0.02, 0.1))
+                    medians[sampling] = _median_ns(engine, offer)
+            pairs.append((medians[True], medians[False]))
+    ratio = paired_ratio_of_medians(pairs)
+    assert ratio.interval
+    met = abs(ratio.value - 1) < TOLERANCE or ratio.interval[0] <= 1 <= ratio.interval[1]
+    target = f"within {TOLERANCE:.0%}, or no clear difference"
+    return Result(f"ML-KEM-768 while sampling {what}", with_interval(ratio), target, met)
+
+
+def _median_ns(engine: Engine, offer: Offer) -> float:
+    """The sum of the three operations' medians."""
+    names = offer.algorithm.operations
+    block = {"contender": offer.key} | {name: {"warmup": 2, "count": OPERATIONS} for name in names}
+    results = engine.request("run", blocks=[block] * BLOCKS)
+    samples = ([ns for result in results for ns in result[name]["ns"]] for name in names)
+    return float(sum(map(statistics.median, samples)))
+
+
+@contextmanager
+def _scripted_pi() -> Iterator[TelemetrySettings]:
+    """The costliest sensors to sample, since `vcgencmd` is a program."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, text in _FILES.items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_text(text)
+        program = Path(scratch, "vcgencmd")
+        program.write_text(f"#!/bin/sh\necho 'throttled=0x0\n{_RAILS}'\n")
+        program.chmod(0o755)
+        with mock.patch.dict(os.environ, PATH=f"{scratch}{os.pathsep}{os.environ['PATH']}"):
+            settings = TelemetrySettings(sysfs=Path(scratch), sensor="pmic")
+            if error := discover(settings).power.error:
+                raise error
+            yield settings

@@ -1,0 +1,68 @@
+"""Energy, heat and memory, for the rows of any workload."""
+
+from collections.abc import Sequence
+
+from pqlab.tables import print_table
+from pqlab_core.measurement import Measurement
+from pqlab_core.telemetry.record import DeviceUse, Memory
+from pqlab_core.telemetry.units import joules
+from pqlab_core.units import significant
+
+_NONE = "–"
+
+
+def print_telemetry(
+    titles: Sequence[str], rows: Sequence[tuple[Sequence[str], Measurement]], per: str = "op"
+) -> None:
+    """Each row comes with the cells that name it. A column with no figure at all is left out."""
+    found = [
+        (names, use, row.telemetry.memory)
+        for names, row in rows
+        if row.telemetry
+        for use in row.telemetry.sides
+    ]
+    figures = [_figures(use, memory, per) for _, use, memory in found]
+    shown = [title for title in (figures[0] if figures else ()) if any(e[title] for e in figures)]
+    sided = any(use.side != "machine" for _, use, _ in found)
+    if shown:
+        lines = [
+            [*names, *[use.side.replace("_", " ")] * sided, *(cells[t] or _NONE for t in shown)]
+            for (names, use, _), cells in zip(found, figures, strict=True)
+        ]
+        print()
+        print_table([*titles, *["Side"] * sided], shown, lines)
+    for remark in dict.fromkeys(each for _, use, memory in found for each in _remarks(use, memory)):
+        print(f"  {remark}")
+
+
+def _figures(use: DeviceUse, memory: Memory | None, per: str) -> dict[str, str | None]:
+    energy, memory = use.energy, memory or Memory()
+    about = "~" if energy and energy.evidence == "estimated" else ""
+    net = energy and energy.net_joules_per_operation
+    peak = energy and energy.peak_watts
+    return {
+        f"Energy/{per}": about + joules(energy.joules_per_operation) if energy else None,
+        "Net of idle": about + joules(net) if net else None,
+        "Mean W": about + significant(energy.mean_watts) if energy else None,
+        "Peak W": significant(peak) if peak else None,
+        "CPU": None if use.cpu_percent is None else f"{use.cpu_percent:.0f}%",
+        "Peak °C": None if use.peak_celsius is None else f"{use.peak_celsius:.1f}",
+        "Stack bytes": None if memory.peak_stack_bytes is None else f"{memory.peak_stack_bytes:,}",
+        "Heap bytes": None if memory.peak_heap_bytes is None else f"{memory.peak_heap_bytes:,}",
+        "Flags": ", ".join(use.flags).replace("_", " ") or None,
+    }
+
+
+def _remarks(use: DeviceUse, memory: Memory | None) -> list[str]:
+    remarks = []
+    if not use.energy:
+        remarks.append(f"No energy figure: {use.missing.get('energy', 'It was not recorded.')}")
+    else:
+        if use.energy.assumption:
+            remarks.append(f"~ is estimated: {use.energy.assumption}")
+        source = f"Power is from {use.energy.sensor}. " if use.energy.sensor else ""
+        remarks.append(f"{source}Left out: {use.energy.leaves_out}")
+    if reason := use.missing.get("net_joules_per_operation"):
+        remarks.append(f"No net figure: {reason}")
+    reasons = memory.missing.values() if memory else ()
+    return remarks + [f"No memory figure: {reason}" for reason in reasons]

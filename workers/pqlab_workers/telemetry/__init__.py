@@ -1,0 +1,1 @@
+"""Reads a machine's power, heat and load while a job runs."""

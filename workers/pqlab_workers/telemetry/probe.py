@@ -1,0 +1,41 @@
+"""What `pqlab doctor` says of the sensors."""
+
+from pqlab_core.capability import Capability
+from pqlab_workers.settings import OperatorSettings
+from pqlab_workers.telemetry.discovery import Trial, discover
+from pqlab_workers.telemetry.settings import TelemetrySettings
+
+_TITLES = {"temperature": "Temperature", "frequency": "CPU frequency", "throttling": "Throttling"}
+_NO_POWER = (
+    "In the agent's settings, name a meter's command under `[telemetry.meter]`, or state "
+    "`watts_per_busy_core` under `[telemetry]` for estimates. See docs/energy.md."
+)
+
+
+def sensor_capabilities(settings: OperatorSettings) -> list[Capability]:
+    sensors = discover(settings.telemetry)
+    for source in sensors.sources:
+        source.close()
+    others = [_found(name, title, sensors.others[name]) for name, title in _TITLES.items()]
+    return [_power(sensors.power, settings.telemetry), *others]
+
+
+def _power(trial: Trial, settings: TelemetrySettings) -> Capability:
+    found = _found("power", "Power and energy", trial)
+    if trial.source:
+        found.detail = f"{trial.source.name}. Left out: {trial.source.leaves_out}"
+    elif settings.sensor == "none":
+        found.detail = 'The agent\'s settings say `sensor = "none"`.'
+    elif found.remedy is None:
+        found.remedy = _NO_POWER
+    if not trial.source and settings.watts_per_busy_core:
+        found.detail += f" Energy is estimated at {settings.watts_per_busy_core:g} W per busy core."
+    return found
+
+
+def _found(name: str, title: str, trial: Trial) -> Capability:
+    if trial.source:
+        return Capability(name=name, title=title, available=True, detail=trial.source.name)
+    detail = trial.problem if trial.error else "This machine shows no such sensor."
+    remedy = trial.error.remedy if trial.error else None
+    return Capability(name=name, title=title, available=False, detail=detail, remedy=remedy)
