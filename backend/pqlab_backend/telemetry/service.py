@@ -4,8 +4,9 @@ from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Agent, Machine
+from pqlab_backend.jobs.groups import own_job
 from pqlab_backend.jobs.models import Job
-from pqlab_backend.kit.errors import ConflictError, NotFoundError
+from pqlab_backend.kit.errors import ConflictError
 from pqlab_backend.runs.views import require_run
 from pqlab_backend.telemetry.models import StoredChunk
 from pqlab_backend.telemetry.schemas import JobTimeline
@@ -17,10 +18,7 @@ SHOWN_POINTS, SHOWN_MARKS = 800, 600
 
 def store(session: Session, agent: Agent, job_id: int, chunk: TimelineChunk) -> None:
     """Storing a chunk twice changes nothing."""
-    job = session.get(Job, job_id)
-    if job is None or job.agent_id != agent.id:
-        raise NotFoundError(f"agent {agent.name} has no job {job_id}")
-    if chunk.attempt > job.attempt:
+    if chunk.attempt > own_job(session, agent, job_id).attempt:
         raise ConflictError(f"job {job_id} has no attempt {chunk.attempt}")
     key = {"job_id": job_id, "attempt": chunk.attempt, "position": chunk.index}
     if session.get(StoredChunk, key) is None:

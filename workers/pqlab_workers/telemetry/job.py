@@ -52,9 +52,10 @@ class _WatchedJob:
         for row in bare:
             self._windows[row.cell].append(self._window)
             attach(row, [self.monitor.use(self._windows[row.cell], why_not_looped=_NO_ENERGY)])
-        self._context.on_rows(updates)
+        # First, so that it travels with these rows.
         if self.monitor.recorder.is_due:
             self._context.on_timeline(self.monitor.recorder.next_stretch())
+        self._context.on_rows(updates)
         self.start_stretch()
 
     def _say(self, message: str) -> None:
