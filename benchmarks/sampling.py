@@ -4,7 +4,6 @@ import os
 import random
 import statistics
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
@@ -17,14 +16,15 @@ from pqlab_workers.engine import Engine
 from pqlab_workers.libraries.probe import Offer, Prober
 from pqlab_workers.machine.cores import on_one_core
 from pqlab_workers.settings import OperatorSettings
-from pqlab_workers.telemetry.discovery import discover
+from pqlab_workers.telemetry.discovery import Sensors, discover
 from pqlab_workers.telemetry.monitor import Monitor
 from pqlab_workers.telemetry.settings import TelemetrySettings
 
-ALTERNATIONS = 120
+ALTERNATIONS = 1500
 TOLERANCE = 0.01
-# About a quarter of a second, so that every turn sees the power read two or three times.
-BLOCKS, OPERATIONS = 40, 100
+# Turns of about 20 ms, since a machine drifts between longer ones. Each begins with a reading of
+# every sensor, so this samples five times as often as a job does.
+BLOCKS, OPERATIONS = 3, 100
 _FILES = {
     "class/thermal/thermal_zone0/type": "cpu-thermal",
     "class/thermal/thermal_zone0/temp": "50000",
@@ -36,30 +36,22 @@ _RAILS = "".join(f"R{n}_A current({n})=0.1A\nR{n}_V volt({n})=1.0V\n" for n in r
 def run() -> Iterator[Result]:
     with Prober(OperatorSettings()) as prober:
         offer = prober.offer(catalog.find("ML-KEM-768"), prober.libraries["liboqs"])
-    yield _compare(offer, "this machine's sensors", TelemetrySettings())
-    with _scripted_pi() as settings:
-        yield _compare(offer, "a scripted Pi 5, a process for each reading", settings)
-
-
-def _compare(offer: Offer, what: str, settings: TelemetrySettings) -> Result:
-    rng, pairs = random.Random(0), []
     with on_one_core():
         engine = Engine("engine", hang_seconds=60)
-    with engine:
+    rng, pairs = random.Random(0), []
+    with engine, _scripted_pi() as sensors:
         engine.request("open", contender=offer.key, parts=offer.parts)
         for _ in range(ALTERNATIONS):
             medians = {}
             for sampling in rng.sample([True, False], 2):
-                with closing(Monitor(discover(settings), settings)) if sampling else nullcontext():
-                    # Both turns start from rest, and at any point of the samplers' cycle.
-                    time.sleep(rng.uniform(0.02, 0.1))
+                with closing(Monitor(sensors)) if sampling else nullcontext():
                     medians[sampling] = _median_ns(engine, offer)
             pairs.append((medians[True], medians[False]))
     ratio = paired_ratio_of_medians(pairs)
     assert ratio.interval
     met = abs(ratio.value - 1) < TOLERANCE or ratio.interval[0] <= 1 <= ratio.interval[1]
     target = f"within {TOLERANCE:.0%}, or no clear difference"
-    return Result(f"ML-KEM-768 while sampling {what}", with_interval(ratio), target, met)
+    yield Result("ML-KEM-768 while sampling a scripted Pi 5", with_interval(ratio), target, met)
 
 
 def _median_ns(engine: Engine, offer: Offer) -> float:
@@ -72,7 +64,7 @@ def _median_ns(engine: Engine, offer: Offer) -> float:
 
 
 @contextmanager
-def _scripted_pi() -> Iterator[TelemetrySettings]:
+def _scripted_pi() -> Iterator[Sensors]:
     """The costliest sensors to sample, since `vcgencmd` is a program."""
     with tempfile.TemporaryDirectory() as scratch:
         for name, text in _FILES.items():
@@ -82,7 +74,7 @@ def _scripted_pi() -> Iterator[TelemetrySettings]:
         program.write_text(f"#!/bin/sh\necho 'throttled=0x0\n{_RAILS}'\n")
         program.chmod(0o755)
         with mock.patch.dict(os.environ, PATH=f"{scratch}{os.pathsep}{os.environ['PATH']}"):
-            settings = TelemetrySettings(sysfs=Path(scratch), sensor="pmic")
-            if error := discover(settings).power.error:
-                raise error
-            yield settings
+            sensors = discover(TelemetrySettings(sysfs=Path(scratch), sensor="pmic"))
+            if sensors.power.error:
+                raise sensors.power.error
+            yield sensors

@@ -100,6 +100,13 @@ def test_the_link_emulators_work_is_never_the_handshakes():
     assert measured(window(3), work, window(3)).energy is None
 
 
+def test_lanes_that_only_save_waiting_do_not_share_out_the_idle_power():
+    one = measured(window(4), Work(100, 0.1, 0.1), window(3)).energy
+    ten = measured(window(13), Work(1000, 1, 1, lanes=10), window(3)).energy
+    for field in ("joules_per_operation", "net_joules_per_operation", "mean_watts"):
+        assert getattr(ten, field) == pytest.approx(getattr(one, field))
+
+
 def row_with(found, memory):
     row = blank_row(find("X25519"), "keygen", "aws-lc")
     flags.attach(row, [device_use("machine", [], None, found)], memory)

@@ -85,19 +85,21 @@ def _without_overhead(energy: Energy, above_idle: float, work: Work) -> Energy:
     """One sensor cannot tell two programs apart, so the split is by CPU time, and an estimate."""
     share = work.overhead_cpu_seconds / (work.cpu_seconds + work.overhead_cpu_seconds)
     each = energy.window_seconds / energy.operations
-    watts = energy.mean_watts - share * above_idle
+    idle, net = energy.mean_watts - above_idle, (1 - share) * above_idle
     assumption = (
         f"The link emulator ran on this machine. It took {share:.0%} of the CPU time, "
         "so that share of the power above idle is taken out."
     )
+    if work.lanes > 1:
+        assumption += f" {work.lanes} copies of the link ran at once, and this is for one."
     return energy.model_copy(
         update={
             "evidence": "estimated",
             "assumption": assumption,
-            "mean_watts": watts,
+            "mean_watts": idle + net / work.lanes,
             "peak_watts": None,
-            "joules_per_operation": watts * each,
-            "net_joules_per_operation": (1 - share) * above_idle * each,
+            "joules_per_operation": (idle * work.lanes + net) * each,
+            "net_joules_per_operation": net * each,
         }
     )
 

@@ -1,5 +1,6 @@
 """What a runner uses: a window around a timed call, and the row's figures from its windows."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -65,18 +66,20 @@ class Monitor:
             yield window
         finally:
             self.end(window)
-            self.recorder.mark(label, kind, window.start, window.start + window.seconds)
+            self.recorder.mark(label, kind, window)
 
     def begin(self) -> Window:
         """With `end`, a window that is no block of code and marks nothing."""
         busy = busy_core_seconds()
         return Window(start=time.monotonic(), busy_at_start=busy, cores=os.cpu_count() or 1)
 
-    def end(self, window: Window) -> None:
-        end = time.monotonic()
-        window.seconds = end - window.start
+    def end(self, window: Window, middle_seconds: float = math.inf) -> None:
+        """`middle_seconds` keeps only so much of it, when messages opened and closed it."""
+        whole = time.monotonic() - window.start
+        window.seconds = min(whole, middle_seconds)
+        window.start += (whole - window.seconds) / 2
         window.busy_core_seconds = busy_core_seconds() - window.busy_at_start
-        self._fill(window, window.start, end)
+        self._fill(window, window.start, window.start + window.seconds)
 
     def use(
         self,
@@ -102,14 +105,14 @@ class Monitor:
             with self.window("Idle baseline", "idle") as self._idle:
                 self._rest(seconds)
 
-    def cool_down(self) -> float:
+    def cool_down(self, at_most: float = math.inf) -> float:
         """Waits while the CPU is hotter than the operator allows, and says for how long."""
         limit, start = self._settings.cool_below_celsius or 0, time.monotonic()
         if not self._cools or self._celsius_now() <= limit:
             return 0
         with self.window(f"Cooling to {limit:g} °C", "cooling"):
             while (celsius := self._celsius_now()) > limit:
-                if time.monotonic() - start > self._settings.cool_at_most_seconds:
+                if time.monotonic() - start > min(at_most, self._settings.cool_at_most_seconds):
                     self._cools = False  # It is out of reach, and would be before every cell.
                     break
                 self._say(f"Cooling to {limit:g} °C, now at {celsius:.0f} °C")

@@ -13,6 +13,7 @@ from pqlab_core.telemetry.timeline import (
     Timeline,
     coarsened,
 )
+from pqlab_core.telemetry.window import Window
 from pqlab_workers.telemetry.sampler import Traces
 
 # Both grow with the job's age, so that a day's timeline is a few thousand points.
@@ -27,8 +28,9 @@ class Recorder:
         self._cut = self._origin
         self._marks: list[Mark] = []
 
-    def mark(self, label: str, kind: MarkKind, start: float, end: float) -> None:
-        first, last = (round(each - self._origin, 4) for each in (start, end))
+    def mark(self, label: str, kind: MarkKind, window: Window) -> None:
+        start = window.start - self._origin
+        first, last = round(start, 4), round(start + window.seconds, 4)
         text = "".join(filter(str.isprintable, label))[:100] or kind
         self._marks.append(Mark(start_seconds=first, end_seconds=last, kind=kind, label=text))
 

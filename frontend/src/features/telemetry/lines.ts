@@ -1,0 +1,122 @@
+/** A run's rows as one line for each side, and the series that the charts draw from them. */
+
+import { distinct, grouped } from "@/shared/lib/lists";
+
+import type { DeviceUse, Measured } from "./types";
+import { SIDE_LABELS } from "./wording";
+
+export type Basis = "gross" | "net";
+
+export interface Line {
+  key: string;
+  measurement: Measured;
+  use: DeviceUse;
+  name: string;
+  /** What else sets it apart in this run, but for its concurrency. */
+  detail: string;
+  family: string | null;
+  concurrency: number | null;
+}
+
+export interface Dot {
+  key: string;
+  label: string;
+  ns: number;
+  joules: number;
+  family: string | null;
+  estimated: boolean;
+  flagged: boolean;
+  measurementId: number | null;
+}
+
+/** Primitives and handshakes have energy. Other workloads show on the timeline alone. */
+function describe(row: Measured["row"]) {
+  const { algorithm, operation, implementation, family, kex, sig, concurrency } = row as Partial<
+    Record<"algorithm" | "operation" | "implementation" | "family" | "kex" | "sig", string> & {
+      concurrency: number;
+    }
+  >;
+  if (kex !== undefined) {
+    const facts = Object.entries(row.conditions).filter(([name]) => name !== "concurrency");
+    const name = sig ? `${kex} + ${sig}` : kex;
+    return { name, family: null, concurrency: concurrency ?? 1, facts: facts.map(worded) };
+  }
+  if (row.workload !== "primitives") return null;
+  const facts = [implementation ?? ""];
+  return { name: `${algorithm} ${operation}`, family: family ?? null, concurrency: null, facts };
+}
+
+function worded([name, value]: [string, string | number]): string {
+  return `${name.replaceAll("_", " ")} ${value}`;
+}
+
+export function linesOf(measurements: Measured[]): Line[] {
+  const found = measurements.flatMap((measurement) => {
+    const { row, machine, id } = measurement;
+    const described = row.status === "ok" ? describe(row) : null;
+    if (described === null) return [];
+    const facts = [...described.facts, machine];
+    return (row.telemetry?.sides ?? []).map((use) => ({
+      ...described,
+      facts,
+      key: `${id}:${use.side}`,
+      measurement,
+      use,
+    }));
+  });
+  const common = new Set(found[0]?.facts.filter((fact) => found.every((e) => e.facts.includes(fact))));
+  return found.map(({ facts, ...line }) => ({
+    ...line,
+    detail: facts.filter((fact) => !common.has(fact)).join(", "),
+  }));
+}
+
+export function energyOf({ energy }: DeviceUse, basis: Basis): number | null {
+  if (energy === null) return null;
+  return basis === "net" ? energy.net_joules_per_operation : energy.joules_per_operation;
+}
+
+function labelOf({ name, detail }: Line, ...more: string[]): string {
+  const qualifiers = [detail, ...more].filter(Boolean).join(", ");
+  return qualifiers ? `${name} (${qualifiers})` : name;
+}
+
+export function dotsOf(lines: Line[], basis: Basis): Dot[] {
+  const severalConcurrencies = distinct(lines.map((line) => line.concurrency)).length > 1;
+  return lines.flatMap((line) => {
+    const [joules, ns] = [energyOf(line.use, basis), line.measurement.row.mean_ns];
+    if (!joules || !ns) return [];
+    const label = labelOf(line, severalConcurrencies ? `${line.concurrency} at once` : "");
+    const { key, family, measurement, use } = line;
+    const [estimated, flagged] = [use.energy?.evidence === "estimated", use.flags.length > 0];
+    return [{ key, label, ns, joules, family, estimated, flagged, measurementId: measurement.id }];
+  });
+}
+
+export interface Curve {
+  label: string;
+  points: { concurrency: number; joules: number; estimated: boolean; flagged: boolean }[];
+}
+
+/** Only what was measured at two concurrencies or more. */
+export function concurrencyCurves(lines: Line[], basis: Basis): Curve[] {
+  return grouped(lines, (line) => labelOf(line))
+    .map(([label, members]) => ({
+      label,
+      points: members
+        .flatMap(({ concurrency, use }) => {
+          const joules = energyOf(use, basis);
+          const [estimated, flagged] = [use.energy?.evidence === "estimated", use.flags.length > 0];
+          return concurrency && joules ? [{ concurrency, joules, estimated, flagged }] : [];
+        })
+        .toSorted((a, b) => a.concurrency - b.concurrency),
+    }))
+    .filter(({ points }) => points.length > 1);
+}
+
+export function sideChoices(lines: Line[]) {
+  return distinct(lines.map(({ use }) => use.side)).map((value) => ({
+    value,
+    label: SIDE_LABELS[value],
+  }));
+}

@@ -1,0 +1,60 @@
+import { Stack, Text } from "@mantine/core";
+import { lazy } from "react";
+
+import { useMeasurements } from "@/api/get-measurements";
+import type { Run } from "@/api/types";
+import { Failure } from "@/shared/components/query-view";
+import { Section } from "@/shared/components/section";
+import { isActive } from "@/shared/lib/runs";
+
+import { useTimelines } from "./api/get-timelines";
+import { ChartSlot } from "./components/chart-slot";
+import { RunEnergy } from "./components/run-energy";
+import { linesOf } from "./lines";
+import type { Timeline } from "./types";
+
+const TimelineChart = lazy(() => import("./components/timeline-chart"));
+
+export function RunTelemetry({ run }: { run: Run }) {
+  const lines = linesOf(useMeasurements(run).data ?? []);
+  // A run's energy comes last, so its absence means nothing until the run has ended.
+  const showsEnergy = !isActive(run) || lines.some(({ use }) => use.energy !== null);
+  return (
+    <>
+      {showsEnergy && <RunEnergy lines={lines} />}
+      <Timelines run={run} />
+    </>
+  );
+}
+
+function Timelines({ run }: { run: Run }) {
+  const { data, error } = useTimelines(run);
+  if (error && !data) return <Failure title="The timeline was not loaded" error={error} />;
+  const drawn = data?.filter(({ points }) => points.length > 1) ?? [];
+  if (drawn.length === 0) return null;
+  return (
+    <Section title="Timeline" description="The whole machine during the run. Point to a moment to see what was running.">
+      <Stack gap="lg">
+        {drawn.map((timeline) => (
+          <div key={timeline.job_id}>
+            <Text size="sm">
+              <strong>{timeline.machine}</strong>
+              {timeline.role !== "solo" && `, the ${timeline.role}`}{" "}
+              <Text span inherit c="dimmed">
+                {sensorsOf(timeline)}
+              </Text>
+            </Text>
+            <ChartSlot>
+              <TimelineChart timeline={timeline} />
+            </ChartSlot>
+          </div>
+        ))}
+      </Stack>
+    </Section>
+  );
+}
+
+function sensorsOf({ sensor, points }: Timeline): string {
+  const power = sensor === null ? "no power sensor" : `power from ${sensor}`;
+  return `· ${power}${points.some(({ celsius }) => celsius !== null) ? "" : " · no thermometer"}`;
+}
