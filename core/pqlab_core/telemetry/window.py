@@ -10,6 +10,8 @@ from pqlab_core.telemetry.series import Power
 class Window:
     start: float = 0
     seconds: float = 0
+    # CPU time was counted for this much longer than the window.
+    slack_seconds: float = 0
     cores: int = 1
     busy_at_start: float = 0
     busy_core_seconds: float = 0

@@ -84,7 +84,7 @@ def _prepared(
     }
     block = {"contender": offer.key, "message_bytes": MESSAGE_BYTES, **phases}
     with Engine(
-        offer.runtime, context.settings.hang_seconds, context.cancel, environment
+        offer.runtime, context.settings.hang_seconds, context.cancel, environment=environment
     ) as engine:
         engine.request("open", contender=offer.key, parts=offer.parts)
         engine.request("run", patience_for([offer]), blocks=[block])

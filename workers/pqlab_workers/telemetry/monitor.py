@@ -73,11 +73,12 @@ class Monitor:
         busy = busy_core_seconds()
         return Window(start=time.monotonic(), busy_at_start=busy, cores=os.cpu_count() or 1)
 
-    def end(self, window: Window, middle_seconds: float = math.inf) -> None:
-        """`middle_seconds` keeps only so much of it, when messages opened and closed it."""
+    def end(self, window: Window, after: float = 0, seconds: float = math.inf) -> None:
+        """With `after` and `seconds` it keeps that part alone, for work timed on another machine."""
         whole = time.monotonic() - window.start
-        window.seconds = min(whole, middle_seconds)
-        window.start += (whole - window.seconds) / 2
+        window.seconds = min(whole, seconds)
+        window.slack_seconds = whole - window.seconds
+        window.start += min(after, window.slack_seconds)
         window.busy_core_seconds = busy_core_seconds() - window.busy_at_start
         self._fill(window, window.start, window.start + window.seconds)
 

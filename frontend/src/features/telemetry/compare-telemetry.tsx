@@ -1,7 +1,7 @@
 import { Group, Progress } from "@mantine/core";
 import { lazy } from "react";
 
-import type { Comparison, Entry } from "@/api/types";
+import type { Entry } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { AlgorithmButton, WarningsButton } from "@/shared/components/marks";
 import { Section } from "@/shared/components/section";
@@ -9,6 +9,7 @@ import { familyColour } from "@/shared/lib/colours";
 import { exact } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
+import type { ComparisonProps } from "@/shared/lib/workloads";
 
 import { ChartSlot } from "./components/chart-slot";
 import { BasisControl, Figure, Sources, useBasis } from "./components/figures";
@@ -18,14 +19,7 @@ import { FLAG_LABELS, joules } from "./wording";
 
 const EnergyChart = lazy(() => import("./components/energy-chart"));
 
-interface Props {
-  comparison: Comparison;
-  /** The chosen measure's operations, in words. */
-  operations: string;
-  measurementOf: (entry: Entry) => number | null;
-}
-
-export function CompareTelemetry(props: Props) {
+export default function CompareTelemetry(props: ComparisonProps) {
   const { comparison, operations, measurementOf } = props;
   const [, open] = useOpenMeasurement();
   const basis = useBasis();
@@ -66,7 +60,11 @@ export function CompareTelemetry(props: Props) {
         <>
           <Sources of={energies} />
           <ChartSlot>
-            <EnergyChart dots={dotsOf(props, basis, where)} basis={basis} time={`Time, by ${comparison.statistic}s`} />
+            <EnergyChart
+              dots={dotsOf(props, basis, where)}
+              basis={basis}
+              time={`Time, by ${comparison.statistic}s`}
+            />
           </ChartSlot>
         </>
       )}
@@ -79,7 +77,9 @@ export function CompareTelemetry(props: Props) {
       />
       {energies.length === 0 && (
         <div style={{ marginTop: 12 }}>
-          <NoEnergyText reasons={distinct(entries.flatMap((e) => e.footprint.missing.energy ?? []))} />
+          <NoEnergyText
+            reasons={distinct(entries.flatMap((e) => e.footprint.missing.energy ?? []))}
+          />
         </div>
       )}
     </Section>
@@ -90,7 +90,11 @@ function flagsOf({ warnings }: Entry) {
   return warnings.filter(({ code }) => code in FLAG_LABELS);
 }
 
-function dotsOf({ comparison, measurementOf }: Props, basis: Basis, where: (entry: Entry) => string): Dot[] {
+function dotsOf(
+  { comparison, measurementOf }: ComparisonProps,
+  basis: Basis,
+  where: (entry: Entry) => string,
+): Dot[] {
   const severalPlaces = distinct(comparison.entries.map(where)).length > 1;
   return comparison.entries.flatMap((entry) => {
     const { energy } = entry.footprint;
@@ -117,15 +121,27 @@ function energyColumn(field: "joules" | "net_joules", label: string): Column<Ent
     numeric: true,
     sortBy: ({ footprint }) => footprint.energy?.[field] ?? null,
     render: ({ footprint: { energy, missing } }) => (
-      <Figure value={energy?.[field]} format={joules} reason={missing[field] ?? missing.energy} of={energy} />
+      <Figure
+        value={energy?.[field]}
+        format={joules}
+        reason={missing[field] ?? missing.energy}
+        of={energy}
+      />
     ),
   };
 }
 
 /** Stack and heap share one scale, so that their bars can be read against each other. */
-function memoryColumn(field: "peak_stack_bytes" | "peak_heap_bytes", label: string, entries: Entry[]): Column<Entry> {
+function memoryColumn(
+  field: "peak_stack_bytes" | "peak_heap_bytes",
+  label: string,
+  entries: Entry[],
+): Column<Entry> {
   const peaks = entries.map(({ footprint }) => footprint.memory);
-  const most = Math.max(1, ...peaks.flatMap((m) => [m.peak_stack_bytes ?? 0, m.peak_heap_bytes ?? 0]));
+  const most = Math.max(
+    1,
+    ...peaks.flatMap((m) => [m.peak_stack_bytes ?? 0, m.peak_heap_bytes ?? 0]),
+  );
   return {
     key: field,
     label,
@@ -135,7 +151,15 @@ function memoryColumn(field: "peak_stack_bytes" | "peak_heap_bytes", label: stri
         <div style={{ minWidth: 64, textAlign: "right", fontVariantNumeric: "tabular-nums" }}>
           <Figure value={memory[field]} format={exact} reason={memory.missing[field]} />
         </div>
-        <Progress aria-hidden flex={1} bg="none" radius={2} size={10} color={familyColour(family)} value={(100 * (memory[field] ?? 0)) / most} />
+        <Progress
+          aria-hidden
+          flex={1}
+          bg="none"
+          radius={2}
+          size={10}
+          color={familyColour(family)}
+          value={(100 * (memory[field] ?? 0)) / most}
+        />
       </Group>
     ),
   };

@@ -1,5 +1,6 @@
 /** A run's rows as one line for each side, and the series that the charts draw from them. */
 
+import { exact } from "@/shared/lib/format";
 import { distinct, grouped } from "@/shared/lib/lists";
 
 import type { DeviceUse, Measured } from "./types";
@@ -31,23 +32,19 @@ export interface Dot {
 
 /** Primitives and handshakes have energy. Other workloads show on the timeline alone. */
 function describe(row: Measured["row"]) {
-  const { algorithm, operation, implementation, family, kex, sig, concurrency } = row as Partial<
-    Record<"algorithm" | "operation" | "implementation" | "family" | "kex" | "sig", string> & {
-      concurrency: number;
-    }
-  >;
-  if (kex !== undefined) {
-    const facts = Object.entries(row.conditions).filter(([name]) => name !== "concurrency");
-    const name = sig ? `${kex} + ${sig}` : kex;
-    return { name, family: null, concurrency: concurrency ?? 1, facts: facts.map(worded) };
+  if (row.workload === "primitives") {
+    const name = `${row.algorithm} ${row.operation}`;
+    return { name, family: row.family, concurrency: null, facts: [row.implementation] };
   }
-  if (row.workload !== "primitives") return null;
-  const facts = [implementation ?? ""];
-  return { name: `${algorithm} ${operation}`, family: family ?? null, concurrency: null, facts };
-}
-
-function worded([name, value]: [string, string | number]): string {
-  return `${name.replaceAll("_", " ")} ${value}`;
+  if (row.workload !== "tls") return null;
+  const facts = [
+    row.link_name,
+    row.target === null ? `${exact(row.payload_bytes ?? 0)} bytes` : "",
+    row.conditions.issuers ? `issued by ${row.conditions.issuers}` : "",
+    String(row.conditions.options ?? ""),
+  ];
+  const name = row.sig ? `${row.kex} + ${row.sig}` : row.kex;
+  return { name, family: null, concurrency: row.concurrency, facts: facts.filter(Boolean) };
 }
 
 export function linesOf(measurements: Measured[]): Line[] {
@@ -64,7 +61,9 @@ export function linesOf(measurements: Measured[]): Line[] {
       use,
     }));
   });
-  const common = new Set(found[0]?.facts.filter((fact) => found.every((e) => e.facts.includes(fact))));
+  const common = new Set(
+    found[0]?.facts.filter((fact) => found.every((e) => e.facts.includes(fact))),
+  );
   return found.map(({ facts, ...line }) => ({
     ...line,
     detail: facts.filter((fact) => !common.has(fact)).join(", "),

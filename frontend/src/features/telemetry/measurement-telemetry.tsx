@@ -1,13 +1,13 @@
-import { Title } from "@mantine/core";
-
 import { FactList } from "@/shared/components/fact-list";
+import { Part } from "@/shared/components/measurement-parts";
 import { exact, plural, significant } from "@/shared/lib/format";
 import type { Fact } from "@/shared/lib/host-facts";
 
 import type { DeviceUse, Measured, Memory } from "./types";
 import { celsius, FLAG_LABELS, joules, SIDE_LABELS, watts } from "./wording";
 
-export function MeasurementTelemetry({ row: { telemetry } }: { row: Measured["row"] }) {
+export default function MeasurementTelemetry({ measurement }: { measurement: Measured }) {
+  const { telemetry } = measurement.row;
   if (!telemetry) return null;
   const parts = telemetry.sides.map((use) => ({
     title: `Energy and heat${use.side === "machine" ? "" : `: ${SIDE_LABELS[use.side].toLowerCase()}`}`,
@@ -15,12 +15,9 @@ export function MeasurementTelemetry({ row: { telemetry } }: { row: Measured["ro
   }));
   if (telemetry.memory) parts.push({ title: "Memory", facts: memoryFacts(telemetry.memory) });
   return parts.map(({ title, facts }) => (
-    <section key={title}>
-      <Title order={4} fz={15} mb={6}>
-        {title}
-      </Title>
+    <Part key={title} title={title}>
       <FactList facts={facts} />
-    </section>
+    </Part>
   ));
 }
 
@@ -41,11 +38,17 @@ function energyFacts({ energy, missing, side }: DeviceUse): Fact[] {
   if (energy.sensor === null) return [gross, ...basis];
   return [
     gross,
-    ["Net of idle", shown(energy.net_joules_per_operation, marked(joules), missing.net_joules_per_operation)],
+    [
+      "Net of idle",
+      shown(energy.net_joules_per_operation, marked(joules), missing.net_joules_per_operation),
+    ],
     ["Mean power", marked(watts)(energy.mean_watts)],
     ["Peak power", shown(energy.peak_watts, watts, missing.peak_watts)],
     ["Idle power", shown(energy.idle_watts, watts, "There is no baseline.")],
-    ["Window", `${plural(energy.operations, noun)} in ${significant(energy.window_seconds)} s, ${plural(energy.readings, "reading")}`],
+    [
+      "Window",
+      `${plural(energy.operations, noun)} in ${significant(energy.window_seconds)} s, ${plural(energy.readings, "reading")}`,
+    ],
     ["Sensor", energy.sensor],
     ...basis,
   ];
@@ -54,10 +57,19 @@ function energyFacts({ energy, missing, side }: DeviceUse): Fact[] {
 function stateFacts(use: DeviceUse): Fact[] {
   const { missing } = use;
   return [
-    ["CPU", shown(use.cpu_percent, (value) => `${value.toFixed(0)}% of all cores`, missing.cpu_percent)],
-    ["Other work", shown(use.background_cores, (value) => `${value.toFixed(2)} cores`, missing.background_cores)],
+    [
+      "CPU",
+      shown(use.cpu_percent, (value) => `${value.toFixed(0)}% of all cores`, missing.cpu_percent),
+    ],
+    [
+      "Other work",
+      shown(use.background_cores, (value) => `${value.toFixed(2)} cores`, missing.background_cores),
+    ],
     ["Peak temperature", shown(use.peak_celsius, celsius, missing.peak_celsius)],
-    ["Mean frequency", shown(use.mean_mhz, (value) => `${exact(Math.round(value))} MHz`, missing.mean_mhz)],
+    [
+      "Mean frequency",
+      shown(use.mean_mhz, (value) => `${exact(Math.round(value))} MHz`, missing.mean_mhz),
+    ],
     ["Flags", use.flags.map((flag) => FLAG_LABELS[flag]).join(", ") || undefined],
   ];
 }

@@ -15,7 +15,7 @@ import type { Timeline } from "./types";
 
 const TimelineChart = lazy(() => import("./components/timeline-chart"));
 
-export function RunTelemetry({ run }: { run: Run }) {
+export default function RunTelemetry({ run }: { run: Run }) {
   const lines = linesOf(useMeasurements(run).data ?? []);
   // A run's energy comes last, so its absence means nothing until the run has ended.
   const showsEnergy = !isActive(run) || lines.some(({ use }) => use.energy !== null);
@@ -33,7 +33,10 @@ function Timelines({ run }: { run: Run }) {
   const drawn = data?.filter(({ points }) => points.length > 1) ?? [];
   if (drawn.length === 0) return null;
   return (
-    <Section title="Timeline" description="The whole machine during the run. Point to a moment to see what was running.">
+    <Section
+      title="Timeline"
+      description="The whole machine during the run. Point to a moment to see what was running."
+    >
       <Stack gap="lg">
         {drawn.map((timeline) => (
           <div key={timeline.job_id}>

@@ -1,6 +1,13 @@
 import { ColorSwatch, Group, Text } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
-import { CartesianGrid, Scatter, ScatterChart, XAxis, YAxis, type ScatterShapeProps } from "recharts";
+import {
+  CartesianGrid,
+  Scatter,
+  ScatterChart,
+  XAxis,
+  YAxis,
+  type ScatterShapeProps,
+} from "recharts";
 
 import { logAxis } from "@/shared/lib/axis";
 import { GRID, NUMBER_AXIS, xTitle, yTitle } from "@/shared/lib/chart-style";
@@ -12,7 +19,8 @@ import { Marker, MarkerKey } from "./marker";
 
 const HEIGHT = 340;
 // The golden angle keeps neighbours apart, however many curves there are.
-const colourOf = (index: number) => `hsl(${(220 + index * 137.5) % 360} 62% ${index % 2 ? 44 : 56}%)`;
+const colourOf = (index: number) =>
+  `hsl(${(220 + index * 137.5) % 360} 62% ${index % 2 ? 44 : 56}%)`;
 
 export default function ConcurrencyChart({ curves }: { curves: Curve[] }) {
   const { ref, width } = useElementSize();
@@ -33,7 +41,12 @@ export default function ConcurrencyChart({ curves }: { curves: Curve[] }) {
   return (
     <div ref={ref}>
       <div role="img" aria-label="Energy by concurrency. The table has the same figures.">
-        <ScatterChart width={width} height={HEIGHT} margin={{ top: 12, right: 24 }} accessibilityLayer={false}>
+        <ScatterChart
+          width={width}
+          height={HEIGHT}
+          margin={{ top: 12, right: 24 }}
+          accessibilityLayer={false}
+        >
           <CartesianGrid stroke={GRID} />
           <XAxis
             {...NUMBER_AXIS}
@@ -45,7 +58,11 @@ export default function ConcurrencyChart({ curves }: { curves: Curve[] }) {
           />
           <YAxis
             {...NUMBER_AXIS}
-            {...logAxis(points.map((point) => point.joules), HEIGHT / 50, 0.1)}
+            {...logAxis(
+              points.map((point) => point.joules),
+              HEIGHT / 50,
+              0.1,
+            )}
             dataKey="joules"
             width={78}
             tickFormatter={joulesTick}

@@ -96,7 +96,11 @@ function Dots({ dots }: { dots: Dot[] }) {
           <g key={pin.key} cursor="pointer" onClick={() => open(pin.measurementId)}>
             <title>{`${pin.label}: ${duration(pin.ns)}, ${pin.estimated ? "about " : ""}${joules(pin.joules)}`}</title>
             {edge && (
-              <path d={`M${pin.x},${pin.y}L${edge.x},${edge.y}`} stroke={FAINT_INK} strokeWidth={0.7} />
+              <path
+                d={`M${pin.x},${pin.y}L${edge.x},${edge.y}`}
+                stroke={FAINT_INK}
+                strokeWidth={0.7}
+              />
             )}
             <Marker at={pin} of={pin} colour={familyColour(pin.family ?? "")} />
             {box && (

@@ -9,7 +9,8 @@ import type { DeviceUse } from "../types";
 import { celsius, joules, SIDE_LABELS, watts } from "../wording";
 import { Figure, Flags } from "./figures";
 
-type EnergyField = "joules_per_operation" | "net_joules_per_operation" | "mean_watts" | "peak_watts";
+type EnergyField =
+  "joules_per_operation" | "net_joules_per_operation" | "mean_watts" | "peak_watts";
 
 function energyColumn(field: EnergyField, label: string, hint: string): Column<Line> {
   const format = field.endsWith("watts") ? watts : joules;
@@ -20,7 +21,12 @@ function energyColumn(field: EnergyField, label: string, hint: string): Column<L
     numeric: true,
     sortBy: ({ use }) => use.energy?.[field] ?? null,
     render: ({ use: { energy, missing } }) => (
-      <Figure value={energy?.[field]} format={format} reason={missing[field] ?? missing.energy} of={energy} />
+      <Figure
+        value={energy?.[field]}
+        format={format}
+        reason={missing[field] ?? missing.energy}
+        of={energy}
+      />
     ),
   };
 }
@@ -51,7 +57,13 @@ export function EnergyTable({ lines, per }: { lines: Line[]; per: string }) {
       sortBy: ({ name }) => name,
       render: ({ name, detail, measurement }) => (
         <>
-          <Anchor component="button" fz="inherit" fw={600} ta="left" onClick={() => open(measurement.id)}>
+          <Anchor
+            component="button"
+            fz="inherit"
+            fw={600}
+            ta="left"
+            onClick={() => open(measurement.id)}
+          >
             {name}
           </Anchor>
           {detail && <Detail>{detail}</Detail>}
@@ -79,7 +91,12 @@ export function EnergyTable({ lines, per }: { lines: Line[]; per: string }) {
     energyColumn("net_joules_per_operation", "Net of idle", `Above idle power, per ${per}.`),
     energyColumn("mean_watts", "Mean power", "Over the energy window."),
     energyColumn("peak_watts", "Peak power", "The highest single reading."),
-    stateColumn("cpu_percent", "CPU", "100% is every core busy.", (value) => `${value.toFixed(0)}%`),
+    stateColumn(
+      "cpu_percent",
+      "CPU",
+      "100% is every core busy.",
+      (value) => `${value.toFixed(0)}%`,
+    ),
     lines.some(({ use }) => use.peak_celsius !== null) &&
       stateColumn("peak_celsius", "Peak heat", "The CPU's highest temperature.", celsius),
     lines.some(({ use }) => use.flags.length > 0) && {

@@ -29,7 +29,12 @@ const KINDS: Record<Mark["kind"], { label: string; colour: string }> = {
 const TRACES = [
   { field: "watts", title: "Power, W", colour: "#d9730d", format: watts },
   { field: "celsius", title: "Heat, °C", colour: "#d6336c", format: celsius },
-  { field: "cpu_percent", title: "CPU, %", colour: "#3b74e8", format: (v: number) => `${v.toFixed(0)}% CPU` },
+  {
+    field: "cpu_percent",
+    title: "CPU, %",
+    colour: "#3b74e8",
+    format: (v: number) => `${v.toFixed(0)}% CPU`,
+  },
 ] as const;
 
 export default function TimelineChart({ timeline }: { timeline: Timeline }) {
@@ -43,7 +48,10 @@ export default function TimelineChart({ timeline }: { timeline: Timeline }) {
 
   return (
     <div ref={ref}>
-      <div role="img" aria-label={`Over ${end.toFixed(0)} s: ${traces.map(({ title }) => title).join("; ")}`}>
+      <div
+        role="img"
+        aria-label={`Over ${end.toFixed(0)} s: ${traces.map(({ title }) => title).join("; ")}`}
+      >
         {traces.map(({ field, title, colour }, index) => {
           const last = index === traces.length - 1;
           const values = points.flatMap((point) => point[field] ?? []);
@@ -59,14 +67,29 @@ export default function TimelineChart({ timeline }: { timeline: Timeline }) {
             >
               <CartesianGrid stroke={GRID} vertical={false} />
               <Bands timeline={timeline} />
-              <XAxis {...NUMBER_AXIS} dataKey="seconds" domain={[0, end]} ticks={ticks} tickFormatter={secondsTick} hide={!last} />
+              <XAxis
+                {...NUMBER_AXIS}
+                dataKey="seconds"
+                domain={[0, end]}
+                ticks={ticks}
+                tickFormatter={secondsTick}
+                hide={!last}
+              />
               <YAxis {...NUMBER_AXIS} {...axisOf(field, values)} width={58} label={yTitle(title)} />
               <Tooltip
                 isAnimationActive={false}
                 wrapperStyle={{ zIndex: 1 }}
-                content={({ label }) => index === 0 && <Moment timeline={timeline} seconds={Number(label)} />}
+                content={({ label }) =>
+                  index === 0 && <Moment timeline={timeline} seconds={Number(label)} />
+                }
               />
-              <Line dataKey={field} stroke={colour} strokeWidth={1.5} dot={values.length < 8} isAnimationActive={false} />
+              <Line
+                dataKey={field}
+                stroke={colour}
+                strokeWidth={1.5}
+                dot={values.length < 8}
+                isAnimationActive={false}
+              />
             </LineChart>
           );
         })}
@@ -84,7 +107,10 @@ export default function TimelineChart({ timeline }: { timeline: Timeline }) {
 /** Heat has no meaningful zero, so its axis hugs the readings. */
 function axisOf(field: (typeof TRACES)[number]["field"], values: number[]) {
   if (field !== "celsius") return linearAxis(field === "watts" ? Math.max(...values) : 100, 3);
-  const [low, high] = [Math.floor(Math.min(...values) / 10), Math.floor(Math.max(...values) / 10) + 1];
+  const [low, high] = [
+    Math.floor(Math.min(...values) / 10),
+    Math.floor(Math.max(...values) / 10) + 1,
+  ];
   return { domain: [10 * low, 10 * high], ticks: [10 * low, 5 * (low + high), 10 * high] };
 }
 
@@ -110,7 +136,14 @@ function Bands({ timeline: { marks, points } }: { timeline: Timeline }) {
       {points.map(
         ({ seconds, flags }, index) =>
           flags.length > 0 && (
-            <rect key={seconds} {...span(points[index - 1]?.seconds ?? 0, seconds)} y={plot.y - 4} height={4} fill={FLAGGED} shapeRendering="crispEdges" />
+            <rect
+              key={seconds}
+              {...span(points[index - 1]?.seconds ?? 0, seconds)}
+              y={plot.y - 4}
+              height={4}
+              fill={FLAGGED}
+              shapeRendering="crispEdges"
+            />
           ),
       )}
     </g>
@@ -121,7 +154,9 @@ function Moment({ timeline, seconds }: { timeline: Timeline; seconds: number }) 
   const point = timeline.points.find((each) => each.seconds === seconds);
   if (!point) return null;
   const mark = timeline.marks.find((m) => m.start_seconds <= seconds && seconds <= m.end_seconds);
-  const readings = TRACES.flatMap(({ field, format }) => (point[field] === null ? [] : format(point[field])));
+  const readings = TRACES.flatMap(({ field, format }) =>
+    point[field] === null ? [] : format(point[field]),
+  );
   return (
     <Paper withBorder shadow="sm" px="xs" py={4} fz="xs">
       <strong>{mark?.label ?? "Between windows"}</strong>, at {seconds.toFixed(1)} s
