@@ -45,7 +45,9 @@ def test_stretches_are_stored_once_joined_in_order_and_kept_to_their_attempt(app
         timelines = api.get(f"/runs/{run}/timelines").json()
         return [point["seconds"] for each in timelines for point in each["points"]]
 
-    assert [send(agent, job, 1, 3, 4), send(agent, job, 0, 1, 2), send(agent, job, 0, 9)] == [204] * 3
+    assert [send(agent, job, 1, 3, 4), send(agent, job, 0, 1, 2), send(agent, job, 0, 9)] == [
+        204
+    ] * 3
     assert shown() == [1, 2, 3, 4]
     assert send(stranger, job, 2, 5) == 404
     assert send(agent, job, 2, 5, attempt=2) == 409

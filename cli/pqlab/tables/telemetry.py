@@ -6,6 +6,8 @@ from pqlab.tables import print_table
 from pqlab_core.measurement import Measurement
 from pqlab_core.telemetry.record import DeviceUse, Memory
 from pqlab_core.telemetry.units import joules
+from pqlab_core.tls.quantities import size_text
+from pqlab_core.tls.row import TlsRow
 from pqlab_core.units import significant
 
 _NONE = "–"
@@ -24,7 +26,8 @@ def print_telemetry(
     figures = [_figures(use, memory, per) for _, use, memory in found]
     shown = [title for title in (figures[0] if figures else ()) if any(e[title] for e in figures)]
     sided = any(use.side != "machine" for _, use, _ in found)
-    if shown:
+    # CPU use alone is no reason for a table.
+    if set(shown) - {"CPU"}:
         lines = [
             [*names, *[use.side.replace("_", " ")] * sided, *(cells[t] or _NONE for t in shown)]
             for (names, use, _), cells in zip(found, figures, strict=True)
@@ -33,6 +36,14 @@ def print_telemetry(
         print_table([*titles, *["Side"] * sided], shown, lines)
     for remark in dict.fromkeys(each for _, use, memory in found for each in _remarks(use, memory)):
         print(f"  {remark}")
+
+
+def print_handshakes(rows: Sequence[TlsRow]) -> None:
+    def names(row: TlsRow) -> list[str]:
+        return [row.label, row.link_name, size_text(row.payload_bytes or 0), str(row.concurrency)]
+
+    titles = ("Pairing", "Link", "Payload", "Clients")
+    print_telemetry(titles, [(names(row), row) for row in rows], per="handshake")
 
 
 def _figures(use: DeviceUse, memory: Memory | None, per: str) -> dict[str, str | None]:

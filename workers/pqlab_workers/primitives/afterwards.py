@@ -52,8 +52,8 @@ def energy_loops(
 
     def repeat(operation: Operation, seconds: float) -> Work:
         patience = patience_for([offer]) + seconds / context.settings.hang_seconds
-        fields = {"contender": offer.key, "operation": operation}
-        reply = engine.request("repeat", patience, **fields, ns=round(1e9 * seconds))
+        ns = round(1e9 * seconds)
+        reply = engine.request("repeat", patience, contender=offer.key, operation=operation, ns=ns)
         return Work(reply["operations"], cpu_seconds=reply["cpu_ns"] / 1e9)
 
     try:

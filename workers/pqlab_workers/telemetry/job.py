@@ -49,6 +49,7 @@ class _WatchedJob:
         rows = [update.row for update in updates]
         if bare := [row for row in rows if row.status == "ok" and row.telemetry is None]:
             self.monitor.end(self._window)
+            self.monitor.recorder.mark("Measuring", "timing", self._window)
         for row in bare:
             self._windows[row.cell].append(self._window)
             attach(row, [self.monitor.use(self._windows[row.cell], why_not_looped=_NO_ENERGY)])

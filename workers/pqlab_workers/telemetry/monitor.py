@@ -37,7 +37,7 @@ class Monitor:
         self._samplers = [Sampler(source, self._traces) for source in self._sensors.sources]
         self._power = self._samplers[0] if self._sensors.power.source else None
         self._idle = Window(why_no_power="None was taken.")
-        self._cools = self._settings.cool_below_celsius is not None
+        self.cools = self._settings.cool_below_celsius is not None
         self.recorder = Recorder(self._traces, self._power.source.name if self._power else None)
 
     def close(self) -> None:
@@ -74,7 +74,7 @@ class Monitor:
         return Window(start=time.monotonic(), busy_at_start=busy, cores=os.cpu_count() or 1)
 
     def end(self, window: Window, after: float = 0, seconds: float = math.inf) -> None:
-        """With `after` and `seconds` it keeps that part alone, for work timed on another machine."""
+        """`after` and `seconds` keep that part alone, for work timed on another machine."""
         whole = time.monotonic() - window.start
         window.seconds = min(whole, seconds)
         window.slack_seconds = whole - window.seconds
@@ -109,12 +109,12 @@ class Monitor:
     def cool_down(self, at_most: float = math.inf) -> float:
         """Waits while the CPU is hotter than the operator allows, and says for how long."""
         limit, start = self._settings.cool_below_celsius or 0, time.monotonic()
-        if not self._cools or self._celsius_now() <= limit:
+        if not self.cools or self._celsius_now() <= limit:
             return 0
         with self.window(f"Cooling to {limit:g} °C", "cooling"):
             while (celsius := self._celsius_now()) > limit:
                 if time.monotonic() - start > min(at_most, self._settings.cool_at_most_seconds):
-                    self._cools = False  # It is out of reach, and would be before every cell.
+                    self.cools = False  # It is out of reach, and would be before every cell.
                     break
                 self._say(f"Cooling to {limit:g} °C, now at {celsius:.0f} °C")
                 time.sleep(_NAP_SECONDS)

@@ -1,0 +1,97 @@
+"""Whose energy a TLS row holds."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from queue import Queue
+
+import pytest
+
+from pqlab_core.tls.spec import TlsSpec
+from pqlab_workers.context import JobContext
+from pqlab_workers.machine.facts import host_facts
+from pqlab_workers.settings import OperatorSettings
+from pqlab_workers.telemetry import ends
+from pqlab_workers.telemetry.job import monitored
+from pqlab_workers.tls.runner import run_tls
+from tests.telemetry.scripted import shell_meter
+
+
+class QueuePeer:
+    def __init__(self, incoming, outgoing):
+        self._incoming, self.send = incoming, outgoing.put
+
+    def receive(self, timeout_seconds):
+        return self._incoming.get(timeout=60)
+
+
+def steady_meter(watts):
+    script = f"while echo {watts}; do sleep 0.02; done"
+    return {"meter": shell_meter(script, 0.06, name=f"{watts} W"), "window_seconds": 0.1}
+
+
+def job(sysfs, telemetry, role="solo", peer=None, **fields):
+    """The job's rows, and the kinds of its timeline's marks."""
+    spec = TlsSpec(kex=["X25519"], sig=["Ed25519"], handshakes=20, two_agents=bool(peer), **fields)
+    tls = {"serve": True, "address": "127.0.0.1"}
+    settings = OperatorSettings(telemetry={"sysfs": sysfs, **telemetry}, tls=tls)
+    updates, stretches = [], []
+    context = JobContext(
+        host_facts(),
+        settings,
+        updates.extend,
+        print,
+        role=role,
+        peer=peer,
+        on_timeline=stretches.append,
+    )
+    with monitored(context) as watched:
+        run_tls(spec.with_seed(), watched)
+    return [each.row for each in updates], [mark.kind for each in stretches for mark in each.marks]
+
+
+def pair(sysfs, client, server):
+    there, back = Queue(), Queue()
+    with ThreadPoolExecutor(1) as pool:
+        serving = pool.submit(job, sysfs, server, "server", QueuePeer(there, back))
+        [row], _ = job(sysfs, client, "client", QueuePeer(back, there))
+        return row, serving.result()[1]
+
+
+def test_on_one_machine_a_short_cell_is_looped_and_holds_both_ends(sysfs):
+    [row], marks = job(sysfs, steady_meter(5))
+    [use] = row.telemetry.sides
+    assert (use.side, use.energy.evidence) == ("both_ends", "measured")
+    assert marks[:3] == ["idle", "timing", "energy"]
+    assert row.completed == row.n == 20 < use.energy.operations
+    seconds_each = use.energy.window_seconds / use.energy.operations
+    assert use.energy.joules_per_operation == pytest.approx(5 * seconds_each)
+
+
+def test_two_machines_each_give_their_own_side(sysfs, monkeypatch):
+    monkeypatch.setattr(ends, "lock_identity", lambda: threading.current_thread().name)
+    row, servers_marks = pair(sysfs, {"sensor": "none", "watts_per_busy_core": 2}, steady_meter(7))
+    client, server = row.telemetry.sides
+    assert (client.side, client.energy.evidence) == ("client", "estimated")
+    assert client.energy.joules_per_operation == pytest.approx(2 * row.client_cpu_ns / 1e9)
+    assert (server.side, server.energy.sensor) == ("server", "7 W")
+    assert server.energy.mean_watts == pytest.approx(7)
+    assert server.energy.operations > 20
+    assert servers_marks[:3] == ["idle", "timing", "energy"]
+
+
+def test_two_agents_on_one_machine_cannot_be_told_apart(sysfs):
+    stated = {"sensor": "none", "watts_per_busy_core": 2}
+    row, _ = pair(sysfs, stated, stated)
+    [use] = row.telemetry.sides
+    assert use.side == "both_ends"
+    both = row.client_cpu_ns + row.server_cpu_ns
+    assert use.energy.joules_per_operation == pytest.approx(2 * both / 1e9)
+
+
+def test_an_emulators_cpu_time_is_no_part_of_an_estimate(sysfs):
+    [row], _ = job(sysfs, {"sensor": "none", "watts_per_busy_core": 2}, links=[{"rtt_ms": 2}])
+    if row.status == "unsupported":
+        pytest.skip(row.error)
+    assert row.emulator_cpu_ns > 0
+    both = row.client_cpu_ns + row.server_cpu_ns
+    assert row.telemetry.sides[0].energy.joules_per_operation == pytest.approx(2 * both / 1e9)

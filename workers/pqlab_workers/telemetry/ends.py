@@ -1,0 +1,92 @@
+"""One end of a connection as its machine's sensors see it, here or on the other agent."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal, Protocol
+
+from pydantic import Field
+
+from pqlab_core.model import Record, Text
+from pqlab_core.telemetry.record import DeviceUse, Side
+from pqlab_core.telemetry.window import Window, Work
+from pqlab_workers.machine.lock import lock_identity
+from pqlab_workers.telemetry.monitor import Monitor
+
+Pass = Literal["timing", "energy"]
+# An agent waits only so long for the other's answer.
+MOST_COOLING_SECONDS = 240
+
+
+class Step(Record):
+    step: Literal["ready", "idle", "cool", "begin", "end", "use"]
+    # For `end`: the work began `after` seconds into the window, and took `seconds`.
+    kind: Pass = "timing"
+    label: Text = ""
+    after: float = Field(default=0, ge=0)
+    seconds: float = Field(default=0, ge=0)
+    # For `use`: the work of the last timing pass, and of the pass that gives the energy.
+    side: Side = "server"
+    timed: Work | None = None
+    looped: Work | None = None
+    why_not_looped: Text = ""
+
+
+class Answer(Record):
+    machine: Text = ""
+    energy_seconds: float | None = Field(default=None, gt=0, le=600)
+    cools: bool = False
+    use: DeviceUse | None = None
+
+
+class End(Protocol):
+    def answer(self, step: Step) -> Answer: ...
+
+
+class OtherEnd:
+    def __init__(self, ask: Callable[..., Any]) -> None:
+        self._ask = ask
+
+    def answer(self, step: Step) -> Answer:
+        return Answer.model_validate(self._ask("telemetry", **step.model_dump()))
+
+
+class ThisEnd:
+    def __init__(self, monitor: Monitor, paired: bool) -> None:
+        self._monitor, self._paired = monitor, paired
+        self._open = Window()
+        self._windows: dict[Pass, Window] = {}
+
+    def answer(self, step: Step) -> Answer:
+        monitor = self._monitor
+        match step.step:
+            case "ready":
+                seconds = monitor.energy_seconds
+                return Answer(machine=lock_identity(), energy_seconds=seconds, cools=monitor.cools)
+            case "idle":
+                monitor.measure_idle()
+            case "cool":
+                monitor.cool_down(MOST_COOLING_SECONDS if self._paired else float("inf"))
+            case "begin":
+                self._open = monitor.begin()
+            case "end":
+                monitor.end(self._open, step.after, step.seconds)
+                monitor.recorder.mark(step.label, step.kind, self._open)
+                self._windows[step.kind] = self._open
+            case "use":
+                return Answer(use=self._use(step))
+        return Answer()
+
+    def _use(self, step: Step) -> DeviceUse:
+        assert step.timed
+        timed = _without_slack(self._windows["timing"], step.timed)
+        looped = None
+        if step.looped:
+            looped = _without_slack(self._windows[step.kind], step.looped), step.looped
+        return self._monitor.use([timed], step.timed, step.side, looped, step.why_not_looped)
+
+
+def _without_slack(window: Window, work: Work) -> Window:
+    """Our own CPU time all fell inside the window. Other work is taken to be even."""
+    whole = window.seconds + window.slack_seconds
+    in_slack = work.background_cores(window.busy_core_seconds, whole) * window.slack_seconds
+    return replace(window, busy_core_seconds=window.busy_core_seconds - in_slack, slack_seconds=0)
