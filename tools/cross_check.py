@@ -22,6 +22,15 @@ CODE_PATHS = {
     "liboqs-ref": dict.fromkeys(("ML-KEM-768", "Kyber768", "Dilithium3"), "portable"),
     "aws-lc": {"ML-KEM-768": "neon", "X25519": "assembly", "ECDSA-P256": "assembly"},
 }
+HANDSHAKES = (
+    "tls",
+    "--kex",
+    "X25519MLKEM768",
+    "--sig",
+    "ML-DSA-65,ECDSA-P256",
+    "--handshakes",
+    "3",
+)
 
 
 def check(wheel: Path, emulator: list[str]) -> None:
@@ -35,9 +44,13 @@ def check(wheel: Path, emulator: list[str]) -> None:
             engine.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
             engine.chmod(0o755)
             for implementation, expected in CODE_PATHS.items():
-                verify(_bench(Path(scratch), implementation, list(expected)), expected)
+                choice = ("--algorithms", ",".join(expected), "--impl", implementation)
+                verify(_bench(Path(scratch), "primitives", *choice, "--iterations", "2"), expected)
                 paths = ", ".join(f"{name} ({path})" for name, path in expected.items())
                 print(f"Passed on an emulated {core}, {implementation}: {paths}", flush=True)
+        for row in _bench(Path(scratch), *HANDSHAKES):
+            _require_ok(row)
+        print("Passed under emulation: TLS handshakes", flush=True)
 
 
 def verify(rows: list[dict[str, Any]], expected: dict[str, str]) -> None:
@@ -45,15 +58,18 @@ def verify(rows: list[dict[str, Any]], expected: dict[str, str]) -> None:
         raise BuildError(f"under emulation there is no row for {min(absent)}")
     for row in rows:
         name, wanted = row["algorithm"], expected[row["algorithm"]]
-        if row["status"] != "ok":
-            raise BuildError(f"under emulation, {row['error']}")
+        _require_ok(row)
         if row["code_path"] != wanted:
             raise BuildError(f"under emulation {name} reports {row['code_path']}, not {wanted}")
 
 
-def _bench(unpacked: Path, implementation: str, algorithms: list[str]) -> list[dict[str, Any]]:
+def _require_ok(row: dict[str, Any]) -> None:
+    if row["status"] != "ok":
+        raise BuildError(f"under emulation, {row['error']}")
+
+
+def _bench(unpacked: Path, *arguments: str) -> list[dict[str, Any]]:
     """The wheel's own Python code drives its engine, as it would on the board."""
-    choice = ["--algorithms", ",".join(algorithms), "--impl", implementation, "--iterations", "2"]
-    command = [sys.executable, "-m", "pqlab", "bench", "primitives", *choice, "--format", "json"]
+    command = [sys.executable, "-m", "pqlab", "bench", *arguments, "--format", "json"]
     environment = {"PYTHONPATH": str(unpacked), "PQLAB_AGENT_CONFIG": str(unpacked / "agent.toml")}
     return list(json.loads(toolchain.run(command, unpacked, environment))["measurements"])

@@ -11,14 +11,19 @@ _LEAST_SECONDS_FOR_CPU = 0.1
 
 
 def device_use(
-    side: Side, windows: Sequence[Window], work: Work | None, found: Finding
+    side: Side,
+    windows: Sequence[Window],
+    work: Work | None,
+    found: Finding,
+    looped: tuple[Window, Work] | None = None,
 ) -> DeviceUse:
     """`work` is what was done in all of the windows together, if the runner knows."""
-    flags: set[Flag] = {flag for window in windows for flag in window.flags}
+    every = [*windows, looped[0]] if looped else windows
+    flags: set[Flag] = {flag for window in every for flag in window.flags}
     use = DeviceUse(
         side=side,
         energy=found.energy,
-        peak_celsius=max(_known([window.peak_celsius for window in windows]), default=None),
+        peak_celsius=max(_known([window.peak_celsius for window in every]), default=None),
         flags=sorted(flags | {"disturbed"} if found.disturbed else flags),
         missing=dict(found.missing),
     )
@@ -28,6 +33,8 @@ def device_use(
         use.mean_mhz = sum(mhz * span for mhz, span in clocked) / sum(span for _, span in clocked)
     else:
         use.missing["mean_mhz"] = "No CPU frequency was read on this machine."
+    if looped and sum(window.seconds for window in windows) < _LEAST_SECONDS_FOR_CPU:
+        windows, work = [looped[0]], looped[1]
     _add_cpu(use, windows, work)
     return use
 

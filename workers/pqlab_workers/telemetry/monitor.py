@@ -38,7 +38,7 @@ class Monitor:
         self._power = self._samplers[0] if self._sensors.power.source else None
         self._idle = Window(why_no_power="None was taken.")
         self.cools = self._settings.cool_below_celsius is not None
-        self.recorder = Recorder(self._traces, self._power.source.name if self._power else None)
+        self.recorder = Recorder(self._traces, self._sensors.power.source)
 
     def close(self) -> None:
         for sampler in self._samplers:
@@ -91,13 +91,7 @@ class Monitor:
         why_not_looped: str = _NO_WINDOW,
     ) -> DeviceUse:
         """`work` was done in `windows`. Measured energy comes from the `looped` window."""
-        use = device_use(side, windows, work, self._energy(work, looped, why_not_looped))
-        if looped:
-            use.flags = sorted({*use.flags, *looped[0].flags})
-            if (heat := looped[0].peak_celsius) is not None:
-                use.peak_celsius = max(heat, use.peak_celsius or heat)
-                use.missing.pop("peak_celsius", None)
-        return use
+        return device_use(side, windows, work, self._energy(work, looped, why_not_looped), looped)
 
     def measure_idle(self) -> None:
         """The baseline for net energy. It does nothing with no sensor."""

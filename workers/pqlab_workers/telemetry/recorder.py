@@ -5,6 +5,7 @@ import time
 from datetime import UTC, datetime
 from statistics import fmean
 
+from pqlab_core.telemetry.series import Series
 from pqlab_core.telemetry.timeline import (
     MOST_PER_CHUNK,
     Mark,
@@ -15,15 +16,18 @@ from pqlab_core.telemetry.timeline import (
 )
 from pqlab_core.telemetry.window import Window
 from pqlab_workers.telemetry.sampler import Traces
+from pqlab_workers.telemetry.source import Source
 
 # Both grow with the job's age, so that a day's timeline is a few thousand points.
 _FINEST_STEP_SECONDS, _STEPS_PER_AGE = 0.25, 1000
 _SHORTEST_STRETCH_SECONDS, _STRETCHES_PER_AGE = 3, 50
+_READING_LASTS_SECONDS = 1
 
 
 class Recorder:
-    def __init__(self, traces: Traces, sensor: str | None) -> None:
-        self._traces, self._sensor = traces, sensor
+    def __init__(self, traces: Traces, power: Source | None) -> None:
+        self._traces, self._sensor = traces, power.name if power else None
+        self._watts_last = max(_READING_LASTS_SECONDS, 2 * power.interval if power else 0)
         self._started_at, self._origin = datetime.now(UTC), time.monotonic()
         self._cut = self._origin
         self._marks: list[Mark] = []
@@ -53,11 +57,19 @@ class Recorder:
 
     def _point(self, start: float, width: float) -> Point:
         span = start, start + width
-        watts, cpu = self._traces.watts.values(*span), self._traces.cpu_percent.values(*span)
+        watts = _in_or_just_before(self._traces.watts, *span, self._watts_last)
+        cpu = _in_or_just_before(self._traces.cpu_percent, *span)
         return Point(
             seconds=round(start + width / 2 - self._origin, 3),
             watts=round(fmean(watts), 4) if watts else None,
-            celsius=max(self._traces.celsius.values(*span), default=None),
+            celsius=max(_in_or_just_before(self._traces.celsius, *span), default=None),
             cpu_percent=round(fmean(cpu), 1) if cpu else None,
             flags=sorted(self._traces.flags(*span)),
         )
+
+
+def _in_or_just_before(
+    series: Series, start: float, end: float, lasts: float = _READING_LASTS_SECONDS
+) -> list[float]:
+    """So that a slow sensor draws a line, and only one that has stopped leaves a gap."""
+    return series.values(start, end) or series.values(start - lasts, start)[-1:]

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from pqlab_core.telemetry.record import Flag
 from pqlab_core.telemetry.series import Series
-from pqlab_workers.machine.cores import measuring_core
+from pqlab_workers.machine.cores import fastest_first
 from pqlab_workers.telemetry.source import Reading, SensorError, Source
 
 _CATCH_UP_SECONDS = 0.5
@@ -92,6 +92,6 @@ class Sampler:
 
 def _leave_the_measuring_core() -> None:
     """For this thread, and so for the commands that it starts."""
-    if sys.platform == "linux" and (others := os.sched_getaffinity(0) - {measuring_core()}):
+    if sys.platform == "linux" and (others := fastest_first(os.sched_getaffinity(0))[1:]):
         with suppress(OSError):
             os.sched_setaffinity(0, others)

@@ -49,11 +49,11 @@ export default function CompareTelemetry(props: ComparisonProps) {
     memoryColumn("peak_stack_bytes", "Peak stack, bytes", entries),
     memoryColumn("peak_heap_bytes", "Peak heap, bytes", entries),
   ];
-  const memory = `Memory is the most that one call needs during ${operations}, without the buffers that its caller passes in.`;
+  const memory = "Memory is the most that one call needs, without the buffers that its caller passes in.";
   return (
     <Section
       title={energies.length > 0 ? "Energy and memory" : "Memory"}
-      description={energies.length > 0 ? `Energy is for ${operations}. ${memory}` : memory}
+      description={`For ${operations}. ${memory}`}
       actions={energies.length > 0 && <BasisControl />}
     >
       {energies.length > 0 && (

@@ -15,6 +15,7 @@ function handshake(id: number, concurrency: number, link: string, net: number | 
     concurrency,
     mean_ns: 1e6,
     link_name: link,
+    chain: ["ML-DSA-65"],
     target: null,
     payload_bytes: 244,
     conditions: {},

@@ -40,7 +40,7 @@ function describe(row: Measured["row"]) {
   const facts = [
     row.link_name,
     row.target === null ? `${exact(row.payload_bytes ?? 0)} bytes` : "",
-    row.conditions.issuers ? `issued by ${row.conditions.issuers}` : "",
+    row.chain.every((level) => level === row.sig) ? "" : `chain ${row.chain.join(" > ")}`,
     String(row.conditions.options ?? ""),
   ];
   const name = row.sig ? `${row.kex} + ${row.sig}` : row.kex;

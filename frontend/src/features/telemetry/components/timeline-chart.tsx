@@ -96,9 +96,9 @@ export default function TimelineChart({ timeline }: { timeline: Timeline }) {
       </div>
       <Group gap="md" justify="center" style={{ rowGap: 2 }}>
         {legend.map(({ label, colour }) => (
-          <Key key={label} label={label} colour={`${colour}55`} />
+          <Key key={label} label={label} colour={colour} opacity={0.35} />
         ))}
-        {flags.length > 0 && <Key label={flags.join(", ")} colour={FLAGGED} />}
+        {flags.length > 0 && <Key label={flags.join(", ")} colour={FLAGGED} opacity={1} />}
       </Group>
     </div>
   );
@@ -165,10 +165,10 @@ function Moment({ timeline, seconds }: { timeline: Timeline; seconds: number }) 
   );
 }
 
-function Key({ label, colour }: { label: string; colour: string }) {
+function Key({ label, colour, opacity }: { label: string; colour: string; opacity: number }) {
   return (
     <Group gap={6}>
-      <ColorSwatch color={colour} size={11} radius={2} withShadow={false} />
+      <ColorSwatch color={colour} size={11} radius={2} opacity={opacity} withShadow={false} />
       <Text size="xs">{label}</Text>
     </Group>
   );
