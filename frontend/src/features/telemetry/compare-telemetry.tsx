@@ -49,7 +49,8 @@ export default function CompareTelemetry(props: ComparisonProps) {
     memoryColumn("peak_stack_bytes", "Peak stack, bytes", entries),
     memoryColumn("peak_heap_bytes", "Peak heap, bytes", entries),
   ];
-  const memory = "Memory is the most that one call needs, without the buffers that its caller passes in.";
+  const memory =
+    "Memory is the most that one call needs, without the buffers that its caller passes in.";
   return (
     <Section
       title={energies.length > 0 ? "Energy and memory" : "Memory"}
