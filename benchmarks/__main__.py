@@ -11,6 +11,7 @@ BENCHMARKS = [
     "vector",
     "agreement",
     "responsiveness",
+    "sampling",
     "polymul",
     "shor",
     "startup",

@@ -20,6 +20,8 @@ from pqlab_backend.measurements import endpoints as measurements
 from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.runs import endpoints as runs
+from pqlab_backend.telemetry import agent_endpoints as timeline_uploads
+from pqlab_backend.telemetry import endpoints as timelines
 from pqlab_backend.tls import endpoints as tls
 from pqlab_core import __version__
 from pqlab_core.model import Record
@@ -31,6 +33,7 @@ _FOR_PEOPLE = (
     invitations,
     runs,
     measurements,
+    timelines,
     compare,
     tls,
     orchestrator,
@@ -44,6 +47,7 @@ _SELF_GUARDED = (
     own_endpoints,
     enrolment,
     jobs,
+    timeline_uploads,
 )
 
 

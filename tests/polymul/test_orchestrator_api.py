@@ -72,9 +72,7 @@ def test_an_override_stands_until_it_is_removed(api, lab):
     answer = decide(api, load=22, current=POOL).json()
     assert (answer["method"], answer["held"]) == (POOL, True)
 
-    assert (
-        api.put("/orchestrator/lab/rules", json={"bands": table["bands"][1:]}).status_code == 422
-    )
+    assert api.put("/orchestrator/lab/rules", json={"bands": table["bands"][1:]}).status_code == 422
     assert api.get("/orchestrator/lab").json()["rules"] == table
     restored = api.delete("/orchestrator/lab/rules").json()
     assert restored["rules"] == restored["derived"] != table

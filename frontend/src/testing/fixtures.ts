@@ -151,6 +151,7 @@ export function aMeasurement(id: number, changes: Partial<PrimitiveRow>): Measur
     wire_bytes: 2272,
     repetitions: [],
     stop_reason: null,
+    telemetry: null,
     warnings: [],
     missing: {},
     notes: [],

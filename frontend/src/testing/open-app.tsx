@@ -23,7 +23,7 @@ export function openApp(address: string, routes: Routes = {}) {
   vi.stubGlobal("fetch", async (request: Request) => {
     const url = new URL(request.url);
     const name = `${request.method} ${url.pathname}`;
-    const route = known[name];
+    const route = known[name] ?? (name.endsWith("/timelines") ? [] : undefined);
     if (request.body) posted.push(await request.json());
     if (route === undefined) unexpected.push(name);
     return typeof route === "function" ? route(url, request) : Response.json(route);

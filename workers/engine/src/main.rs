@@ -5,6 +5,7 @@
 
 mod error;
 mod libraries;
+mod memory;
 mod platform;
 mod polymul;
 mod primitives;

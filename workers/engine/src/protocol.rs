@@ -19,6 +19,10 @@ pub enum Request {
     Tls(Box<crate::tls::Step>),
     /// Time polynomial multiplications at one degree and one load.
     Polymul(crate::polymul::Plan),
+    /// Loop one operation on the inputs of the contender's last block, for its energy.
+    Repeat { contender: String, operation: crate::primitives::Operation, ns: u64 },
+    /// One operation's peak stack and heap, on the same inputs.
+    Memory { contender: String, operation: crate::primitives::Operation },
 }
 
 #[derive(Clone, Deserialize, Eq, Hash, PartialEq)]

@@ -40,6 +40,13 @@ impl Session {
             Request::Polymul(plan) => Ok(json!(crate::polymul::run(&plan)?)),
             Request::Call { contender, call } => find(&mut self.contenders, &contender)?.call(call),
             Request::Tls(step) => self.tls.answer(*step, &mut self.libraries),
+            Request::Repeat { contender, operation, ns } => {
+                let contender = find(&mut self.contenders, &contender)?;
+                Ok(json!(contender.repeat(operation, ns, &mut self.clock)?))
+            }
+            Request::Memory { contender, operation } => {
+                Ok(json!(find(&mut self.contenders, &contender)?.memory(operation)?))
+            }
         }
     }
 

@@ -89,7 +89,9 @@ class GrowingRow:
                 )
             )
         for warning in row.warnings:  # This workload has no time cap to raise.
-            warning.remedy = warning.remedy.replace("time cap or the iteration count", "repetitions")
+            warning.remedy = warning.remedy.replace(
+                "time cap or the iteration count", "repetitions"
+            )
         return row
 
     def without_time(self, status: Status, reason: str) -> RowUpdate:

@@ -66,6 +66,13 @@ export function AlgorithmButton({
   );
 }
 
+// These change the figure itself, so they are named and not just counted.
+const SLOWED: Record<string, string> = {
+  throttled: "Throttled",
+  frequency_capped: "Frequency capped",
+  under_voltage: "Under-voltage",
+};
+
 export function WarningsButton({
   warnings,
   onClick,
@@ -89,7 +96,8 @@ export function WarningsButton({
         aria-haspopup="dialog"
         onClick={onClick}
       >
-        {plural(warnings.length, "warning")}
+        {warnings.map(({ code }) => SLOWED[code]).find(Boolean) ??
+          plural(warnings.length, "warning")}
       </UnstyledButton>
     </Tip>
   );

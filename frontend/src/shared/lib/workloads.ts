@@ -2,7 +2,15 @@
 
 import { createContext, use, type ComponentType, type ReactNode } from "react";
 
-import type { Agent, MeasurementDetail, Run, Spec, WorkloadName } from "@/api/types";
+import type {
+  Agent,
+  Comparison,
+  Entry,
+  MeasurementDetail,
+  Run,
+  Spec,
+  WorkloadName,
+} from "@/api/types";
 
 import type { ParamChanges } from "./url-state";
 
@@ -19,6 +27,13 @@ export interface DetailsProps<W = WorkloadName> {
   measurement: MeasurementDetail<W>;
   /** The registry's `measurementParts`, to be placed under the main figures. */
   children?: ReactNode;
+}
+
+export interface ComparisonProps {
+  comparison: Comparison;
+  /** Those of the chosen measure, in words. */
+  operations: string;
+  measurementOf: (entry: Entry) => number | null;
 }
 
 /** Its components should be lazy, since the registry loads with every page. */
@@ -42,6 +57,8 @@ export interface Registry {
   runSections: ComponentType<ResultsProps>[];
   /** Shown in every measurement's drawer, under its main figures. */
   measurementParts: ComponentType<Pick<DetailsProps, "measurement">>[];
+  /** Shown in Compare, under its sizes. */
+  comparisonSections: ComponentType<ComparisonProps>[];
 }
 
 export const RegistryContext = createContext<Registry | null>(null);

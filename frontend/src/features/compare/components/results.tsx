@@ -2,9 +2,10 @@ import type { Comparison, Entry } from "@/api/types";
 import { Section } from "@/shared/components/section";
 import { capitalised } from "@/shared/lib/format";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
+import { useRegistry } from "@/shared/lib/workloads";
 
 import { chartPoints } from "../chart-data";
-import { mainMeasurement, quantityLabel } from "../measures";
+import { mainMeasurement, operationsIn, quantityLabel } from "../measures";
 import { EntriesTable } from "./entries-table";
 import { MachinesSection } from "./machines-section";
 import { BindingsSection, SpeedupsSection } from "./pair-sections";
@@ -15,6 +16,7 @@ export function Results({ comparison, narrowed }: { comparison: Comparison; narr
   const [, open] = useOpenMeasurement();
   const onOpen = (entry: Entry) => open(mainMeasurement(entry, comparison));
   const quantity = capitalised(quantityLabel(comparison));
+  const { comparisonSections } = useRegistry();
   return (
     <>
       <MachinesSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
@@ -26,6 +28,14 @@ export function Results({ comparison, narrowed }: { comparison: Comparison; narr
         <EntriesTable comparison={comparison} points={chartPoints(comparison)} onOpen={onOpen} />
       </Section>
       <SizeSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
+      {comparisonSections.map((Extra, index) => (
+        <Extra
+          key={index}
+          comparison={comparison}
+          operations={operationsIn(comparison.measure, comparison.kind).join(" + ")}
+          measurementOf={(entry) => mainMeasurement(entry, comparison)}
+        />
+      ))}
       <SpeedupsSection comparison={comparison} narrowed={narrowed} />
       <BindingsSection comparison={comparison} narrowed={narrowed} />
     </>

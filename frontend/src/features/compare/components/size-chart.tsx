@@ -27,8 +27,8 @@ import { familyColour } from "@/shared/lib/colours";
 import { duration, durationTick, exact, size } from "@/shared/lib/format";
 
 import type { Point } from "../chart-data";
-import { nearestEdge, placeLabels } from "../place-labels";
-import { textWidth } from "../text-width";
+import { nearestEdge, placeLabels } from "@/shared/lib/place-labels";
+import { textWidth } from "@/shared/lib/text-width";
 import { SHAPES } from "./family-legend";
 
 const FONT_SIZE = 11.5;

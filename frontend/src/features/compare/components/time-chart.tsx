@@ -7,7 +7,7 @@ import { FAINT_INK, GRID, NUMBER_AXIS } from "@/shared/lib/chart-style";
 import { durationTick } from "@/shared/lib/format";
 
 import { timeAxis, type Point } from "../chart-data";
-import { textWidth } from "../text-width";
+import { textWidth } from "@/shared/lib/text-width";
 import { TimeRow, type RowLayout } from "./time-row";
 
 const AXIS_HEIGHT = 28;
