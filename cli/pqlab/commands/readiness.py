@@ -1,0 +1,153 @@
+from __future__ import annotations
+
+import gc
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from pqlab import options
+from pqlab_core.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    from pqlab_core.readiness.policies import Policy
+    from pqlab_core.readiness.pricing.evidence import Archive
+
+MAX_RESULTS_BYTES = 512 * 2**20
+_INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@click.command(epilog="Exits 1 if a --fail-on condition is met, and 2 on bad input.")
+@click.argument("files", nargs=-1, type=_INPUT, metavar="FILE...")
+@click.option(
+    "--policy",
+    default="nist-ir-8547",
+    show_default=True,
+    help="Or us-federal, cnsa-2.0, eu, uk-ncsc, bsi, anssi, asd, canada, or a policy file.",
+)
+@click.option(
+    "--quantum-year",
+    type=int,
+    help="When a quantum computer first breaks today's cryptography.  [default: 2035]",
+)
+@click.option("--system", help="The system that the CBOMs and certificates belong to.")
+@click.option(
+    "--results",
+    multiple=True,
+    type=_INPUT,
+    help="A file from `pqlab bench --output` to price the replacements with. May repeat.",
+)
+@click.option(
+    "--fail-on",
+    multiple=True,
+    metavar="CONDITION,...",
+    help="vulnerable, unknown (or worse), non-compliant, not-ready, overdue or over-budget.",
+)
+@click.option("--report", "html", type=_OUTPUT, help="Write the report, as one HTML file.")
+@click.option("--csv", type=_OUTPUT, help="Write the systems and their results as CSV.")
+@click.option("--xlsx", type=_OUTPUT, help="The same, as a workbook.")
+@click.option("--cbom", type=_OUTPUT, help="Write the inventory as a CycloneDX 1.6 CBOM.")
+@click.option("--example", is_flag=True, help="Assess a fictional telecom operator.")
+@click.option("--template", type=_OUTPUT, help="Write an empty sheet (.csv or .xlsx), and stop.")
+@options.output_format
+def readiness(
+    files: tuple[Path, ...],
+    policy: str,
+    quantum_year: int | None,
+    system: str | None,
+    results: tuple[Path, ...],
+    fail_on: tuple[str, ...],
+    example: bool,
+    template: Path | None,
+    output_format: str,
+    **paths: Path | None,
+) -> int:
+    """Assess CBOMs, certificates and spreadsheets for post-quantum migration, with no server."""
+    # The command makes many small objects and no garbage, so collecting would only cost time.
+    gc.disable()
+    from pqlab_core.readiness import exports, readers
+    from pqlab_core.readiness.assessment import Assessor
+    from pqlab_core.readiness.example import example as fictional
+    from pqlab_core.readiness.gate import CONDITIONS
+    from pqlab_core.readiness.merging import merge, notes_of
+    from pqlab_core.readiness.text import listed
+
+    outputs = {form: path for form in get_args(exports.Export) if (path := paths.get(form))}
+    _check_outputs([*outputs.values(), *filter(None, [template])], (*files, *results))
+    if template:
+        write = exports.sheets.WRITERS["xlsx" if template.suffix.lower() == ".xlsx" else "csv"]
+        template.write_bytes(write(exports.sheets.template()))
+        return 0
+    if not files and not example:
+        raise InputError("give a CBOM, a certificate or a spreadsheet, or try --example")
+    conditions = [name.lower().replace("_", "-") for name in options.names(fail_on)]
+    if strange := [name for name in conditions if name not in CONDITIONS]:
+        raise unknown_name("--fail-on condition", strange[0], CONDITIONS)
+    assessor = Assessor(_policy(policy), date.today(), quantum_year, _archive(results))
+    readings = [readers.read(p.name, _bytes(p, readers.MAX_FILE_BYTES), system) for p in files]
+    systems = merge([], [*readings, fictional()] if example else readings)
+    assessment = assessor.portfolio(systems)
+    assessment.notes = notes_of(readings)
+
+    for form, path in outputs.items():
+        path.write_bytes(exports.export(form, assessor, systems))
+    for note in assessment.notes:
+        click.echo(note, err=True)
+    if output_format == "json":
+        click.echo(assessment.model_dump_json().encode())
+    else:
+        from pqlab.tables.readiness import print_assessment
+
+        print_assessment(assessment)
+    met = {each: names for each in conditions if (names := CONDITIONS[each](assessment))}
+    for condition, names in met.items():
+        click.echo(f"pqlab: --fail-on {condition}: {listed(names)}", err=True)
+    return int(bool(met))
+
+
+def _check_outputs(outputs: list[Path], inputs: tuple[Path, ...]) -> None:
+    for path in outputs:
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}")
+        if path.resolve() in {each.resolve() for each in inputs}:
+            raise InputError(f"{path} is an input too; writing there would lose it")
+
+
+def _bytes(path: Path, limit: int) -> bytes:
+    """One byte over the limit is enough for the reader to refuse it."""
+    with click.open_file(path, "rb") as file:
+        return bytes(file.read(limit + 1))
+
+
+def _policy(name: str) -> Policy:
+    from pqlab_core.readiness.policies import MAX_POLICY_BYTES, find_policy, read_policy
+
+    if not name.lower().endswith((".toml", ".json")):
+        return find_policy(name)
+    if not Path(name).is_file():
+        raise InputError(f"--policy: there is no file {name}")
+    return read_policy(Path(name).name, _bytes(Path(name), MAX_POLICY_BYTES))
+
+
+def _archive(paths: tuple[Path, ...]) -> Archive | None:
+    if not paths:
+        return None
+    from pydantic import ValidationError
+
+    from pqlab_core.errors import explain_problem
+    from pqlab_core.readiness.pricing.rows import of_documents
+    from pqlab_core.readiness.readers.decoding import decode
+    from pqlab_core.workloads import ResultDocument
+
+    documents = []
+    for path in paths:
+        if len(data := _bytes(path, MAX_RESULTS_BYTES)) > MAX_RESULTS_BYTES:
+            raise InputError(f"{path.name} is over the limit of {MAX_RESULTS_BYTES // 2**20} MiB")
+        try:
+            documents.append(ResultDocument.model_validate_json(decode(data)[0]))
+        except ValidationError as error:
+            problem = explain_problem(error.errors()[0])[1]
+            raise InputError(f"{path.name} is not a result of `pqlab bench`: {problem}") from None
+    return of_documents(documents)

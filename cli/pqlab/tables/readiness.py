@@ -1,0 +1,66 @@
+"""An assessment for a terminal."""
+
+import click
+
+from pqlab.tables import print_table
+from pqlab_core.readiness.pricing.cost import Price
+from pqlab_core.readiness.results import Assessment, SystemAssessment
+from pqlab_core.readiness.text import counted, label, listed
+from pqlab_core.readiness.verdicts import STATE_TITLES
+
+MOST_ROWS = 50
+
+
+def print_assessment(assessment: Assessment) -> None:
+    click.echo(assessment.summary.headline)
+    for point in assessment.summary.points:
+        click.echo(f"- {point}")
+    click.echo()
+    print_table(
+        ("System", "Key exchange", "Authentication", "Start by", "Deadline", "Move to"),
+        ("Added p95", "Added bytes", "Risk"),
+        [_system_row(each) for each in assessment.systems[:MOST_ROWS]],
+    )
+    _say_what_is_left(len(assessment.systems), "system")
+    if failing := [each for each in assessment.assets if each.compliance != "passes"]:
+        click.echo(f"\nAssets that do not pass {assessment.policy.title}:")
+        failing.sort(key=lambda each: each.compliance)
+        rows = [
+            [
+                label(each.system, 40),
+                label(each.name, 40) if each.name != each.system else "–",
+                listed(each.algorithms, 3) or "–",
+                each.quantum_status,
+                next(
+                    (one.reason for one in each.findings if one.compliance == each.compliance),
+                    "The file does not say all that it uses.",
+                ),
+            ]
+            for each in failing[:MOST_ROWS]
+        ]
+        print_table(("System", "Asset", "Algorithms", "Status", "Why"), (), rows)
+        _say_what_is_left(len(failing), "asset")
+
+
+def _system_row(system: SystemAssessment) -> list[str]:
+    plan, cost = system.roadmap, system.cost
+    return [
+        label(system.name, 40),
+        STATE_TITLES[system.key_exchange.state],
+        STATE_TITLES[system.authentication.state],
+        "now" if plan.overdue else str(plan.latest_start or "–"),
+        str(plan.deadline or "–"),
+        ", ".join(each.algorithm or "none allowed" for each in system.recommendations) or "–",
+        _shown(cost.p95_ns if cost else None),
+        _shown(cost.wire_bytes if cost else None),
+        str(system.risk),
+    ]
+
+
+def _shown(price: Price | None) -> str:
+    return f"{price.text} ({price.evidence})" if price and price.text else "–"
+
+
+def _say_what_is_left(count: int, noun: str) -> None:
+    if count > MOST_ROWS:
+        click.echo(f"{counted(count - MOST_ROWS, f'more {noun}')}: --format json lists them all.")

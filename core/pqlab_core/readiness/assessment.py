@@ -1,0 +1,166 @@
+"""Assesses systems under one policy and one quantum-computer year."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+
+from pqlab_core.errors import InputError
+from pqlab_core.readiness import roadmap, verdicts
+from pqlab_core.readiness.algorithms import identify
+from pqlab_core.readiness.findings import judge, worst_compliance
+from pqlab_core.readiness.inventory import System
+from pqlab_core.readiness.mosca import DEFAULT_QUANTUM_YEAR, QUANTUM_YEARS, mosca
+from pqlab_core.readiness.policies import Policy
+from pqlab_core.readiness.pricing.change import Change
+from pqlab_core.readiness.pricing.cost import Cost, cost, fleet, over_budgets
+from pqlab_core.readiness.pricing.evidence import Archive
+from pqlab_core.readiness.pricing.pricer import Pricer, Pricing
+from pqlab_core.readiness.results import (
+    Assessment,
+    AssetAssessment,
+    Recommendation,
+    Replacement,
+    SystemAssessment,
+)
+from pqlab_core.readiness.summary import summarise
+from pqlab_core.readiness.text import listed
+from pqlab_core.readiness.uses import ROLES, USES, Role
+
+
+class Assessor:
+    def __init__(
+        self,
+        policy: Policy,
+        today: date,
+        quantum_year: int | None = None,
+        archive: Archive | None = None,
+    ) -> None:
+        first, last = QUANTUM_YEARS
+        quantum_year = DEFAULT_QUANTUM_YEAR if quantum_year is None else quantum_year
+        if not first <= quantum_year <= last:
+            raise InputError(f"the quantum-computer year must be from {first} to {last}")
+        self.policy, self.today, self.quantum_year = policy, today, quantum_year
+        self._pricer = Pricer(policy, archive or Archive())
+        self._judge = cache(lambda name, signs_code: judge(identify(name), policy, signs_code))
+        self._verdict = cache(self._find_verdict)
+
+    def portfolio(self, systems: Sequence[System], with_assets: bool = True) -> Assessment:
+        assessed = sorted(map(self.system, systems), key=lambda each: (-each.risk, each.name))
+        asset_count = sum(len(system.assets) for system in systems)
+        return Assessment(
+            policy=self.policy,
+            quantum_year=self.quantum_year,
+            today=self.today,
+            summary=summarise(assessed, asset_count, self.policy, self.quantum_year),
+            systems=assessed,
+            assets=[a for system in systems for a in self.assets(system)] if with_assets else [],
+        )
+
+    def system(self, system: System) -> SystemAssessment:
+        by_role = self._verdicts(system)
+        both = list(by_role.values())
+        state = min((each.state for each in both), key=verdicts.STATES.index)
+        exposure = mosca(system, both[0], both[1], self.today, self.quantum_year)
+        pricing = self._pricer.price(system, by_role)
+        total = pricing.total
+        over = over_budgets(total, system) if total else []
+        plan = roadmap.roadmap(system, both, exposure, self.today, over)
+        return SystemAssessment(
+            name=system.name,
+            owner=system.owner,
+            use=system.use,
+            state=state,
+            key_exchange=both[0],
+            authentication=both[1],
+            warnings=self._warnings(system),
+            mosca=exposure,
+            risk=roadmap.risk(system, state, exposure, plan, self.today),
+            effort=roadmap.effort(system, state),
+            roadmap=plan,
+            recommendations=[
+                Recommendation(
+                    role=role,
+                    algorithm=ranking[0][0].name if ranking else None,
+                    runner_up=ranking[1][0].name if len(ranking) > 1 else None,
+                    configuration=ranking[0][0].configuration if ranking else None,
+                )
+                for role, ranking in pricing.rankings.items()
+            ],
+            cost=total and _cost(total, system, pricing),
+            fleet=total and fleet(total, system),
+        )
+
+    def pricing(self, system: System) -> Pricing:
+        return self._pricer.price(system, self._verdicts(system))
+
+    def replacements(self, system: System) -> list[Replacement]:
+        pricing = self.pricing(system)
+        return [
+            Replacement(
+                role=role,
+                rank=rank,
+                algorithm=candidate.name,
+                replaces=pricing.situation.today[ROLES.index(role)],
+                reason=candidate.reason,
+                configuration=candidate.configuration,
+                cost=_cost(change, system, pricing),
+            )
+            for role, ranking in pricing.rankings.items()
+            for rank, (candidate, change) in enumerate(ranking, 1)
+        ]
+
+    def assets(self, system: System) -> list[AssetAssessment]:
+        found = []
+        for asset in system.assets:
+            findings = [self._judge(name, _signs_code(system)) for name in asset.algorithms]
+            found.append(
+                AssetAssessment(
+                    **asset.__dict__,
+                    system=system.name,
+                    quantum_status=verdicts.asset_status(asset),
+                    compliance=worst_compliance(findings, asset.incomplete),
+                    findings=findings,
+                )
+            )
+        return found
+
+    def _verdicts(self, system: System) -> dict[Role, verdicts.RoleVerdict]:
+        in_use, signs_code = verdicts.roles_in_use(system), _signs_code(system)
+        return {
+            role: self._verdict(
+                role, in_use.get(role), signs_code, verdicts.deadline(system, role, self.policy)
+            )
+            for role in ROLES
+        }
+
+    def _find_verdict(
+        self, role: Role, use: verdicts.RoleUse | None, signs_code: bool, due: tuple[date, str]
+    ) -> verdicts.RoleVerdict:
+        findings = [self._judge(name, signs_code) for name in (use.algorithms if use else ())]
+        return verdicts.verdict(role, use, findings, due)
+
+    def _warnings(self, system: System) -> list[str]:
+        """What needs attention, though neither verdict turns on it."""
+        names = dict.fromkeys(name for asset in system.assets for name in asset.algorithms)
+        warnings = [each.warning for each in map(identify, names) if each.warning]
+        if withdrawn := [name for name in self.policy.symmetric_withdrawn if name in names]:
+            warnings.append(f"{self.policy.title} also withdraws {listed(withdrawn)}.")
+        certificates = [(each.name, each.certificate) for each in system.assets if each.certificate]
+        if expired := [
+            n for n, facts in certificates if (facts.not_after or self.today) < self.today
+        ]:
+            warnings.append(f"Expired: the certificate of {listed(expired, 3)}.")
+        if twofold := [name for name, facts in certificates if facts.alt_public_key_oid]:
+            warnings.append(
+                f"The certificate of {listed(twofold, 3)} has a second key in an extension. A "
+                "verifier may ignore it, so the first key still counts on its own."
+            )
+        return warnings
+
+
+def _cost(change: Change, system: System, pricing: Pricing) -> Cost:
+    return cost(change, system, pricing.situation.setting.stand_in, pricing.situation.notes)
+
+
+def _signs_code(system: System) -> bool:
+    return system.use is not None and USES[system.use].signs_code

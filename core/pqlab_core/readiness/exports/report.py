@@ -1,0 +1,115 @@
+"""One HTML file that needs nothing else: the decision first, and what was not measured last."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from pqlab_core import __version__
+from pqlab_core.readiness import text
+from pqlab_core.readiness.assessment import Assessor
+from pqlab_core.readiness.inventory import System
+from pqlab_core.readiness.pricing.cost import Price
+from pqlab_core.readiness.results import Assessment, SystemAssessment
+from pqlab_core.readiness.roadmap import PHASE_TITLES
+from pqlab_core.readiness.uses import ROLE_TITLES, USES
+from pqlab_core.readiness.verdicts import STATE_TITLES
+
+ON_THE_FIRST_PAGE = 6
+IN_DETAIL = 100
+COSTS = {
+    "median_ns": "Median latency",
+    "p95_ns": "p95 latency",
+    "wire_bytes": "Bytes",
+    "peak_cores": "Cores at peak",
+    "energy_mj": "Energy",
+}
+FLEET = {
+    "monthly_bytes": "Data a month",
+    "server_cores": "Server cores at peak",
+    "reconnect_seconds": "All devices reconnect in",
+    "monthly_money": "Money a month",
+}
+
+
+def as_report(assessor: Assessor, systems: Sequence[System], server_url: str | None = None) -> str:
+    """With `server_url`, each figure links to its measurement there."""
+    assessment = assessor.portfolio(systems, with_assets=False)
+    by_name = {system.name: system for system in systems}
+    detailed = [
+        (each, [one for one in assessor.replacements(by_name[each.name]) if one.rank <= 2])
+        for each in assessment.systems[:IN_DETAIL]
+    ]
+    first, last = _years(assessment)
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            assessment=assessment,
+            detailed=detailed,
+            left=[each for each in assessment.systems if each.state != "ready"],
+            gaps=_gaps(assessment.systems),
+            server_url=server_url,
+            ticks=range(first, last, -(-(last - first) // 10)),
+            date=date,
+            at=lambda day: round(
+                100 * max(0, (day - date(first, 1, 1)).days / 365.25) / (last - first), 2
+            ),
+        )
+    )
+
+
+def _years(assessment: Assessment) -> tuple[int, int]:
+    plans = [each.roadmap for each in assessment.systems[:IN_DETAIL]]
+    days = [plan.deadline for plan in plans] + [step.end for plan in plans for step in plan.steps]
+    last = max([assessment.today.year, assessment.quantum_year, *(d.year for d in days if d)])
+    return assessment.today.year, last + 2
+
+
+def _gaps(systems: list[SystemAssessment]) -> list[tuple[str, list[str], list[str]]]:
+    """Each reason, with the figures that it leaves out and the systems that lack them."""
+    found: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
+    for system in systems:
+        prices: list[tuple[str, Price | None]] = [
+            (title, getattr(holder, field, None))
+            for holder, titles in ((system.cost, COSTS), (system.fleet, FLEET))
+            for field, title in titles.items()
+        ]
+        lacking = [(title, price.missing) for title, price in prices if price and price.missing]
+        if system.mosca.exposure_years is None:
+            lacking.append(("Exposure", "The inventory lacks its secrecy or its time to migrate."))
+        for title, reason in lacking:
+            figures, names = found.setdefault(str(reason), ({}, {}))
+            figures[title] = names[system.name] = None
+    return [(reason, list(figures), list(names)) for reason, (figures, names) in found.items()]
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        day=lambda value: text.day(value) if value else "–",
+        years=text.years,
+        listed=text.listed,
+        counted=text.counted,
+    )
+    environment.tests.update(priced_in=lambda field, fleet: getattr(fleet, field).text is not None)
+    environment.globals.update(
+        version=__version__,
+        COSTS=COSTS,
+        FLEET=FLEET,
+        PHASES=PHASE_TITLES,
+        ROLES=ROLE_TITLES,
+        STATES=STATE_TITLES,
+        USES=USES,
+        ON_THE_FIRST_PAGE=ON_THE_FIRST_PAGE,
+        IN_DETAIL=IN_DETAIL,
+    )
+    return environment

@@ -1,0 +1,32 @@
+"""The conditions on which a pipeline can be made to fail."""
+
+from collections.abc import Callable
+
+from pqlab_core.readiness.results import Assessment
+
+
+def _assets(*statuses: str) -> Callable[[Assessment], list[str]]:
+    def offenders(found: Assessment) -> list[str]:
+        named = [each.system for each in found.assets if each.quantum_status in statuses]
+        listed = {each.system for each in found.assets}
+        empty = [each.name for each in found.systems if each.name not in listed]
+        return list(dict.fromkeys(named + empty if "unknown" in statuses else named))
+
+    return offenders
+
+
+# Each gives the names of the systems that meet it.
+CONDITIONS: dict[str, Callable[[Assessment], list[str]]] = {
+    "vulnerable": _assets("vulnerable"),
+    "unknown": _assets("vulnerable", "unknown"),
+    "non-compliant": lambda found: list(
+        dict.fromkeys(each.system for each in found.assets if each.compliance == "fails")
+    ),
+    "not-ready": lambda found: [each.name for each in found.systems if each.state != "ready"],
+    "overdue": lambda found: [each.name for each in found.systems if each.roadmap.overdue],
+    "over-budget": lambda found: [
+        each.name
+        for each in found.systems
+        if each.cost and any(check.outcome == "over" for check in each.cost.budgets)
+    ],
+}

@@ -1,0 +1,158 @@
+"""Systems and their cryptographic assets. Null means that nobody has said."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from pqlab_core.errors import InputError
+from pqlab_core.model import Request
+from pqlab_core.readiness.algorithms import canonical_names
+from pqlab_core.readiness.text import PRIVATE_KEY, one_line
+from pqlab_core.readiness.uses import Role, UseName
+
+MAX_ASSETS = 50_000
+MAX_SYSTEMS = 20_000
+MAX_ALGORITHMS = 100
+# The keys of the nameless assets that a sheet's algorithm columns, or the form's fields, stand for.
+COLUMN_KEYS = ("key_exchange", "authentication", "algorithms")
+
+AssetKind = Literal["algorithm", "certificate", "key", "protocol"]
+Exposure = Literal["internet", "partner", "internal", "isolated"]
+Level = Literal["high", "medium", "low"]
+VendorReadiness = Literal["ready", "planned", "none"]
+
+
+def _without_secrets(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if PRIVATE_KEY.search(value):
+        raise InputError("this holds a private key; remove it")
+    return one_line(value)
+
+
+Label = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_without_secrets)]
+Note = Annotated[str, Field(min_length=1, max_length=2000), BeforeValidator(_without_secrets)]
+Amount = Annotated[float, Field(ge=0, le=1e12)]
+Count = Annotated[int, Field(ge=0, le=10**12)]
+
+
+class CertificateFacts(Request):
+    subject: Label | None = None
+    issuer: Label | None = None
+    not_after: date | None = None
+    public_key_algorithm: Label | None = None
+    public_key_oid: Label | None = None
+    curve: Label | None = None
+    rsa_bits: int | None = None
+    signature_algorithm: Label | None = None
+    signature_oid: Label | None = None
+    alt_public_key_algorithm: Label | None = Field(None, description="A second key, if it has one.")
+    alt_public_key_oid: Label | None = None
+
+
+class Asset(Request):
+    name: Label
+    kind: AssetKind = "algorithm"
+    algorithms: Annotated[list[Label], Field(max_length=MAX_ALGORITHMS)] = Field(
+        [], description="Catalog names where there is one; otherwise a family, an OID or as given."
+    )
+    role: Role | Literal["other"] | None = Field(
+        None, description="Decides for algorithms that serve either role, such as RSA. Null: both."
+    )
+    incomplete: bool = Field(False, description="It uses something that its file does not define.")
+    key: Label | None = Field(None, description="Tells it from its system's other assets.")
+    source: Label | None = Field(None, description="The file or probe that it last came from.")
+    location: Label | None = Field(None, description="Where a scanner found it.")
+    certificate: CertificateFacts | None = None
+
+    @model_validator(mode="after")
+    def _use_catalog_names(self) -> Self:
+        names = canonical_names(self.algorithms, self.role)
+        if len(names) > MAX_ALGORITHMS:
+            raise InputError(f"an asset is limited to {MAX_ALGORITHMS} algorithms")
+        # Assigned past pydantic, which would count the field as given.
+        self.__dict__["algorithms"] = names
+        return self
+
+
+def _with_keys(assets: list[Asset]) -> list[Asset]:
+    """Exact repeats are dropped, and namesakes are numbered in their order."""
+    kept: dict[str, Asset] = {}
+    seen: set[tuple[str, tuple[str, ...]]] = set()
+    namesakes: dict[str, int] = {}
+    for asset in assets:
+        stem = key = asset.key or f"{asset.name.casefold()[:170]}/{asset.role or asset.kind}"
+        if (stem, tuple(asset.algorithms)) in seen:
+            continue
+        seen.add((stem, tuple(asset.algorithms)))
+        while key in kept:
+            namesakes[stem] = namesakes.get(stem, 1) + 1
+            key = f"{stem[:190]}#{namesakes[stem]}"
+        kept[key] = asset if key == asset.key else asset.model_copy(update={"key": key})
+    return list(kept.values())
+
+
+class SystemFacts(Request):
+    name: Label
+    owner: Label | None = None
+    use: UseName | None = None
+    exposure: Exposure | None = Field(None, description="Who can reach or record its traffic.")
+    criticality: Level | None = Field(None, description="High brings a policy's earlier dates.")
+    secrecy_years: float | None = Field(
+        None, ge=0, le=200, description="How long its data must stay secret."
+    )
+    migration_years: float | None = Field(
+        None, ge=0, le=50, description="How long the rest of its migration will take."
+    )
+    vendor_readiness: VendorReadiness | None = None
+    vendor_date: date | None = Field(
+        None, ge=date(2000, 1, 1), le=date(2100, 1, 1), description="When support is promised."
+    )
+    crypto_agility: Level | None = Field(
+        None, description="A change takes a setting (high), a release (medium) or hardware (low)."
+    )
+    client_machine: Label | None = Field(None, description="The machine that stands for clients.")
+    server_machine: Label | None = Field(None, description="The machine that stands for servers.")
+    link: Label | None = Field(None, description="A link profile, such as lte or satellite.")
+    devices: Count | None = None
+    daily_handshakes: Count | None = Field(None, description="Of all its devices together.")
+    peak_handshakes: Amount | None = Field(None, description="Per second.")
+    server_cores: float | None = Field(None, gt=0, le=1e9, description="Free for handshakes.")
+    latency_budget_ms: Amount | None = Field(
+        None, description="The most that migration may add to a handshake's p95."
+    )
+    bytes_budget: Count | None = Field(
+        None, description="The most that migration may add to a handshake, both ways together."
+    )
+    energy_budget_mj: Amount | None = Field(
+        None, description="The most that migration may add to a handshake on the client."
+    )
+    price_per_gb: Amount | None = Field(None, description="Of data on this system's link.")
+    price_per_core_month: Amount | None = Field(None, description="Of one server core.")
+    notes: Note | None = None
+
+
+class System(SystemFacts):
+    assets: Annotated[list[Asset], Field(max_length=MAX_ASSETS), AfterValidator(_with_keys)] = []
+
+    @property
+    def key(self) -> str:
+        return self.name.casefold()
+
+
+def check_size(systems: list[System]) -> None:
+    if len(systems) > MAX_SYSTEMS:
+        raise InputError(f"there are {len(systems):,} systems; the limit is {MAX_SYSTEMS:,}")
+    if (assets := sum(len(system.assets) for system in systems)) > MAX_ASSETS:
+        raise InputError(f"there are {assets:,} assets; the limit is {MAX_ASSETS:,}")
+
+
+class Reading(Request):
+    """What one file or probe holds."""
+
+    source: Label
+    form: Literal["cbom", "certificates", "spreadsheet", "json", "probe", "form"]
+    origin: Label | None = Field(None, description="What it describes, if that outlasts `source`.")
+    systems: list[System]
+    notes: list[str] = Field([], description="What was left out or assumed while reading.")

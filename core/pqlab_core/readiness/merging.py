@@ -1,0 +1,158 @@
+"""Adds what was read to an inventory, and says beforehand what that changes."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import Field
+
+from pqlab_core.model import Record
+from pqlab_core.readiness.inventory import (
+    COLUMN_KEYS,
+    Asset,
+    Reading,
+    System,
+    SystemFacts,
+    check_size,
+)
+from pqlab_core.readiness.text import counted
+
+# These infer a system's facts, so they never overrule what a person entered.
+_INFERRING_FORMS = ("cbom", "certificates", "probe")
+
+
+class FieldChange(Record):
+    field: str
+    before: str | None
+    after: str | None
+
+
+class AssetChange(Record):
+    name: str
+    action: Literal["added", "changed", "removed"]
+    before: list[str] = Field(description="Its algorithms.")
+    after: list[str]
+
+
+class SystemChange(Record):
+    name: str
+    action: Literal["added", "changed", "unchanged"]
+    fields: list[FieldChange]
+    assets: list[AssetChange]
+    assets_left: int = Field(description="Those that stay as they are.")
+
+
+class Preview(Record):
+    summary: str
+    changes: list[SystemChange] = Field(description="One for each system that was read.")
+    notes: list[str]
+
+
+def merge(
+    systems: Iterable[System], readings: Iterable[Reading], replace_assets: bool = False
+) -> list[System]:
+    """Systems match by name, in any letter case, and assets by key. A blank erases nothing.
+
+    An asset is removed when the source that it came from lists its system's assets without it.
+    With `replace_assets`, so is one from any other source.
+    """
+    merged = {system.key: system for system in systems}
+    fresh: dict[str, set[str | None]] = {}
+    for reading in readings:
+        for system in reading.systems:
+            keys = fresh.setdefault(system.key, set())
+            keys.update(asset.key for asset in system.assets)
+            current, source = merged.get(system.key), reading.origin or reading.source
+            known = current.assets if current else []
+            assets = _assets(known, system.assets, source, keys, replace_assets)
+            facts = _facts(current, system, reading.form in _INFERRING_FORMS) if current else {}
+            merged[system.key] = (current or system).model_copy(update=facts | {"assets": assets})
+    check_size(list(merged.values()))
+    return list(merged.values())
+
+
+def notes_of(readings: Iterable[Reading]) -> list[str]:
+    return [f"{reading.source}: {note}" for reading in readings for note in reading.notes]
+
+
+def preview(before: list[System], after: list[System], readings: list[Reading]) -> Preview:
+    old, read = {each.key: each for each in before}, {s.key for r in readings for s in r.systems}
+    changes = [_change(old.get(each.key), each) for each in after if each.key in read]
+    actions = Counter(change.action for change in changes)
+    return Preview(
+        summary=f"{counted(actions['added'], 'system')} to add, {actions['changed']:,} to update, "
+        f"{actions['unchanged']:,} already up to date.",
+        changes=changes,
+        notes=notes_of(readings),
+    )
+
+
+def _facts(current: System, read: System, blanks_only: bool) -> dict[str, object]:
+    return {
+        field: value
+        for field in SystemFacts.model_fields
+        if field != "name"
+        and (value := getattr(read, field)) is not None
+        and not (blanks_only and getattr(current, field) is not None)
+    }
+
+
+def _assets(
+    known: list[Asset], read: list[Asset], source: str, fresh: set[str | None], replace: bool
+) -> list[Asset]:
+    def is_gone(asset: Asset) -> bool:
+        if asset.key in fresh or not read:
+            return False
+        if (stem := str(asset.key).partition("#")[0]) in COLUMN_KEYS:
+            return replace or stem in fresh
+        return replace or asset.source == source
+
+    assets = {asset.key: asset for asset in known if not is_gone(asset)}
+    for asset in read:
+        old = assets.get(asset.key)
+        # Reading an export back must not drop what the export has no place for.
+        certificate = asset.certificate
+        if old and old.algorithms == asset.algorithms:
+            certificate = certificate or old.certificate
+        update = {"source": asset.source or source, "certificate": certificate}
+        assets[asset.key] = asset.model_copy(update=update)
+    return list(assets.values())
+
+
+def _change(before: System | None, after: System) -> SystemChange:
+    fields = [
+        FieldChange(field=field, before=_shown(old), after=_shown(getattr(after, field)))
+        for field in SystemFacts.model_fields
+        if field != "name" and (old := getattr(before, field, None)) != getattr(after, field)
+    ]
+    gone = {asset.key: asset for asset in before.assets} if before else {}
+    assets = []
+    for asset in after.assets:
+        was = gone.pop(asset.key, None)
+        if was is None or was.model_copy(update={"source": asset.source}) != asset:
+            assets.append(
+                AssetChange(
+                    name=asset.name,
+                    action="changed" if was else "added",
+                    before=was.algorithms if was else [],
+                    after=asset.algorithms,
+                )
+            )
+    left = len(after.assets) - len(assets)
+    assets += [
+        AssetChange(name=asset.name, action="removed", before=asset.algorithms, after=[])
+        for asset in gone.values()
+    ]
+    return SystemChange(
+        name=after.name,
+        action="added" if before is None else "changed" if fields or assets else "unchanged",
+        fields=fields,
+        assets=assets,
+        assets_left=left,
+    )
+
+
+def _shown(value: object) -> str | None:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return None if value is None else str(value)

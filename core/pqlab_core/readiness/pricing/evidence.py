@@ -1,0 +1,60 @@
+"""What pricing needs to know of the archive, whatever workload or file it came from."""
+
+from dataclasses import dataclass, field
+
+from pydantic import Field
+
+from pqlab_core.measurement import Evidence
+from pqlab_core.model import Record
+
+
+class Citation(Record):
+    what: str
+    evidence: Evidence
+    run_id: int | None = Field(None, description="Null outside the archive.")
+    measurement_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Timing:
+    citation: Citation
+    # Timings of one batch alternated in one job, so drift cancels between them.
+    batch: object
+    median_ns: float | None
+    p95_ns: float | None
+    mean_ns: float | None
+    # Half of each 95% interval.
+    median_margin_ns: float | None = None
+    p95_margin_ns: float | None = None
+    energy_mj: float | None = None
+    no_energy: str | None = None
+    noisy: bool = False
+
+
+@dataclass(frozen=True)
+class Handshake:
+    """Its times are of completed handshakes, and its energy is the client's."""
+
+    timing: Timing
+    attempted: int
+    completed: int
+    wire_bytes: float | None
+    server_cpu_ns: float | None
+
+
+@dataclass(frozen=True)
+class Route:
+    client: str
+    server: str
+    link: str
+
+
+@dataclass
+class Archive:
+    machines: list[str] = field(default_factory=list)
+    # By machine, algorithm and operation.
+    operations: dict[tuple[str, str, str], Timing] = field(default_factory=dict)
+    # By route, key exchange and signature, the newest first.
+    handshakes: dict[tuple[Route, str, str], list[Handshake]] = field(default_factory=dict)
+    # Why an attempt gave no figure, by the keys of either table.
+    refusals: dict[tuple[object, str, str], str] = field(default_factory=dict)

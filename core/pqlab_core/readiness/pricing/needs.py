@@ -1,0 +1,50 @@
+"""The runs that would supply a system's missing figures."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pqlab_core.primitives.spec import PrimitivesSpec
+from pqlab_core.readiness.pricing.change import Change
+from pqlab_core.readiness.pricing.pricer import Pricing
+from pqlab_core.readiness.text import listed
+from pqlab_core.tls.spec import TlsSpec
+
+# The first choice and the runner-up.
+SHORTLIST = 2
+
+
+@dataclass(frozen=True)
+class Need:
+    description: str
+    spec: PrimitivesSpec | TlsSpec
+    machines: list[str]
+    server_machine: str | None = None
+
+
+def for_shortlist(pricing: Pricing) -> list[Need]:
+    changes = [change for ranking in pricing.rankings.values() for _, change in ranking[:SHORTLIST]]
+    return needs(pricing, [*filter(None, [pricing.total]), *changes])
+
+
+def needs(pricing: Pricing, changes: Iterable[Change]) -> list[Need]:
+    """Today's algorithms are measured again beside the new ones, so that drift cancels."""
+    route, found = pricing.situation.setting.route, []
+    pairs: list[tuple[str, str]] = []
+    operations: list[tuple[str, str]] = []
+    for change in changes:
+        pairs += sorted(change.wanted_handshakes, key=lambda pair: pair != pricing.situation.today)
+        operations += sorted(change.wanted_operations)
+    if route and pairs:
+        kex, sig = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
+        apart = route.client != route.server
+        fields = {"kex": kex, "sig": sig, "links": [route.link], "two_agents": apart}
+        where = f"from {route.client} to {route.server}" if apart else f"on {route.client}"
+        description = f"TLS handshakes of {listed(kex)} with {listed(sig)}, {where}, "
+        description += f"over the {route.link} link."
+        spec = TlsSpec.model_validate(fields)
+        found.append(Need(description, spec, [route.client], route.server if apart else None))
+    if operations:
+        machines, names = (list(dict.fromkeys(each)) for each in zip(*operations, strict=True))
+        description = f"The operations of {listed(names, 8)}, on {listed(machines)}."
+        found.append(Need(description, PrimitivesSpec(algorithms=names), machines))
+    return found

@@ -1,0 +1,113 @@
+"""Files measurement rows as evidence. Give the newest first."""
+
+from dataclasses import dataclass
+
+from pqlab_core.measurement import Measurement
+from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.readiness.pricing.evidence import Archive, Citation, Handshake, Route, Timing
+from pqlab_core.tls.links import PROFILES
+from pqlab_core.tls.row import TlsRow
+from pqlab_core.tls.spec import DEFAULT_PAYLOAD_BYTES
+from pqlab_core.workloads import ResultDocument
+
+# Root, intermediate and leaf.
+_USUAL_CHAIN = 3
+
+
+@dataclass(frozen=True)
+class Origin:
+    machine: str
+    server_machine: str
+    batch: object
+    run_id: int | None = None
+    measurement_id: int | None = None
+
+
+def add_row(archive: Archive, row: Measurement, origin: Origin) -> None:
+    if isinstance(row, PrimitiveRow):
+        _add_operation(archive, row, origin)
+    elif isinstance(row, TlsRow) and _is_plain(row):
+        _add_handshake(archive, row, origin)
+
+
+def of_documents(documents: list[ResultDocument]) -> Archive:
+    """For use with no server: each document's machine goes by its host name."""
+    archive = Archive()
+    for document in sorted(documents, key=lambda each: each.finished_at, reverse=True):
+        for row in document.measurements:
+            client = document.host.hostname
+            server = (
+                row.server_host.hostname if isinstance(row, TlsRow) and row.server_host else client
+            )
+            archive.machines += [name for name in {client, server} if name not in archive.machines]
+            add_row(archive, row, Origin(client, server, id(document)))
+    return archive
+
+
+def _add_operation(archive: Archive, row: PrimitiveRow, origin: Origin) -> None:
+    # Nobody deploys the reference code, and a binding's overhead would swamp the difference.
+    if row.implementation in ("liboqs-ref", "liboqs-python", "cryptography"):
+        return
+    key = (origin.machine, row.algorithm, row.operation)
+    if row.status != "ok":
+        archive.refusals.setdefault(key, row.error or row.status)
+    elif key not in archive.operations:
+        what = f"{row.algorithm} {row.operation} ({row.implementation}) on {origin.machine}"
+        archive.operations[key] = _timing(row, what, origin)
+
+
+def _is_plain(row: TlsRow) -> bool:
+    """Only like is set against like: one client, a full handshake, a profile's own link."""
+    return (
+        row.network != "target"
+        and row.concurrency == 1
+        and not (row.mutual or row.resumption or row.hello_retry or row.skipped)
+        and row.chain == [row.sig] * _USUAL_CHAIN
+        and row.payload_bytes == DEFAULT_PAYLOAD_BYTES
+        and row.link == PROFILES.get(row.link_name)
+    )
+
+
+def _add_handshake(archive: Archive, row: TlsRow, origin: Origin) -> None:
+    route = Route(origin.machine, origin.server_machine, row.link_name)
+    key = (route, row.kex, str(row.sig))
+    if row.status != "ok" and not row.timed_out:
+        archive.refusals.setdefault(key, row.error or row.status)
+        return
+    what = f"{row.label} from {route.client} to {route.server} over {route.link}"
+    p95_interval = row.handshake.p95_ci95_ns if row.handshake else None
+    counted = row.client_bytes is not None and row.server_bytes is not None
+    archive.handshakes.setdefault(key, []).append(
+        Handshake(
+            timing=_timing(row, what, origin, p95_interval),
+            attempted=row.attempted,
+            completed=row.completed,
+            wire_bytes=(row.client_bytes or 0) + (row.server_bytes or 0) if counted else None,
+            server_cpu_ns=row.server_handshake_cpu_ns,
+        )
+    )
+
+
+def _timing(
+    row: Measurement, what: str, origin: Origin, p95_interval: tuple[float, float] | None = None
+) -> Timing:
+    return Timing(
+        citation=Citation(
+            what=what,
+            evidence=row.evidence,
+            run_id=origin.run_id,
+            measurement_id=origin.measurement_id,
+        ),
+        batch=origin.batch,
+        median_ns=row.median_ns,
+        p95_ns=row.p95_ns,
+        mean_ns=row.mean_ns,
+        median_margin_ns=_half(row.median_ci95_ns),
+        p95_margin_ns=_half(p95_interval),
+        no_energy=f"No energy was measured on {origin.machine}.",
+        noisy=bool(row.warnings),
+    )
+
+
+def _half(interval: tuple[float, float] | None) -> float | None:
+    return None if interval is None else (interval[1] - interval[0]) / 2

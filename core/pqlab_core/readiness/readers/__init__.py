@@ -1,0 +1,76 @@
+"""Reads an inventory from a file's bytes. The content tells the kind, since names mislead."""
+
+import re
+
+from pydantic import ValidationError
+
+from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.readiness.inventory import Reading, check_size
+from pqlab_core.readiness.readers import cbom, certificates, rows, tables
+from pqlab_core.readiness.readers.decoding import decode, parse_json
+from pqlab_core.readiness.text import label
+
+MAX_FILE_BYTES = 20 * 2**20
+MAX_FILES = 200
+
+_KINDS = "a CycloneDX CBOM in JSON, certificates in PEM or DER, or a CSV or xlsx sheet"
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": "this is an old or encrypted Excel file; save it as xlsx or CSV",
+    b"\x1f\x8b": "this is compressed with gzip; unpack it first",
+    b"%PDF": f"this is a PDF; give {_KINDS}",
+}
+_JSON = re.compile(r"\s*(?:\{|\[\s*[\[{\]\"])")
+
+
+def read(file_name: str, data: bytes, system: str | None = None) -> Reading:
+    """`system` names the system of a CBOM or a certificate, in place of the one that it gives."""
+    source = label(file_name) or "upload"
+    try:
+        reading = _read(source, data, label(system or "") or None)
+        check_size(reading.systems)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{source}: {explain_problem(error.errors()[0])[1]}") from None
+    return reading
+
+
+def _read(source: str, data: bytes, system: str | None) -> Reading:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    for start, refusal in _REFUSED.items():
+        if data.startswith(start):
+            raise InputError(refusal)
+    if data.startswith(b"PK\x03\x04"):
+        return rows.read_table(source, tables.from_xlsx(data))
+    if certificates.is_der(data):
+        return certificates.read_der(source, data, system)
+    text, notes = decode(data)
+    if not text.strip():
+        raise InputError("the file is empty")
+    if _JSON.match(text) or source.lower().endswith(".json"):
+        reading = _read_json(source, text, system)
+    elif certificates.is_pem(text) and not source.lower().endswith((".csv", ".tsv")):
+        reading = certificates.read_pem(source, text, system)
+    elif re.match(r"\s*<(?:\?xml|bom\b|!doctype|html)", text, re.IGNORECASE):
+        raise InputError(f"this is XML or HTML; give {_KINDS}")
+    else:
+        reading = rows.read_table(source, tables.from_text(text))
+    reading.notes[:0] = notes
+    return reading
+
+
+def _read_json(source: str, text: str, system: str | None) -> Reading:
+    document = parse_json(text)
+    if isinstance(document, dict) and {"bomformat", "components"} & document.keys():
+        return cbom.read(source, document, system)
+    if isinstance(document, dict) and "measurements" in document:
+        from pqlab_core.readiness.readers.probe import read_result  # It brings NumPy along.
+
+        return read_result(parse_json(text, fold_keys=False), system)
+    listed = document.get("systems") if isinstance(document, dict) else document
+    if not isinstance(listed, list):
+        raise InputError(
+            "this JSON is neither a CycloneDX CBOM (it has no bomFormat) nor a list of systems"
+        )
+    return rows.read_table(source, tables.from_objects(listed))

@@ -1,0 +1,200 @@
+"""Reads a CycloneDX CBOM (1.6 or 1.7), or the older form that IBM defined."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from pqlab_core.errors import InputError, quoted
+from pqlab_core.readiness.algorithms import identify
+from pqlab_core.readiness.inventory import (
+    MAX_ALGORITHMS,
+    MAX_ASSETS,
+    Asset,
+    CertificateFacts,
+    Reading,
+    System,
+)
+from pqlab_core.readiness.readers.cbom_component import (
+    Component,
+    Json,
+    child,
+    members,
+    objects,
+    properties,
+    reference,
+    refined,
+    text,
+    word,
+)
+from pqlab_core.readiness.text import counted, label
+
+# How far a key is followed to the key that it was made from.
+_KEY_GENERATIONS = 4
+
+
+def read(source: str, document: Json, system: str | None) -> Reading:
+    if word(form := text(document.get("bomformat"))) not in ("cyclonedx", "cbom", ""):
+        raise InputError(f"bomFormat is {quoted(form)}, not CycloneDX")
+    subject = child(child(document, "metadata"), "component")
+    top = [*objects(subject.get("components")), *objects(document.get("components"))]
+    exported = [each for each in top if properties(each, "pqlab:system")]
+    if exported and len(exported) == len(top):
+        return Reading(source=source, form="cbom", systems=[_exported(each) for each in exported])
+
+    found = list(_cryptographic(top, None))
+    if not found:
+        raise InputError("this BOM lists no cryptographic assets; it may be a plain SBOM")
+    if len(found) > MAX_ASSETS:
+        raise InputError(f"there are {len(found):,} assets; the limit is {MAX_ASSETS:,}")
+    components = {id(given): Component(given) for given, _ in found}
+    links = _links(document, list(components.values()))
+    for given, parent in found:
+        if parent is not None:
+            links[id(components[id(parent)])].append(components[id(given)])
+    _resolve(list(components.values()), links)
+
+    described = _subject(document, subject)
+    name = system or described or source.rpartition(".")[0] or source
+    notes = []
+    if broken := sum(None in links[id(each)] for each in components.values()):
+        notes.append(f"References lead nowhere in {counted(broken, 'asset')}.")
+    assets = [_asset(each, number) for number, each in enumerate(components.values(), 1)]
+    return Reading(
+        source=source,
+        form="cbom",
+        origin=label(f"CBOM of {described}") if described else None,
+        systems=[System(name=name, assets=assets)],
+        notes=notes,
+    )
+
+
+def _cryptographic(listed: list[Json], parent: Json | None) -> Iterator[tuple[Json, Json | None]]:
+    for each in listed:
+        is_asset = "cryptoproperties" in each or word(text(each.get("type"))).startswith("crypto")
+        if is_asset:
+            yield each, parent
+        yield from _cryptographic(objects(each.get("components")), each if is_asset else None)
+
+
+def _subject(document: Json, subject: Json) -> str:
+    repository = next(iter(properties(child(document, "metadata"), "gitUrl")), "")
+    return text(subject.get("name")) or repository.rstrip("/").split("/")[-1].removesuffix(".git")
+
+
+def _links(document: Json, components: list[Component]) -> dict[int, list[Component | None]]:
+    """What each component uses. None stands for a reference that leads nowhere."""
+    by_ref = {each.ref: each for each in components if each.ref}
+    links: dict[int, list[Component | None]] = defaultdict(list)
+    for each in components:
+        links[id(each)] += [by_ref.get(ref) for ref in each.references]
+    for edge in objects(document.get("dependencies")):
+        if user := by_ref.get(reference(edge.get("ref"))):
+            used = map(reference, members(edge.get("dependson")))
+            links[id(user)] += [by_ref[ref] for ref in used if ref in by_ref]
+    return links
+
+
+def _resolve(components: list[Component], links: dict[int, list[Component | None]]) -> None:
+    """In a fixed number of passes, so that a cycle of references does no harm."""
+    of_kind = defaultdict(list)
+    for each in components:
+        each.algorithms = each.own_algorithms()
+        of_kind[each.kind].append(each)
+    for key in of_kind["key"]:
+        for used in filter(None, links[id(key)]):
+            if used.kind == "algorithm":
+                _learn_from_key(used, key)
+    for algorithm in of_kind["algorithm"]:
+        if not algorithm.algorithms:
+            algorithm.algorithms = [_from_parts(algorithm, links[id(algorithm)]) or algorithm.name]
+    for _ in range(_KEY_GENERATIONS):
+        for key in of_kind["key"]:
+            _inherit(key, links[id(key)])
+    for each in of_kind["certificate"]:
+        # It has both a key and a signature, and one says nothing of the other.
+        each.incomplete = len(links[id(each)]) + len(each.algorithms) < 2
+        _inherit(each, links[id(each)])
+    for each in of_kind["protocol"]:
+        _inherit(each, links[id(each)])
+        # A TLS 1.3 suite names no key exchange, so ciphers and certificates alone say too little.
+        each.incomplete |= not any("key_exchange" in identify(n).roles for n in each.algorithms)
+
+
+def _learn_from_key(algorithm: Component, key: Component) -> None:
+    if not algorithm.algorithms:
+        algorithm.algorithms = [name for name in key.algorithms if identify(name).public_key]
+
+
+def _from_parts(combiner: Component, parts: list[Component | None]) -> str | None:
+    if word(combiner.detail("primitive")) != "combiner":
+        return None
+    names = (name for part in parts[:8] if part for name in part.algorithms)
+    joined = identify("+".join(name for name in names if identify(name).public_key))
+    return joined.name if joined.known else None
+
+
+def _inherit(user: Component, used: list[Component | None]) -> None:
+    names = dict.fromkeys(user.algorithms)
+    for each in used:
+        user.incomplete |= each is None or each.incomplete or not each.algorithms
+        if each:
+            names |= dict.fromkeys(each.algorithms)
+            if user.kind == "key" and user.role in (None, "other") and each.role:
+                user.role = each.role
+        if len(names) > MAX_ALGORITHMS:
+            raise InputError(
+                f"{quoted(user.name)} is over the limit of {MAX_ALGORITHMS} algorithms"
+            )
+    if user.kind == "key":
+        size = user.detail("size")
+        names = {refined(identify(name), user.role, size).name: None for name in names}
+        user.incomplete = None in used
+    exact = {identity.family for identity in map(identify, names) if not identity.only_family}
+    # A family is implied by one of its members only where both describe the same key or suite.
+    user.algorithms = [name for name in names if user.kind == "certificate" or name not in exact]
+
+
+def _asset(component: Component, number: int) -> Asset:
+    place = child(child(component.given, "evidence"), "occurrences")
+    location = ":".join(filter(None, (text(place.get("location")), text(place.get("line")))))
+    return Asset(
+        name=component.name,
+        kind=component.kind,
+        key=label(component.ref) or label(f"{number}/{component.name}"),
+        algorithms=component.algorithms,
+        role=component.role,
+        incomplete=component.incomplete,
+        location=label(location) or None,
+        certificate=_certificate(component) if component.kind == "certificate" else None,
+    )
+
+
+def _certificate(component: Component) -> CertificateFacts:
+    not_after = None
+    with suppress(ValueError):
+        not_after = date.fromisoformat(component.detail("notvalidafter")[:10])
+    return CertificateFacts(
+        subject=component.detail("subjectname") or None,
+        issuer=component.detail("issuername") or None,
+        not_after=not_after,
+    )
+
+
+def _exported(system: Json) -> System:
+    """A system of pqlab's own export, whose properties say exactly what each asset was."""
+    assets = [
+        {
+            "name": each.get("name"),
+            "kind": Component(each).kind,
+            "algorithms": properties(each, "pqlab:algorithm"),
+            **{
+                field: value
+                for field in ("key", "role", "incomplete", "location", "source")
+                for value in properties(each, f"pqlab:{field}")
+            },
+        }
+        for each in objects(system.get("components"))
+        if properties(each, "pqlab:key")
+    ]
+    return System.model_validate({"name": system.get("name"), "assets": assets})

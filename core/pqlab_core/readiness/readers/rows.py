@@ -1,0 +1,230 @@
+"""Turns a table's rows into systems. One bad cell refuses the whole file."""
+
+import re
+from datetime import date
+from functools import cache, lru_cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from pqlab_core.errors import InputError, either, explain_problem, quoted
+from pqlab_core.readiness.algorithms import identify
+from pqlab_core.readiness.inventory import COLUMN_KEYS, Asset, Reading, System
+from pqlab_core.readiness.readers import cells
+from pqlab_core.readiness.readers.columns import BY_NAME, RESULT_PREFIX, Column, find_column
+from pqlab_core.readiness.readers.tables import Table
+from pqlab_core.readiness.text import PRIVATE_KEY, folded, label, listed, one_line
+from pqlab_core.readiness.uses import ROLES
+
+_BLANK = {"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "none", "tbd", "unknown"}
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum", re.IGNORECASE)
+
+
+def read_table(source: str, table: Table) -> Reading:
+    reader = _Reader(table)
+    for line, row in table.rows:
+        reader.add(line, row)
+    if not reader.facts:
+        raise InputError("there is a header but no system below it")
+    systems = [reader.system(key) for key in reader.facts]
+    form = "json" if table.unit == "system" else "spreadsheet"
+    return Reading.model_validate(
+        {"source": source, "form": form, "systems": systems, "notes": table.notes}
+    )
+
+
+class _Reader:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.columns = self._columns()
+        self.index_of = {column.name: index for index, column in self.columns.items()}
+        self.mark = cells.decimal_mark(self._texts("number", "count")) or table.decimal_mark
+        self.day_first = cells.day_first(self._texts("date"))
+        # Most cells repeat another of their column.
+        self.value = lru_cache(maxsize=4096, typed=True)(self._value)
+        self.facts: dict[str, dict[str, Any]] = {}
+        self.lines: dict[tuple[str, str], int] = {}
+        self.assets: dict[str, list[Asset]] = {}
+
+    def _columns(self) -> dict[int, Column]:
+        found: dict[int, Column] = {}
+        unknown = []
+        for index, heading in enumerate(self.table.header):
+            column = find_column(heading)
+            if column is None:
+                text = label(str(heading or ""), 60)
+                unknown += [quoted(text)] if text and not text.startswith(RESULT_PREFIX) else []
+            elif twin := [at for at, each in found.items() if each is column]:
+                found[index] = self._second_of(column, twin[0], index, found)
+            else:
+                found[index] = column
+        if BY_NAME["name"] not in found.values():
+            found = {at: BY_NAME["name"] if c.name == "asset" else c for at, c in found.items()}
+        if unknown:
+            self.table.notes.append(f"These columns were left out: {listed(unknown, 8)}.")
+        return found
+
+    def _second_of(
+        self, column: Column, first: int, second: int, found: dict[int, Column]
+    ) -> Column:
+        """Beside a System column, Name is the asset's."""
+        headings = [folded(self.table.header[at]) for at in (first, second)]
+        if sorted(headings) != ["name", "system"] or BY_NAME["asset"] in found.values():
+            problem = (
+                f"column {_letter(first)} gives the {column.title.lower()} already; remove one"
+            )
+            raise self._error(self.table.header_line, second, problem)
+        if headings[0] == "name":
+            found[first] = BY_NAME["asset"]
+            return column
+        return BY_NAME["asset"]
+
+    def _texts(self, *kinds: str) -> list[str]:
+        indexes = [index for index, column in self.columns.items() if column.kind in kinds]
+        found = {row[at] for _, row in self.table.rows for at in indexes if _is_text(row, at)}
+        return [one_line(each) for each in found if len(each) < 100]
+
+    def _error(self, line: int, index: int, problem: str) -> InputError:
+        header = self.table.header
+        heading = label(str(header[index] or ""), 40) if index < len(header) else ""
+        if self.table.unit == "system":
+            return InputError(f"system {line}, field {heading}: {problem}")
+        column = _letter(index) + (f" ({heading})" if heading else "")
+        return InputError(f"{self.table.unit} {line}, column {column}: {problem}")
+
+    def add(self, line: int, row: list[Any]) -> None:
+        if self._is_not_a_system(line, row):
+            return
+        for index in range(len(self.table.header), len(row)):
+            if self.table.unit == "line" and row[index].strip():
+                problem = "the row has more cells than the header; quote a cell that holds a comma"
+                raise self._error(line, index, problem)
+        values = {}
+        for index, column in self.columns.items():
+            if index >= len(row) or row[index] is None or row[index] == "":
+                continue
+            try:
+                if not isinstance(row[index], str | int | float | date):
+                    raise InputError("this is neither text, a number nor a date")
+                if (value := self.value(index, row[index])) is not None:
+                    values[column.name] = value
+            except InputError as error:
+                raise self._error(line, index, str(error)) from None
+        if "name" not in values:
+            raise self._error(line, self.index_of["name"], "the name is empty")
+        key = values["name"].casefold()
+        facts = self.facts.setdefault(key, {"name": values.pop("name")})
+        self.lines.setdefault((key, "name"), line)
+        self.assets.setdefault(key, []).extend(self._assets(line, facts["name"], values))
+        for name, value in values.items():
+            first = self.lines.setdefault((key, name), line)
+            if facts.setdefault(name, value) != value and name != "notes":
+                problem = f"{self.table.unit} {first} gives this system another value"
+                raise self._error(line, self.index_of[name], problem)
+
+    def _is_not_a_system(self, line: int, row: list[Any]) -> bool:
+        at = self.index_of["name"]
+        filled = [cell for cell in row if cell not in (None, "")]
+        first = str(filled[0]).strip() if filled else ""
+        if len(self.columns) > 1 and row[at : at + 1] == self.table.header[at : at + 1]:
+            return all(find_column(cell) is self.columns.get(i) for i, cell in enumerate(row))
+        texts = (
+            sum(isinstance(cell, str) and cell.strip()[:1].isalpha() for cell in filled[:9])
+            if _TOTAL.fullmatch(first)
+            else 0
+        )
+        if self.table.unit != "system" and (texts == 1 or first.startswith("# ")):
+            kind = "a total" if texts else "a comment"
+            self.table.notes.append(f"{self.table.unit.title()} {line} was left out as {kind}.")
+            return True
+        return False
+
+    def _value(self, index: int, cell: str | float | date) -> Any:
+        column = self.columns[index]
+        if isinstance(cell, float) and cell.is_integer():
+            cell = int(cell)
+        if PRIVATE_KEY.search(text := str(cell)):
+            raise InputError("this holds a private key; remove it")
+        if len(text) > 2000:
+            raise InputError("this is over the limit of 2,000 characters")
+        text = one_line(text.replace("\n", ", ") if column.name in COLUMN_KEYS else text)
+        # The apostrophe that keeps a spreadsheet from running a cell is no part of it.
+        text = text[1:] if re.match(r"'+[-=+@]", text) else text
+        if column.kind == "choice" and (choice := _choices(column.name).get(folded(text))):
+            return choice
+        if not text or (text.lower() in _BLANK and column.name != "name"):
+            return None
+        try:
+            return self._typed(column, cell, text)
+        except InputError as error:
+            raise InputError(f"{quoted(text)} {error}") from None
+
+    def _typed(self, column: Column, cell: object, text: str) -> object:
+        if column.kind == "text":
+            return text
+        if column.kind == "choice":
+            raise InputError(f"is not one of {either(list(column.choices))}")
+        if column.kind == "date":
+            return cells.calendar_date(cell if isinstance(cell, date) else text, self.day_first)
+        whole = column.kind == "count"
+        if text.isascii() and text.isdigit() and len(text) < 20:
+            return int(text)
+        mark = self.mark if isinstance(cell, str) else "."
+        value = cells.number(text, mark, whole, column.units)
+        if whole and abs(value - round(value)) > 1e-6:
+            raise InputError("is not a whole number")
+        return round(value) if whole else value
+
+    def _assets(self, line: int, system: str, values: dict[str, Any]) -> list[Asset]:
+        name, size = values.pop("asset", None), values.pop("key_size", None)
+        given = {each: values.pop(each) for each in COLUMN_KEYS if each in values}
+        found = []
+        for column, algorithms in (given or ({"asset": ""} if name else {})).items():
+            if size and identify(algorithms).only_family:
+                sized = identify(f"{algorithms}-{size}")
+                algorithms = sized.name if sized.known else algorithms
+            try:
+                found.append(
+                    Asset.model_validate(
+                        {
+                            "name": name or system,
+                            "key": None if name else column,
+                            "role": column if column in ROLES else None,
+                            "algorithms": re.findall(r"[^,;\s][^,;]*", algorithms),
+                        }
+                    )
+                )
+            except ValidationError as error:
+                field, problem = explain_problem(error.errors()[0])
+                at = ("asset" if name else "name") if field == "name" else column
+                raise self._error(line, self.index_of[at], problem) from None
+        return found
+
+    def system(self, key: str) -> System:
+        try:
+            return System(**self.facts[key], assets=self.assets[key])
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = str(first["loc"][0])
+            problem = explain_problem(first)[1].removeprefix(f"{field}: ")
+            problem = problem.replace("Input should", "it must").replace("String should", "it must")
+            field = field if field in self.index_of else "name"
+            raise self._error(self.lines[key, field], self.index_of[field], problem) from None
+
+
+def _is_text(row: list[Any], index: int) -> bool:
+    return index < len(row) and isinstance(row[index], str)
+
+
+@cache
+def _choices(column: str) -> dict[str, str]:
+    return {
+        folded(spelling): value
+        for value, others in BY_NAME[column].choices.items()
+        for spelling in (value, *others.split(","))
+        if spelling
+    }
+
+
+def _letter(index: int) -> str:
+    return (_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

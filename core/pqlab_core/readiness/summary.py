@@ -1,0 +1,95 @@
+"""The portfolio in a few sentences, for the person who decides."""
+
+from collections import Counter
+
+from pqlab_core.readiness.policies import Policy
+from pqlab_core.readiness.pricing.cost import money, signed
+from pqlab_core.readiness.results import Summary, SystemAssessment
+from pqlab_core.readiness.roadmap import PHASE_TITLES
+from pqlab_core.readiness.text import counted, day, listed, size, years
+from pqlab_core.readiness.verdicts import STATES
+
+
+def summarise(systems: list[SystemAssessment], assets: int, policy: Policy, year: int) -> Summary:
+    states = Counter(each.state for each in systems)
+    phases = Counter(each.roadmap.phase for each in systems)
+    left = [each for each in systems if each.state != "ready"]
+    overdue = [each for each in left if each.roadmap.overdue]
+    points = [*_timing(left, overdue, policy, year), *_cost(left)]
+    if blocked := [each.name for each in left if each.roadmap.blockers]:
+        points.append(f"{_count(blocked, 'has', 'have')} a blocker: {listed(blocked, 3)}.")
+    unknown = [e.name for e in left if "unknown" in (e.key_exchange.state, e.authentication.state)]
+    if unknown:
+        points.append(f"The inventory is incomplete for {listed(unknown, 3)}.")
+    return Summary(
+        headline=_headline(len(systems), states["ready"], states["vulnerable"], policy),
+        points=points,
+        systems=len(systems),
+        assets=assets,
+        states={state: states[state] for state in STATES if state != "not_applicable"},
+        phases={phase: phases[phase] for phase in PHASE_TITLES},
+        overdue=len(overdue),
+        blocked=len(blocked),
+    )
+
+
+def _count(names: list[str], singular: str, plural: str) -> str:
+    return f"{counted(len(names), 'system')} {singular if len(names) == 1 else plural}"
+
+
+def _headline(total: int, ready: int, vulnerable: int, policy: Policy) -> str:
+    if not total:
+        return "The inventory is empty."
+    met = f"{f'{ready:,}' if ready else 'none'} {'are' if ready > 1 else 'is'} ready"
+    if not vulnerable:
+        return f"Of {counted(total, 'system')}, {met} for {policy.title}."
+    return (
+        f"{vulnerable:,} of {counted(total, 'system')} {'relies' if vulnerable == 1 else 'rely'} "
+        f"on cryptography that a quantum computer breaks, and {met} for {policy.title}."
+    )
+
+
+def _timing(
+    left: list[SystemAssessment], overdue: list[SystemAssessment], policy: Policy, year: int
+) -> list[str]:
+    points = []
+    if names := [each.name for each in overdue]:
+        points.append(
+            f"Start now on {listed(names, 3)}: {'its' if len(names) == 1 else 'their'} latest "
+            "start has passed."
+        )
+    starts = [
+        (e.roadmap.latest_start, e.name)
+        for e in left
+        if e.roadmap.latest_start and not e.roadmap.overdue
+    ]
+    if starts:
+        points.append(f"The next to start is {min(starts)[1]}, by {day(min(starts)[0])}.")
+    if exposed := [each for each in left if each.mosca.least_exposure_years]:
+        most = max(exposed, key=lambda each: each.mosca.least_exposure_years)
+        points.append(
+            f"With a quantum computer in {year}, traffic recorded from "
+            f"{counted(len(exposed), 'system')} could be read while it should still be secret, for "
+            f"up to {years(most.mosca.least_exposure_years)} ({most.name})."
+        )
+    if deadlines := [each.roadmap.deadline for each in left if each.roadmap.deadline]:
+        points.append(f"The first deadline under {policy.title} is {day(min(deadlines))}.")
+    if undated := [each.name for each in left if each.roadmap.latest_start is None]:
+        points.append(f"Nobody has said how long it takes to migrate {listed(undated, 3)}.")
+    return points
+
+
+def _cost(left: list[SystemAssessment]) -> list[str]:
+    if not left:
+        return []
+    timed = sum(bool(each.cost and each.cost.p95_ns.value is not None) for each in left)
+    point = f"Added latency is known for {timed:,} of the {counted(len(left), 'system')} left."
+    fleets = [each.fleet for each in left if each.fleet]
+    for prices, shown, what in (
+        ([each.monthly_bytes for each in fleets], size, "of data"),
+        ([each.monthly_money for each in fleets], money, "in your currency"),
+    ):
+        if known := [each.value for each in prices if each.value is not None]:
+            total = signed(sum(known), shown)
+            point += f" Estimated for {len(known):,} of them: {total} {what} a month."
+    return [point]

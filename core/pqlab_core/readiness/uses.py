@@ -1,0 +1,114 @@
+"""What a system uses cryptography for, and the work that one exchange of that kind takes.
+
+The telecom cases are those of GSMA PQ.03 v2.0, section 5.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pqlab_core.catalog import Operation
+
+Role = Literal["key_exchange", "authentication"]
+ROLES: tuple[Role, Role] = ("key_exchange", "authentication")
+ROLE_TITLES: dict[Role, str] = {"key_exchange": "Key exchange", "authentication": "Authentication"}
+UseName = Literal[
+    "tls",
+    "ipsec_backhaul",
+    "vpn",
+    "suci",
+    "sim_provisioning",
+    "remote_sim_provisioning",
+    "firmware_signing",
+    "image_signing",
+    "cloud_infrastructure",
+    "core_and_roaming",
+    "token_signing",
+    "customer_data",
+    "lawful_intercept",
+    "iot",
+    "enterprise_data",
+    "other",
+]
+
+
+@dataclass(frozen=True)
+class Side:
+    """What one end computes and sends. An output is a ciphertext or a signature."""
+
+    operations: tuple[Operation, ...] = ()
+    public_keys: int = 0
+    outputs: int = 0
+
+
+@dataclass(frozen=True)
+class Exchange:
+    description: str
+    client: Side
+    server: Side
+
+
+@dataclass(frozen=True)
+class Use:
+    title: str
+    exchanges: dict[Role, Exchange]
+    aliases: tuple[str, ...] = ()
+    signs_code: bool = False
+
+    def exchange(self, role: Role) -> Exchange:
+        """An inventory may name an algorithm in a role that its use does not call for."""
+        return self.exchanges.get(role) or _HANDSHAKE[role]
+
+
+_EPHEMERAL = Exchange(
+    "The client sends a fresh public key and the server returns a ciphertext.",
+    Side(("keygen", "decaps"), public_keys=1),
+    Side(("encaps",), outputs=1),
+)
+_TO_STORED_KEY = Exchange(
+    "The client encapsulates to a key that it already holds, so only a ciphertext is sent.",
+    Side(("encaps",), outputs=1),
+    Side(("decaps",)),
+)
+_SERVER_CERTIFICATE = Exchange(
+    "The server sends two certificates and a signature, and the client checks all three.",
+    Side(("verify", "verify", "verify")),
+    Side(("sign",), public_keys=2, outputs=3),
+)
+_PEER = Side(("sign", "verify", "verify"), public_keys=1, outputs=2)
+_MUTUAL = Exchange("Each end sends one certificate and one signature.", _PEER, _PEER)
+_SIGNED_CODE = Exchange(
+    "The device checks one signature, made in advance, with a key that it already holds.",
+    Side(("verify",)),
+    Side(outputs=1),
+)
+_SIGNED_TOKEN = Exchange(
+    "The server signs one token and the client checks it with a key that it already holds.",
+    Side(("verify",)),
+    Side(("sign",), outputs=1),
+)
+_HANDSHAKE: dict[Role, Exchange] = {
+    "key_exchange": _EPHEMERAL,
+    "authentication": _SERVER_CERTIFICATE,
+}
+_TUNNEL: dict[Role, Exchange] = {"key_exchange": _EPHEMERAL, "authentication": _MUTUAL}
+_STORED: dict[Role, Exchange] = {"key_exchange": _TO_STORED_KEY}
+_CODE: dict[Role, Exchange] = {"authentication": _SIGNED_CODE}
+
+USES: dict[UseName, Use] = {
+    "tls": Use("TLS", _HANDSHAKE, ("https", "ssl", "web", "TLS 1.2", "TLS 1.3")),
+    "ipsec_backhaul": Use("IPsec backhaul", _TUNNEL, ("ipsec", "ikev2", "backhaul")),
+    "vpn": Use("VPN or SD-WAN", _TUNNEL, ("SD-WAN",)),
+    "suci": Use("SUCI", _STORED, ("subscriber identity concealment",)),
+    "sim_provisioning": Use("SIM provisioning", _HANDSHAKE, ("sim",)),
+    "remote_sim_provisioning": Use("Remote SIM provisioning", _TUNNEL, ("esim", "rsp")),
+    "firmware_signing": Use("Firmware signing", _CODE, ("firmware", "code signing"), True),
+    "image_signing": Use("Image signing", _CODE, ("vnf", "vnf integrity"), True),
+    "cloud_infrastructure": Use("Cloud infrastructure", _HANDSHAKE, ("cloud",)),
+    "core_and_roaming": Use("5G core and roaming", _TUNNEL, ("sba", "n32", "roaming", "5G core")),
+    "token_signing": Use("Token signing", {"authentication": _SIGNED_TOKEN}, ("oauth", "jwt")),
+    "customer_data": Use("Stored customer data", _STORED),
+    "lawful_intercept": Use("Lawful intercept", _TUNNEL, ("retained data",)),
+    "iot": Use("IoT", _TUNNEL, ("smart meters", "automotive")),
+    "enterprise_data": Use("Stored enterprise data", _STORED, ("data at rest",)),
+    "other": Use("Other", _HANDSHAKE, ("ssh",)),
+}

@@ -1,0 +1,130 @@
+"""Gives a system a verdict in each role. What is not known is never ready."""
+
+from datetime import date
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from pqlab_core.model import Record
+from pqlab_core.readiness.algorithms import QuantumStatus, identify, worst
+from pqlab_core.readiness.findings import FAILING_FIRST, Compliance, Finding, worst_compliance
+from pqlab_core.readiness.inventory import Asset, System
+from pqlab_core.readiness.policies import Policy
+from pqlab_core.readiness.text import counted, day, listed
+from pqlab_core.readiness.uses import ROLE_TITLES, ROLES, USES, Role
+
+State = Literal["vulnerable", "non_compliant", "unknown", "ready", "not_applicable"]
+STATES: tuple[State, ...] = ("vulnerable", "non_compliant", "unknown", "ready", "not_applicable")
+STATE_TITLES: dict[State, str] = {
+    "vulnerable": "Vulnerable",
+    "non_compliant": "Fails policy",
+    "unknown": "Unknown",
+    "ready": "Ready",
+    "not_applicable": "Not used",
+}
+
+
+class RoleVerdict(Record):
+    state: State
+    quantum_status: QuantumStatus | None = Field(description="Null where the role is not used.")
+    algorithms: list[str]
+    partly_migrated: bool = Field(
+        False, description="It offers an allowed algorithm already, beside those that fail."
+    )
+    deadline: date
+    reasons: list[str]
+
+
+class RoleUse(NamedTuple):
+    """What a system's assets do in one role."""
+
+    algorithms: tuple[str, ...]
+    vague_assets: tuple[str, ...]
+
+
+def asset_status(asset: Asset) -> QuantumStatus:
+    statuses = [identify(name).status for name in asset.algorithms]
+    return worst([*statuses, "unknown"] if asset.incomplete else statuses)
+
+
+def roles_in_use(system: System) -> dict[Role, RoleUse]:
+    """Only the roles that its use calls for, or that an asset plainly fills."""
+    expected = tuple(USES[system.use].exchanges) if system.use else ROLES
+    named: dict[Role, dict[str, None]] = {role: {} for role in expected}
+    vague: dict[Role, dict[str, None]] = {role: {} for role in ROLES}
+    for asset in system.assets:
+        stated: tuple[Role, ...] = () if asset.role in (None, "other") else (asset.role,)
+        for identity in map(identify, asset.algorithms):
+            roles = identity.roles
+            if len(roles) > 1:
+                roles = () if asset.role == "other" and not identity.known else stated or expected
+            for role in roles:
+                named.setdefault(role, {})[identity.name] = None
+        if (asset.incomplete or not asset.algorithms) and asset.role != "other":
+            for role in stated or expected:
+                named.setdefault(role, {})
+                vague[role][asset.name] = None
+    return {role: RoleUse(tuple(names), tuple(vague[role])) for role, names in named.items()}
+
+
+def deadline(system: System, role: Role, policy: Policy) -> tuple[date, str]:
+    """The date, and why it is that one."""
+    usual, sooner = getattr(policy.deadlines, role), getattr(policy.priority_deadlines, role, None)
+    secrecy = policy.priority_secrecy_years
+    why = "."
+    if sooner and sooner < usual:
+        if system.criticality == "high":
+            usual, why = sooner, ", since its criticality is high."
+        elif secrecy is not None and (system.secrecy_years or 0) > secrecy:
+            usual, why = sooner, f", since its data must stay secret for over {secrecy:g} years."
+        elif system.criticality is None:
+            why = f", or {day(sooner)} if its criticality is high, which nobody has said."
+    code = policy.code_signing_deadline
+    if code and code < usual and system.use and USES[system.use].signs_code:
+        usual, why = code, ", since it signs code."
+    return usual, f"The deadline of {policy.title} is {day(usual)}{why}"
+
+
+def verdict(
+    role: Role, use: RoleUse | None, findings: list[Finding], due: tuple[date, str]
+) -> RoleVerdict:
+    title = ROLE_TITLES[role].lower()
+    if use is None:
+        return RoleVerdict(
+            state="not_applicable",
+            quantum_status=None,
+            algorithms=[],
+            deadline=due[0],
+            reasons=[f"This use has no {title}, and the inventory lists none."],
+        )
+    statuses = [each.quantum_status for each in findings]
+    status = worst([*statuses, "unknown"] if use.vague_assets else statuses)
+    compliance = worst_compliance(findings, bool(use.vague_assets))
+    states: dict[Compliance, State] = {"fails": "non_compliant", "passes": "ready"}
+    state = "vulnerable" if status == "vulnerable" else states.get(compliance, "unknown")
+    reasons = _reasons(findings)
+    if use.vague_assets:
+        reasons.append(f"Not every algorithm is known for {listed(use.vague_assets, 3)}.")
+    elif not findings:
+        reasons.append(f"The inventory names no algorithm for {title}.")
+    return RoleVerdict(
+        state=state,
+        quantum_status=status,
+        algorithms=list(use.algorithms),
+        partly_migrated=compliance == "fails" and any(f.compliance == "passes" for f in findings),
+        deadline=due[0],
+        reasons=reasons if state == "ready" else [*reasons, due[1]],
+    )
+
+
+def _reasons(findings: list[Finding], most: int = 6) -> list[str]:
+    broken = [each.algorithm for each in findings if each.quantum_status == "vulnerable"]
+    others = [each for each in findings if each.quantum_status != "vulnerable"]
+    others.sort(key=lambda each: FAILING_FIRST.index(each.compliance))
+    reasons = [f"A quantum computer breaks {listed(broken, most)}."] if broken else []
+    if broken and any(each.compliance == "passes" for each in others):
+        reasons.append("While a classical choice remains, a peer can still fall back to it.")
+    reasons += [each.reason for each in others[:most]]
+    if len(others) > most:
+        reasons.append(f"The assets show {counted(len(others) - most, 'more algorithm')}.")
+    return reasons
