@@ -1,5 +1,6 @@
 """Systems and their cryptographic assets. Null means that nobody has said."""
 
+import re
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -75,6 +76,11 @@ class Asset(Request):
         self.__dict__["algorithms"] = names
         return self
 
+    @property
+    def column(self) -> str | None:
+        stem = str(self.key).partition("#")[0]
+        return stem if stem in COLUMN_KEYS else None
+
 
 def _with_keys(assets: list[Asset]) -> list[Asset]:
     """Exact repeats are dropped, and namesakes are numbered in their order."""
@@ -140,11 +146,24 @@ class System(SystemFacts):
     def key(self) -> str:
         return self.name.casefold()
 
+    def typed_algorithms(self, role: Role) -> list[str]:
+        """Those of a sheet's column or the form's field, as against a scan's or a probe's."""
+        typed = (each for each in self.assets if each.column == role)
+        return list(dict.fromkeys(name for each in typed for name in each.algorithms))
+
+
+def listed_names(text: str) -> list[str]:
+    return re.findall(r"[^,;\s][^,;]*", text)
+
 
 def check_size(systems: list[System]) -> None:
-    if len(systems) > MAX_SYSTEMS:
-        raise InputError(f"there are {len(systems):,} systems; the limit is {MAX_SYSTEMS:,}")
-    if (assets := sum(len(system.assets) for system in systems)) > MAX_ASSETS:
+    check_counts(len(systems), sum(len(system.assets) for system in systems))
+
+
+def check_counts(systems: int, assets: int) -> None:
+    if systems > MAX_SYSTEMS:
+        raise InputError(f"there are {systems:,} systems; the limit is {MAX_SYSTEMS:,}")
+    if assets > MAX_ASSETS:
         raise InputError(f"there are {assets:,} assets; the limit is {MAX_ASSETS:,}")
 
 

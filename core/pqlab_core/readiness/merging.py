@@ -8,7 +8,6 @@ from pydantic import Field
 
 from pqlab_core.model import Record
 from pqlab_core.readiness.inventory import (
-    COLUMN_KEYS,
     Asset,
     Reading,
     System,
@@ -103,9 +102,7 @@ def _assets(
     def is_gone(asset: Asset) -> bool:
         if asset.key in fresh or not read:
             return False
-        if (stem := str(asset.key).partition("#")[0]) in COLUMN_KEYS:
-            return replace or stem in fresh
-        return replace or asset.source == source
+        return replace or (asset.column in fresh if asset.column else asset.source == source)
 
     assets = {asset.key: asset for asset in known if not is_gone(asset)}
     for asset in read:

@@ -35,7 +35,7 @@ def label(text: str, limit: int = 200) -> str:
 
 def folded(text: str) -> str:
     """Letters and digits only, so that spellings of one word compare equal."""
-    return re.sub(r"[\W_]", "", text.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

@@ -47,6 +47,16 @@ def asset_status(asset: Asset) -> QuantumStatus:
     return worst([*statuses, "unknown"] if asset.incomplete else statuses)
 
 
+def system_status(system: System) -> QuantumStatus:
+    """Whatever the policy."""
+    statuses: list[QuantumStatus] = []
+    for use in roles_in_use(system).values():
+        statuses += [identify(name).status for name in use.algorithms]
+        if use.vague_assets or not use.algorithms:
+            statuses.append("unknown")
+    return worst(statuses)
+
+
 def roles_in_use(system: System) -> dict[Role, RoleUse]:
     """Only the roles that its use calls for, or that an asset plainly fills."""
     expected = tuple(USES[system.use].exchanges) if system.use else ROLES

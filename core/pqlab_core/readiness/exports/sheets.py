@@ -46,10 +46,9 @@ def results(assessment: Assessment, systems: Sequence[System]) -> Rows:
 
 def _given(system: System, column: str) -> object:
     """A scanner's or a certificate's algorithms stay out, or reading back would double them."""
-    if column not in ROLES:
-        return getattr(system, column)
-    assets = [each for each in system.assets if str(each.key).partition("#")[0] == column]
-    return ", ".join(name for each in assets for name in each.algorithms)
+    return (
+        ", ".join(system.typed_algorithms(column)) if column in ROLES else getattr(system, column)
+    )
 
 
 def _results(system: SystemAssessment) -> dict[str, object]:
@@ -108,7 +107,7 @@ def as_xlsx(rows: Rows) -> bytes:
         sheet = book.create_sheet(title)
         sheet.freeze_panes = "B2"
         for index in range(len(table[0])):
-            longest = max(len(str(row[index] or "")) for row in table[:200])
+            longest = max(len(str(row[index] or "")) for row in table[:200] if index < len(row))
             sheet.column_dimensions[get_column_letter(index + 1)].width = min(70, longest + 3)
         for number, row in enumerate(table):
             cells = list(row)

@@ -3,12 +3,13 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.model import Request
 from pqlab_core.readiness.algorithms import identify
 from pqlab_core.readiness.inventory import Label, Note
+from pqlab_core.readiness.text import folded
 
 Day = Annotated[date, Field(ge=date(2000, 1, 1), le=date(2100, 1, 1))]
 
@@ -27,6 +28,7 @@ def _post_quantum(name: str) -> str:
     return name
 
 
+_ANY_CASE = BeforeValidator(lambda given: folded(given) if isinstance(given, str) else given)
 Known = Annotated[Label, AfterValidator(_known)]
 Scheme = Annotated[Known, AfterValidator(_post_quantum)]
 Schemes = Annotated[list[Scheme], Field(max_length=200)]
@@ -68,7 +70,7 @@ class Policy(Request):
     allowed_for_code_signing: Schemes = []
     allowed_until: dict[Scheme, Day] = Field({}, max_length=200)
     preferred: Schemes = []
-    hybrid: Literal["required", "recommended", "optional", "discouraged"]
+    hybrid: Annotated[Literal["required", "recommended", "optional", "discouraged"], _ANY_CASE]
     hybrid_exempt: Schemes = Field([], description="These may stand alone in any case.")
     symmetric_withdrawn: list[Known] = Field([], max_length=200)
     milestones: list[Milestone] = Field([], max_length=50)

@@ -23,10 +23,16 @@ class Need:
 
 def for_shortlist(pricing: Pricing) -> list[Need]:
     changes = [change for ranking in pricing.rankings.values() for _, change in ranking[:SHORTLIST]]
-    return needs(pricing, [*filter(None, [pricing.total]), *changes])
+    return _needs(pricing, [*filter(None, [pricing.total]), *changes])
 
 
-def needs(pricing: Pricing, changes: Iterable[Change]) -> list[Need]:
+def for_others(pricing: Pricing) -> list[Need]:
+    """A run for each role, since crossing the two would measure pairs that nobody chose."""
+    rests = ([change for _, change in ranking[SHORTLIST:]] for ranking in pricing.rankings.values())
+    return [need for changes in rests for need in _needs(pricing, changes)]
+
+
+def _needs(pricing: Pricing, changes: Iterable[Change]) -> list[Need]:
     """Today's algorithms are measured again beside the new ones, so that drift cancels."""
     route, found = pricing.situation.setting.route, []
     pairs: list[tuple[str, str]] = []

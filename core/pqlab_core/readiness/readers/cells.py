@@ -27,10 +27,10 @@ _MONTHS = {
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
+def decimal_mark(numbers: list[str], counts: list[str]) -> str | None:
     """The one that the file's unambiguous numbers agree on."""
-    marks = set()
-    for cell in cells:
+    marks = {"." for cell in counts if "," in cell and _EITHER.fullmatch(cell)}
+    for cell in numbers + counts:
         if ("." in cell or "," in cell) and (found := _NUMBER.fullmatch(cell.lower())):
             digits = _bare(found["digits"])
             last = max(".,", key=digits.rfind)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from pqlab_core.errors import InputError, either, explain_problem, quoted
 from pqlab_core.readiness.algorithms import identify
-from pqlab_core.readiness.inventory import COLUMN_KEYS, Asset, Reading, System
+from pqlab_core.readiness.inventory import COLUMN_KEYS, Asset, Reading, System, listed_names
 from pqlab_core.readiness.readers import cells
 from pqlab_core.readiness.readers.columns import BY_NAME, RESULT_PREFIX, Column, find_column
 from pqlab_core.readiness.readers.tables import Table
@@ -38,7 +38,7 @@ class _Reader:
         self.table = table
         self.columns = self._columns()
         self.index_of = {column.name: index for index, column in self.columns.items()}
-        self.mark = cells.decimal_mark(self._texts("number", "count")) or table.decimal_mark
+        self.mark = cells.decimal_mark(self._texts("number"), self._texts("count"))
         self.day_first = cells.day_first(self._texts("date"))
         # Most cells repeat another of their column.
         self.value = lru_cache(maxsize=4096, typed=True)(self._value)
@@ -79,8 +79,8 @@ class _Reader:
             return column
         return BY_NAME["asset"]
 
-    def _texts(self, *kinds: str) -> list[str]:
-        indexes = [index for index, column in self.columns.items() if column.kind in kinds]
+    def _texts(self, kind: str) -> list[str]:
+        indexes = [index for index, column in self.columns.items() if column.kind == kind]
         found = {row[at] for _, row in self.table.rows for at in indexes if _is_text(row, at)}
         return [one_line(each) for each in found if len(each) < 100]
 
@@ -149,7 +149,7 @@ class _Reader:
             raise InputError("this is over the limit of 2,000 characters")
         text = one_line(text.replace("\n", ", ") if column.name in COLUMN_KEYS else text)
         # The apostrophe that keeps a spreadsheet from running a cell is no part of it.
-        text = text[1:] if re.match(r"'+[-=+@]", text) else text
+        text = text[1:] if self.table.unit == "line" and re.match(r"'+[-=+@]", text) else text
         if column.kind == "choice" and (choice := _choices(column.name).get(folded(text))):
             return choice
         if not text or (text.lower() in _BLANK and column.name != "name"):
@@ -170,6 +170,8 @@ class _Reader:
         if text.isascii() and text.isdigit() and len(text) < 20:
             return int(text)
         mark = self.mark if isinstance(cell, str) else "."
+        if mark is None and self.table.has_decimal_points and "," not in text:
+            mark = "."
         value = cells.number(text, mark, whole, column.units)
         if whole and abs(value - round(value)) > 1e-6:
             raise InputError("is not a whole number")
@@ -190,7 +192,7 @@ class _Reader:
                             "name": name or system,
                             "key": None if name else column,
                             "role": column if column in ROLES else None,
-                            "algorithms": re.findall(r"[^,;\s][^,;]*", algorithms),
+                            "algorithms": listed_names(algorithms),
                         }
                     )
                 )

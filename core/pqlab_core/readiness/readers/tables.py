@@ -34,8 +34,8 @@ class Table:
     rows: list[Row]
     header_line: int = 1
     unit: str = "line"
-    # A file with commas between its cells comes from a locale with decimal points.
-    decimal_mark: str | None = None
+    # With commas between its cells, a file does not group thousands with points.
+    has_decimal_points: bool = False
     notes: list[str] = field(default_factory=list)
 
 
@@ -52,7 +52,7 @@ def from_text(text: str) -> Table:
     if not score:
         raise InputError(_NO_HEADER)
     table = _table(_csv_rows(text, delimiter, strict=True), line)
-    table.decimal_mark = "." if delimiter == "," else None
+    table.has_decimal_points = delimiter == ","
     return table
 
 
@@ -189,7 +189,7 @@ def from_objects(systems: list[Any]) -> Table:
     if not _best_header([(1, header)])[0]:
         raise InputError("no system has a name")
     rows = [(number, [_cell(row.get(key)) for key in header]) for number, row in flat]
-    return Table(header, rows, unit="system", decimal_mark=".")
+    return Table(header, rows, unit="system", has_decimal_points=True)
 
 
 def _names_the_system(key: str) -> bool:

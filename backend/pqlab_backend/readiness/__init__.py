@@ -1,0 +1,1 @@
+"""The inventory, and its assessment against the archive."""

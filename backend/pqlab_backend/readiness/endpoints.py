@@ -1,0 +1,109 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+
+from pqlab_backend.accounts.access import Calling
+from pqlab_backend.kit.db import Db, Id
+from pqlab_backend.readiness import imports, inventory, policies, views
+from pqlab_backend.readiness.schemas import (
+    InventoryImport,
+    Portfolio,
+    PortfolioQuery,
+    ReadinessOptions,
+    SavedSystem,
+    SystemEdit,
+    SystemForm,
+    SystemPage,
+    TermsQuery,
+    UploadedFile,
+)
+from pqlab_core.readiness.exports import Export, sheets
+from pqlab_core.readiness.merging import Preview
+from pqlab_core.readiness.policies import Policy
+
+router = APIRouter(prefix="/readiness", tags=["readiness"])
+Terms = Annotated[TermsQuery, Query()]
+
+_FILES: dict[Export, tuple[str, str]] = {
+    "html": ("html", "text/html"),
+    "csv": ("csv", "text/csv"),
+    "xlsx": ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "cbom": ("cdx.json", "application/vnd.cyclonedx+json"),
+    "json": ("json", "application/json"),
+}
+
+
+@router.get("/options")
+def readiness_options(session: Db) -> ReadinessOptions:
+    return views.options(session)
+
+
+@router.get("/portfolio")
+def readiness_portfolio(session: Db, query: Annotated[PortfolioQuery, Query()]) -> Portfolio:
+    return views.portfolio(session, query)
+
+
+@router.post("/imports")
+def import_inventory(session: Db, caller: Calling, body: InventoryImport) -> Preview:
+    """All of it or none. The body is limited to 32 MiB, and each file to 20 MiB."""
+    return imports.run_import(session, caller, body)
+
+
+@router.delete("/example", status_code=204)
+def remove_example(session: Db, caller: Calling) -> None:
+    inventory.remove(session, caller, inventory.example_systems(session), "the example")
+
+
+@router.post("/systems", status_code=201)
+def add_system(session: Db, caller: Calling, body: SystemForm) -> SavedSystem:
+    return SavedSystem(id=inventory.create(session, caller, body).id)
+
+
+@router.get("/systems/{system_id}")
+def get_system(session: Db, system_id: Id, query: Terms) -> SystemPage:
+    return views.system_page(session, system_id, query)
+
+
+@router.put("/systems/{system_id}")
+def edit_system(session: Db, caller: Calling, system_id: Id, body: SystemEdit) -> SavedSystem:
+    inventory.edit(session, caller, system_id, body)
+    return SavedSystem(id=system_id)
+
+
+@router.delete("/systems/{system_id}", status_code=204)
+def remove_system(session: Db, caller: Calling, system_id: Id) -> None:
+    stored = inventory.require(session, system_id)
+    inventory.remove(session, caller, [stored], stored.document["name"])
+
+
+@router.delete("/systems/{system_id}/assets", status_code=204)
+def remove_asset(session: Db, caller: Calling, system_id: Id, key: str) -> None:
+    inventory.remove_asset(session, caller, system_id, key)
+
+
+@router.post("/policies", status_code=201)
+def add_policy(session: Db, caller: Calling, body: UploadedFile) -> Policy:
+    return policies.add(session, caller, body.name, imports.content_of(body))
+
+
+@router.delete("/policies/{name}", status_code=204)
+def remove_policy(session: Db, caller: Calling, name: str) -> None:
+    policies.remove(session, caller, name)
+
+
+@router.get("/exports/{form}", response_class=Response)
+def export_readiness(session: Db, request: Request, form: Export, query: Terms) -> Response:
+    """`html` is the report."""
+    server_url = request.app.state.settings.public_url or str(request.base_url).rstrip("/")
+    return _file(views.exported(session, form, query, server_url), "migration-plan", form)
+
+
+@router.get("/templates/{form}", response_class=Response)
+def inventory_template(form: Literal["csv", "xlsx"]) -> Response:
+    return _file(sheets.WRITERS[form](sheets.template()), "inventory", form)
+
+
+def _file(content: bytes, stem: str, form: Export) -> Response:
+    suffix, media_type = _FILES[form]
+    disposition = f'{"inline" if form == "html" else "attachment"}; filename="{stem}.{suffix}"'
+    return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})

@@ -1,0 +1,115 @@
+"""The archive as pricing reads it, and the runs that would fill its gaps."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import TypeAdapter
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, joinedload
+
+from pqlab_backend.agents.models import Agent, Machine
+from pqlab_backend.jobs.models import UNFINISHED, Job
+from pqlab_backend.kit.errors import ApiError
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Series
+from pqlab_backend.readiness.schemas import WantedRun
+from pqlab_backend.runs.models import Run
+from pqlab_backend.runs.schemas import RunRequest
+from pqlab_backend.runs.targets import choose_agents
+from pqlab_core.errors import InputError
+from pqlab_core.readiness.inventory import System
+from pqlab_core.readiness.pricing.evidence import Archive
+from pqlab_core.readiness.pricing.needs import Need
+from pqlab_core.readiness.pricing.rows import Origin, add_row
+from pqlab_core.workloads import Row
+
+# How far back a series is read. A handshake's baseline may lie in an earlier job than its newest.
+RECENT_JOBS = {"primitives": 1, "tls": 10}
+_ROW: TypeAdapter[Row] = TypeAdapter(Row)
+
+
+def archive_for(session: Session, systems: Sequence[System]) -> Archive:
+    names = dict(session.execute(select(Machine.id, Machine.name).order_by(Machine.name)).all())
+    archive = Archive(machines=list(names.values()))
+    named = {
+        (name or "").casefold() for s in systems for name in (s.client_machine, s.server_machine)
+    }
+    wanted = [at for at, name in names.items() if name.casefold() in named or len(names) == 1]
+    serving = select(Job.run_id, Job.group, Job.machine_id).where(Job.role == "server")
+    servers = {(run, group): machine for run, group, machine in session.execute(serving)}
+    for workload, depth in RECENT_JOBS.items():
+        age = func.row_number().over(
+            partition_by=[Measurement.series_id, Measurement.status],
+            order_by=Measurement.job_id.desc(),
+        )
+        recent = (
+            select(Measurement.id, Series.machine_id, age.label("age"))
+            .join(Series, Measurement.series_id == Series.id)
+            .where(Series.workload == workload, Series.machine_id.in_(wanted), Measurement.accepted)
+            .subquery()
+        )
+        query = (
+            select(
+                Measurement.id, Measurement.row, recent.c.machine_id, Job.id, Job.run_id, Job.group
+            )
+            .join(recent, recent.c.id == Measurement.id)
+            .join(Job, OF_LATEST_ATTEMPT)
+            .where(recent.c.age <= depth)
+            .order_by(Job.id.desc(), Measurement.id)
+        )
+        for measurement, row, machine, job, run, group in session.execute(query):
+            server = servers.get((run, group)) or machine
+            origin = Origin(names[machine], names[server], job, run, measurement)
+            add_row(archive, _ROW.validate_python(row), origin)
+    return archive
+
+
+def agents_by_machine(session: Session) -> dict[str, Agent]:
+    """Those that are online come first."""
+    query = select(Agent).options(joinedload(Agent.machine)).where(Agent.revoked_at.is_(None))
+    agents = sorted(session.scalars(query), key=lambda each: (not each.online, each.id))
+    found: dict[str, Agent] = {}
+    for agent in agents:
+        found.setdefault(agent.machine.name, agent)
+    return found
+
+
+def wanted_run(
+    session: Session, need: Need, scope: Literal["shortlist", "others"], system: str
+) -> WantedRun:
+    request = obstacle = None
+    try:
+        request = _request(session, need, system)
+    except (InputError, ApiError) as error:
+        obstacle = str(error)
+    return WantedRun(
+        description=need.description,
+        scope=scope,
+        request=request,
+        obstacle=obstacle,
+        active_run=_active_run(session, request) if request else None,
+    )
+
+
+def _request(session: Session, need: Need, system: str) -> RunRequest:
+    agents = agents_by_machine(session)
+    for machine in filter(None, (*need.machines, need.server_machine)):
+        if machine not in agents:
+            raise InputError(f"no agent runs on {machine}")
+    request = RunRequest(
+        spec=need.spec,
+        agents=[agents[machine].name for machine in need.machines],
+        server_agent=agents[need.server_machine].name if need.server_machine else None,
+        title=f"Pricing {system}"[:100],
+    )
+    choose_agents(session, request)  # It refuses now what submitting would refuse.
+    return request
+
+
+def _active_run(session: Session, request: RunRequest) -> int | None:
+    spec = request.spec.model_dump(mode="json")
+    agents = {*request.agents, request.server_agent} - {None}
+    active = select(Run).where(Run.id.in_(select(Job.run_id).where(UNFINISHED)))
+    for run in session.scalars(active.where(Run.workload == request.spec.workload)):
+        if run.spec | {"seed": None} == spec and {job.agent.name for job in run.jobs} == agents:
+            return run.id
+    return None

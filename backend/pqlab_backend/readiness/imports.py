@@ -1,0 +1,79 @@
+"""Files, probes and the example, read into the inventory or only previewed."""
+
+import base64
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from pqlab_backend.accounts.access import Caller
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
+from pqlab_backend.readiness import evidence, inventory
+from pqlab_backend.readiness.schemas import InventoryImport, SiteProbe, UploadedFile
+from pqlab_backend.runs.models import Run
+from pqlab_backend.runs.views import require_run
+from pqlab_core.errors import InputError, quoted
+from pqlab_core.readiness import readers
+from pqlab_core.readiness.example import example
+from pqlab_core.readiness.inventory import Reading
+from pqlab_core.readiness.merging import Preview, merge, preview
+from pqlab_core.readiness.readers.probe import read_probe
+from pqlab_core.readiness.text import label, listed
+from pqlab_core.tls.row import TlsRow
+
+PROBES_LISTED = 20
+
+
+def run_import(session: Session, caller: Caller, request: InventoryImport) -> Preview:
+    readings = [readers.read(file.name, content_of(file), request.system) for file in request.files]
+    if request.probe_run:
+        readings.append(_probe(session, request.probe_run, request.system))
+    if request.example:
+        readings.append(_example(session))
+    if not readings:
+        raise InputError("give a file, a probe or the example")
+    stored = {each.key: each for each in inventory.stored_systems(session)}
+    before = {key: inventory.as_system(each) for key, each in stored.items()}
+    after = merge(before.values(), readings, request.replace_assets)
+    if not request.dry_run:
+        with inventory.changing(session, caller, "import", listed([r.source for r in readings])):
+            for system in after:
+                if system != before.get(system.key):
+                    inventory.put(session, system, stored.get(system.key))
+    return preview(list(before.values()), after, readings)
+
+
+def content_of(file: UploadedFile) -> bytes:
+    try:
+        return base64.b64decode("".join(file.content.split()), validate=True)
+    except ValueError:
+        raise InputError(f"the content of {quoted(label(file.name))} is not base64") from None
+
+
+def _probe(session: Session, run_id: int, system: str | None) -> Reading:
+    if not require_run(session, run_id).spec.get("target"):
+        raise InputError(f"run {run_id} is not a TLS probe of a site")
+    query = select(Measurement.row).join(Job, OF_LATEST_ATTEMPT)
+    rows = session.scalars(query.where(Job.run_id == run_id, Measurement.accepted)).all()
+    if not rows:
+        raise InputError(f"run {run_id} has no finished rows")
+    return read_probe([TlsRow.model_validate(row) for row in rows], system)
+
+
+def _example(session: Session) -> Reading:
+    """One of the team's machines stands for all of the example's, so that it can be priced."""
+    reading = example()
+    if machine := next(iter(evidence.agents_by_machine(session)), None):
+        where = {"client_machine": machine, "server_machine": machine}
+        reading.systems = [system.model_copy(update=where) for system in reading.systems]
+    return reading
+
+
+def probes(session: Session) -> list[SiteProbe]:
+    finished = select(Job.run_id).where(Job.status == "finished")
+    of_sites = Run.spec["target"]["host"].as_string().is_not(None)
+    query = select(Run).where(Run.workload == "tls", of_sites, Run.id.in_(finished))
+    return [
+        SiteProbe(run_id=run.id, title=run.title, created_at=run.created_at)
+        for run in session.scalars(query.order_by(Run.id.desc()).limit(PROBES_LISTED))
+    ]

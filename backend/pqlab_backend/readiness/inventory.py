@@ -1,0 +1,132 @@
+"""Storing systems. Each change is one transaction, so nothing half-imports."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlalchemy import func, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.exc import StaleDataError
+
+from pqlab_backend.accounts.access import Caller
+from pqlab_backend.audit import service as audit
+from pqlab_backend.kit.db import now
+from pqlab_backend.kit.errors import ConflictError, NotFoundError
+from pqlab_backend.readiness.models import Snapshot, StoredSystem
+from pqlab_backend.readiness.schemas import ProgressDay, SystemEdit, SystemForm
+from pqlab_core.errors import quoted
+from pqlab_core.readiness.algorithms.identity import WORST_FIRST
+from pqlab_core.readiness.example import example
+from pqlab_core.readiness.inventory import Asset, System, SystemFacts, check_counts, listed_names
+from pqlab_core.readiness.uses import ROLES
+from pqlab_core.readiness.verdicts import system_status
+
+_CHANGED_MEANWHILE = "someone else changed the inventory meanwhile; look again and repeat"
+PROGRESS_DAYS = 1000
+
+
+def stored_systems(session: Session) -> Sequence[StoredSystem]:
+    return session.scalars(select(StoredSystem).order_by(StoredSystem.id)).all()
+
+
+def as_system(stored: StoredSystem) -> System:
+    return System.model_validate(stored.document)
+
+
+def require(session: Session, system_id: int) -> StoredSystem:
+    if (stored := session.get(StoredSystem, system_id)) is None:
+        raise NotFoundError(f"there is no system {system_id}")
+    return stored
+
+
+def put(session: Session, system: System, stored: StoredSystem | None) -> StoredSystem:
+    stored = stored or StoredSystem()
+    stored.key = system.key
+    stored.document = system.model_dump(mode="json", exclude_defaults=True)
+    stored.asset_count, stored.quantum_status = len(system.assets), system_status(system)
+    session.add(stored)
+    return stored
+
+
+@contextmanager
+def changing(session: Session, caller: Caller, action: str, subject: str) -> Iterator[None]:
+    try:
+        yield
+        session.flush()
+        assets = func.coalesce(func.sum(StoredSystem.asset_count), 0)
+        check_counts(*session.execute(select(func.count(StoredSystem.id), assets)).one())
+        _take_snapshot(session)
+        audit.record(session, caller, f"inventory.{action}", subject)
+        session.commit()
+    except (IntegrityError, StaleDataError):
+        raise ConflictError(_CHANGED_MEANWHILE) from None
+
+
+def _take_snapshot(session: Session) -> None:
+    by_status = select(StoredSystem.quantum_status, func.count()).group_by("quantum_status")
+    counts = dict.fromkeys(map(str, WORST_FIRST), 0) | dict(session.execute(by_status).all())
+    last = session.scalar(select(Snapshot).order_by(Snapshot.id.desc()).limit(1))
+    if last is None or last.counts != counts:
+        session.add(Snapshot(day=now().date(), counts=counts))
+
+
+def progress(session: Session) -> list[ProgressDay]:
+    last_of_day = select(func.max(Snapshot.id)).group_by(Snapshot.day)
+    query = select(Snapshot).where(Snapshot.id.in_(last_of_day)).order_by(Snapshot.day.desc())
+    found = session.scalars(query.limit(PROGRESS_DAYS)).all()
+    return [ProgressDay(day=each.day, counts=each.counts) for each in reversed(found)]
+
+
+def form_of(system: System) -> SystemForm:
+    typed = {role: ", ".join(system.typed_algorithms(role))[:2000] or None for role in ROLES}
+    return SystemForm(**system.model_dump(exclude={"assets"}), **typed)
+
+
+def create(session: Session, caller: Caller, form: SystemForm) -> StoredSystem:
+    with changing(session, caller, "add", form.name):
+        return put(session, _filled(session, form, None), None)
+
+
+def edit(session: Session, caller: Caller, system_id: int, form: SystemEdit) -> None:
+    stored = require(session, system_id)
+    if stored.version != form.version:
+        raise ConflictError(_CHANGED_MEANWHILE)
+    with changing(session, caller, "edit", form.name):
+        put(session, _filled(session, form, stored), stored)
+
+
+def _filled(session: Session, form: SystemForm, stored: StoredSystem | None) -> System:
+    """The form's algorithm fields replace what was typed before, and leave imports alone."""
+    namesake = session.scalar(select(StoredSystem).filter_by(key=form.name.casefold()))
+    if namesake not in (None, stored):
+        raise ConflictError(f"a system is named {quoted(form.name)} already")
+    assets = (
+        [each for each in as_system(stored).assets if each.column not in ROLES] if stored else []
+    )
+    assets += [
+        Asset(name=form.name, key=role, role=role, algorithms=listed_names(text), source="the form")
+        for role in ROLES
+        if (text := getattr(form, role))
+    ]
+    return System(**form.model_dump(include=set(SystemFacts.model_fields)), assets=assets)
+
+
+def remove(session: Session, caller: Caller, systems: Iterable[StoredSystem], subject: str) -> None:
+    with changing(session, caller, "remove", subject):
+        for stored in systems:
+            session.delete(stored)
+
+
+def example_systems(session: Session) -> Sequence[StoredSystem]:
+    keys = [system.key for system in example().systems]
+    return session.scalars(select(StoredSystem).where(StoredSystem.key.in_(keys))).all()
+
+
+def remove_asset(session: Session, caller: Caller, system_id: int, key: str) -> None:
+    stored = require(session, system_id)
+    system = as_system(stored)
+    kept = [each for each in system.assets if each.key != key]
+    if len(kept) == len(system.assets):
+        raise NotFoundError(f"system {system_id} has no asset {quoted(key)}")
+    with changing(session, caller, "edit", system.name):
+        put(session, system.model_copy(update={"assets": kept}), stored)

@@ -1,0 +1,43 @@
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pqlab_backend.kit.db import Base, now
+
+
+class StoredSystem(Base):
+    __tablename__ = "readiness_systems"
+    # Or SQLite would give a removed system's id, and so its address, to the next one.
+    __table_args__ = {"sqlite_autoincrement": True}
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    # Its name, case-folded.
+    key: Mapped[str] = mapped_column(unique=True)
+    # The whole system, with its assets.
+    document: Mapped[dict[str, Any]]
+    asset_count: Mapped[int]
+    quantum_status: Mapped[str]
+    # Of two changes made at once, this refuses the second.
+    version: Mapped[int] = mapped_column()
+    updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
+
+    __mapper_args__ = {"version_id_col": version}
+
+
+class StoredPolicy(Base):
+    __tablename__ = "readiness_policies"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    document: Mapped[dict[str, Any]]
+
+
+class Snapshot(Base):
+    """How many systems had each quantum status after a change. No policy enters into it."""
+
+    __tablename__ = "readiness_snapshots"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    day: Mapped[date] = mapped_column(index=True)
+    counts: Mapped[dict[str, Any]]

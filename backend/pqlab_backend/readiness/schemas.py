@@ -1,0 +1,130 @@
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pqlab_backend.kit.db import MAX_ID
+from pqlab_backend.runs.schemas import RunRequest
+from pqlab_core.model import Record, Request
+from pqlab_core.readiness.algorithms import QuantumStatus
+from pqlab_core.readiness.inventory import Label, Note, SystemFacts
+from pqlab_core.readiness.policies import DEFAULT_POLICY, Policy
+from pqlab_core.readiness.readers import MAX_FILES
+from pqlab_core.readiness.results import (
+    AssetAssessment,
+    Replacement,
+    Summary,
+    SystemAssessment,
+    Terms,
+)
+from pqlab_core.readiness.uses import UseName
+from pqlab_core.readiness.verdicts import State
+
+MAX_PAGE_SIZE = 500
+ASSETS_SHOWN = 500
+
+
+class TermsQuery(Request):
+    policy: str = Field(DEFAULT_POLICY, max_length=200)
+    quantum_year: int | None = None
+
+
+class PortfolioQuery(TermsQuery):
+    state: State | None = None
+    search: str = Field("", max_length=200, description="Part of a name or of an owner.")
+    offset: int = Field(0, ge=0)
+    limit: int = Field(50, ge=1, le=MAX_PAGE_SIZE)
+
+
+class ListedSystem(SystemAssessment):
+    id: int
+
+
+class ProgressDay(Record):
+    day: date
+    counts: dict[QuantumStatus, int]
+
+
+class Portfolio(Terms):
+    summary: Summary = Field(description="Of every system, whatever the filters.")
+    matching: int
+    systems: list[ListedSystem] = Field(description="One page of those, the highest risk first.")
+    progress: list[ProgressDay] = Field(description="The end of each day with a change.")
+    has_example: bool
+
+
+class SystemForm(SystemFacts):
+    key_exchange: Note | None = Field(None, description="Algorithms, with commas between them.")
+    authentication: Note | None = None
+
+
+class SystemEdit(SystemForm):
+    version: int = Field(description="As last read, so that nobody's change is overwritten.")
+
+
+class SavedSystem(Record):
+    id: int
+
+
+class WantedRun(Record):
+    description: str
+    scope: Literal["shortlist", "others"] = Field(description="The first two choices, or the rest.")
+    request: RunRequest | None = Field(description="Send it to POST /api/runs.")
+    obstacle: str | None = Field(description="Why there is no request.")
+    active_run: int | None = Field(description="The same run, if it is queued or running.")
+
+
+class SystemPage(Terms):
+    id: int
+    version: int
+    updated_at: datetime
+    form: SystemForm
+    assessment: SystemAssessment
+    replacements: list[Replacement]
+    wanted_runs: list[WantedRun]
+    asset_count: int
+    assets: list[AssetAssessment] = Field(description=f"The worst first, {ASSETS_SHOWN} at most.")
+
+
+class UploadedFile(Request):
+    name: str = Field(max_length=1000)
+    content: str = Field(description="In base64.")
+
+
+class InventoryImport(Request):
+    files: list[UploadedFile] = Field([], max_length=MAX_FILES)
+    probe_run: Annotated[int, Field(ge=1, le=MAX_ID)] | None = Field(
+        None, description="A finished TLS run against a site."
+    )
+    example: bool = Field(False, description="Add the fictional telecom operator.")
+    system: Label | None = Field(None, description="What CBOMs, certificates and probes belong to.")
+    replace_assets: bool = Field(False, description="Drop these systems' other assets.")
+    dry_run: bool = Field(False, description="Only say what would change.")
+
+
+class SiteProbe(Record):
+    run_id: int
+    title: str
+    created_at: datetime
+
+
+class FormField(Record):
+    name: str
+    title: str
+    kind: Literal["text", "number", "count", "date", "choice"]
+    meaning: str
+    choices: list[str]
+
+
+class ReadinessOptions(Record):
+    policies: list[Policy]
+    added_policies: list[str]
+    uses: dict[UseName, str]
+    fields: list[FormField]
+    machines: list[str]
+    links: list[str]
+    site_groups: list[str] = Field(description="What a probe offers a site.")
+    probes: list[SiteProbe]
+    quantum_year: int
+    quantum_years: tuple[int, int]
+    max_file_bytes: int

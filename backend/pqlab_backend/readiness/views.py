@@ -1,0 +1,119 @@
+"""What the pages show. An assessment is made afresh each time, so it is never stale."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from pqlab_backend.agents.models import Machine
+from pqlab_backend.kit.db import now
+from pqlab_backend.readiness import evidence, imports, inventory, policies
+from pqlab_backend.readiness.schemas import (
+    ASSETS_SHOWN,
+    FormField,
+    ListedSystem,
+    Portfolio,
+    PortfolioQuery,
+    ReadinessOptions,
+    SystemPage,
+    TermsQuery,
+)
+from pqlab_core.readiness import exports
+from pqlab_core.readiness.algorithms.identity import WORST_FIRST
+from pqlab_core.readiness.assessment import Assessor
+from pqlab_core.readiness.findings import FAILING_FIRST
+from pqlab_core.readiness.inventory import System
+from pqlab_core.readiness.mosca import DEFAULT_QUANTUM_YEAR, QUANTUM_YEARS
+from pqlab_core.readiness.policies import built_in, find_policy
+from pqlab_core.readiness.pricing import needs
+from pqlab_core.readiness.readers import MAX_FILE_BYTES
+from pqlab_core.readiness.readers.columns import COLUMNS
+from pqlab_core.readiness.uses import USES
+from pqlab_core.tls.links import PROFILES
+from pqlab_core.tls.presets import SITE_GROUPS
+
+
+def options(session: Session) -> ReadinessOptions:
+    added = policies.added(session)
+    return ReadinessOptions(
+        policies=[*built_in(), *added],
+        added_policies=[each.name for each in added],
+        uses={name: use.title for name, use in USES.items()},
+        fields=[FormField(**vars(each) | {"choices": list(each.choices)}) for each in COLUMNS],
+        machines=list(session.scalars(select(Machine.name).order_by(Machine.name))),
+        links=list(PROFILES),
+        site_groups=SITE_GROUPS,
+        probes=imports.probes(session),
+        quantum_year=DEFAULT_QUANTUM_YEAR,
+        quantum_years=QUANTUM_YEARS,
+        max_file_bytes=MAX_FILE_BYTES,
+    )
+
+
+def portfolio(session: Session, query: PortfolioQuery) -> Portfolio:
+    stored = inventory.stored_systems(session)
+    systems = [inventory.as_system(each) for each in stored]
+    found = _assessor(session, query, systems).portfolio(systems, with_assets=False)
+    ids, search = {each.key: each.id for each in stored}, query.search.strip().casefold()
+    matching = [
+        each
+        for each in found.systems
+        if query.state in (None, each.state)
+        and search in f"{each.name}\n{each.owner or ''}".casefold()
+    ]
+    return Portfolio(
+        policy=found.policy,
+        quantum_year=found.quantum_year,
+        today=found.today,
+        summary=found.summary,
+        matching=len(matching),
+        systems=[
+            ListedSystem(id=ids[each.name.casefold()], **dict(each))
+            for each in matching[query.offset : query.offset + query.limit]
+        ],
+        progress=inventory.progress(session),
+        has_example=bool(inventory.example_systems(session)),
+    )
+
+
+def system_page(session: Session, system_id: int, query: TermsQuery) -> SystemPage:
+    stored = inventory.require(session, system_id)
+    system = inventory.as_system(stored)
+    assessor = _assessor(session, query, [system])
+    pricing, assets = assessor.pricing(system), assessor.assets(system)
+    assets.sort(
+        key=lambda a: (FAILING_FIRST.index(a.compliance), WORST_FIRST.index(a.quantum_status))
+    )
+    wanted = [
+        evidence.wanted_run(session, n, "shortlist", system.name)
+        for n in needs.for_shortlist(pricing)
+    ]
+    wanted += [
+        evidence.wanted_run(session, n, "others", system.name) for n in needs.for_others(pricing)
+    ]
+    return SystemPage(
+        policy=assessor.policy,
+        quantum_year=assessor.quantum_year,
+        today=assessor.today,
+        id=stored.id,
+        version=stored.version,
+        updated_at=stored.updated_at,
+        form=inventory.form_of(system),
+        assessment=assessor.system(system),
+        replacements=assessor.replacements(system),
+        wanted_runs=wanted,
+        asset_count=len(assets),
+        assets=assets[:ASSETS_SHOWN],
+    )
+
+
+def exported(session: Session, form: exports.Export, query: TermsQuery, server_url: str) -> bytes:
+    systems = [inventory.as_system(each) for each in inventory.stored_systems(session)]
+    return exports.export(form, _assessor(session, query, systems), systems, server_url)
+
+
+def _assessor(session: Session, query: TermsQuery, systems: Sequence[System]) -> Assessor:
+    policy = find_policy(query.policy, policies.added(session))
+    return Assessor(
+        policy, now().date(), query.quantum_year, evidence.archive_for(session, systems)
+    )

@@ -1,0 +1,149 @@
+import pytest
+
+from pqlab_core.catalog import ALGORITHMS
+from pqlab_core.readiness.pricing import needs
+from pqlab_core.readiness.pricing.evidence import Archive
+from pqlab_core.readiness.pricing.rows import Origin, add_row
+from tests.readiness.support import assessor, handshake_row, system
+from tests.support.rows import timed_row
+
+WHERE = {"client_machine": "pi", "server_machine": "xeon", "link": "lte"}
+TODAY = handshake_row("X25519", "ML-DSA-65", 50, 60)
+HYBRID = handshake_row("X25519MLKEM768", "ML-DSA-65", 52, 70, size=3000, cpu_ms=0.5)
+
+
+def archive(*rows, client="pi", server="xeon", into=None):
+    found = into or Archive(machines=["pi", "xeon"])
+    for number, row in enumerate(rows, 1):
+        add_row(found, row, Origin(client, server, "job", 7, number))
+    return found
+
+
+def portal(**facts):
+    return system("X25519", "ML-DSA-65", **{"use": "tls"} | WHERE | facts)
+
+
+def operations(algorithm, microseconds, library="liboqs"):
+    names = ALGORITHMS[algorithm].operations
+    return [timed_row(algorithm, name, library, [microseconds * 1000]) for name in names]
+
+
+def outcomes(cost):
+    return {each.budget: each.outcome for each in cost.budgets}
+
+
+def test_tls_costs_the_difference_of_two_measured_handshakes():
+    facts = {
+        "latency_budget_ms": 15,
+        "bytes_budget": 2000,
+        "energy_budget_mj": 1,
+        "server_cores": 4,
+    }
+    fleet = {"peak_handshakes": 1000, "daily_handshakes": 10**6, "devices": 80_000}
+    prices = {"price_per_gb": 2, "price_per_core_month": 10}
+    found = assessor(archive=archive(TODAY, HYBRID)).system(portal(**facts, **fleet, **prices))
+    cost = found.cost
+    assert (cost.median_ns.value, cost.p95_ns.text, cost.wire_bytes.value) == (
+        2e6,
+        "+10.0 ms",
+        2000,
+    )
+    assert [(each.run_id, each.measurement_id) for each in cost.p95_ns.citations] == [
+        (7, 2),
+        (7, 1),
+    ]
+    assert (cost.p95_ns.evidence, cost.peak_cores.evidence) == ("measured", "estimated")
+    assert cost.peak_cores.value == pytest.approx(0.3)
+    assert cost.energy_mj.value is None and "pi" in cost.energy_mj.missing
+    assert outcomes(cost) == {
+        "latency": "within",
+        "bytes": "within",
+        "cores": "within",
+        "energy": "unknown",
+    }
+    assert found.fleet.monthly_bytes.value == pytest.approx(60.875e9)
+    assert found.fleet.server_cores.value == pytest.approx(0.5)
+    assert found.fleet.reconnect_seconds.value == pytest.approx(10)
+    assert found.fleet.monthly_money.value == pytest.approx(2 * 60.875 + 3)
+    assert {price["evidence"] for price in found.fleet.model_dump().values()} == {"estimated"}
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        archive(TODAY, HYBRID, client="xeon"),
+        archive(TODAY, HYBRID, server="pi"),
+        archive(TODAY, handshake_row("X25519MLKEM768", "ML-DSA-65", 1, link="ideal")),
+        archive(TODAY, HYBRID.model_copy(update={"concurrency": 4})),
+        archive(TODAY, HYBRID.model_copy(update={"resumption": True})),
+        archive(TODAY, HYBRID.model_copy(update={"chain": ["RSA-2048", "ML-DSA-65"]})),
+    ],
+)
+def test_other_hardware_links_or_handshakes_price_nothing(others):
+    judge = assessor(archive=others)
+    cost = judge.system(portal(latency_budget_ms=1000)).cost
+    assert cost.p95_ns.value is None and "has not been measured" in cost.p95_ns.missing
+    assert (cost.wire_bytes.value, cost.wire_bytes.evidence) == (2272, "estimated")
+    assert outcomes(cost) == {"latency": "unknown"}
+    [need] = needs.for_shortlist(judge.pricing(portal()))
+    assert need.spec.kex == ["X25519", "X25519MLKEM768", "SecP256r1MLKEM768"]
+    assert (need.spec.sig, need.spec.links[0].name) == (["ML-DSA-65"], "lte")
+    assert (need.machines, need.server_machine, need.spec.two_agents) == (["pi"], "xeon", True)
+
+
+@pytest.mark.parametrize(
+    "lost",
+    [
+        {"completed": 990, "timed_out": 10},
+        {"status": "failed", "completed": 0, "timed_out": 1000, "median_ns": None, "p95_ns": None},
+    ],
+)
+def test_timeouts_break_a_budget_and_move_the_choice(lost):
+    other = handshake_row("ML-KEM-768", "ML-DSA-65", 51, 61)
+    judge = assessor(archive=archive(TODAY, HYBRID.model_copy(update=lost), other))
+    ranked = judge.replacements(portal(latency_budget_ms=10_000))
+    assert ranked[0].algorithm == "ML-KEM-768"
+    [check] = next(each for each in ranked if each.algorithm == "X25519MLKEM768").cost.budgets
+    assert check.outcome == "over"
+    assert f"{lost['timed_out']:,} of 1,000 handshakes timed out" in check.reason
+
+
+def test_other_uses_are_estimated_from_primitives_and_never_from_tls():
+    suci = system("X25519", use="suci", **WHERE)
+    only_tls = archive(
+        TODAY,
+        HYBRID,
+        handshake_row("X25519", "ECDSA-P256", 1),
+        handshake_row("X25519MLKEM768", "ECDSA-P256", 2),
+    )
+    assert assessor(archive=only_tls).system(suci).cost.median_ns.value is None
+    [need] = needs.for_shortlist(assessor(archive=only_tls).pricing(suci))
+    assert (need.spec.workload, need.machines) == ("primitives", ["pi", "xeon"])
+
+    rows = [
+        *operations("X25519", 9999, "cryptography"),
+        *operations("X25519", 100),
+        *operations("X25519MLKEM768", 300),
+    ]
+    archive(*rows, into=only_tls)
+    archive(
+        *operations("X25519", 10), *operations("X25519MLKEM768", 40), client="xeon", into=only_tls
+    )
+    median = assessor(archive=only_tls).system(suci).cost.median_ns
+    # One encapsulation, one decapsulation, and 1,088 more bytes at 10 Mbit/s.
+    assert (median.value, median.evidence) == (200_000 + 30_000 + 870_400, "estimated")
+
+
+def test_a_stand_in_machine_gives_a_figure_but_passes_no_budget():
+    alone = archive(TODAY, HYBRID, server="pi", into=Archive(machines=["pi"]))
+    unnamed = portal(client_machine=None, server_machine=None, latency_budget_ms=100)
+    cost = assessor(archive=alone).system(unnamed).cost
+    assert (cost.p95_ns.value, outcomes(cost)) == (10e6, {"latency": "unknown"})
+    assert (
+        "names no client machine" in assessor(archive=archive()).system(unnamed).cost.p95_ns.missing
+    )
+
+
+def test_replacements_that_are_over_budget_only_together_are_a_blocker():
+    found = assessor().system(system("X25519", "ECDSA-P256", use="tls", bytes_budget=14_000))
+    assert found.roadmap.blockers == ["The replacement is over the bytes budget."]

@@ -1,0 +1,49 @@
+"""Other people's CBOMs and certificates, against what is recorded of them."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from pqlab_core.readiness.algorithms import identify
+from tests.readiness.support import assets_of
+
+SAMPLES = Path(__file__).parents[3] / "shared" / "samples"
+
+
+def samples(folder):
+    if not (SAMPLES / "expected.json").exists():
+        pytest.skip(f"{SAMPLES} is absent")
+    expected = json.loads((SAMPLES / "expected.json").read_text())
+    paths = sorted((SAMPLES / folder).iterdir())
+    assert paths
+    return [
+        (path.name, assets_of(path.name, path.read_bytes()), expected[f"{folder}/{path.name}"])
+        for path in paths
+    ]
+
+
+def test_every_cbom_has_its_recorded_assets_and_vulnerable_algorithms():
+    for name, assets, expected in samples("cbom"):
+        kinds = Counter(each.kind.replace("key", "related-crypto-material") for each in assets)
+        assert kinds == expected["by_asset_type"], name
+        broken = {
+            a.name for a in assets if a.kind == "algorithm" and a.quantum_status == "vulnerable"
+        }
+        assert sorted(broken) == expected["quantum_vulnerable_algorithms"], name
+        if "liboqs" in name:
+            assert {each.quantum_status for each in assets} == {"safe"}
+            assert ["ML-KEM-768-ipd"] in [each.algorithms for each in assets]
+
+
+def test_every_certificate_has_its_recorded_algorithms():
+    for name, assets, expected in samples("certs"):
+        for asset, recorded in zip(assets, expected["certificates"], strict=True):
+            # The record spells classical signatures with their hash.
+            signature = identify(recorded["signature_algorithm"]).name
+            read = asset.certificate.model_dump(include=set(recorded))
+            assert read == recorded | {"signature_algorithm": signature}, name
+            key = recorded["public_key_algorithm"]
+            status = "vulnerable" if key in ("RSA", "EC", "Ed25519") else "safe"
+            assert asset.quantum_status == ("hybrid" if "ECDSA" in key else status), name

@@ -1,0 +1,220 @@
+import base64
+from datetime import date
+from importlib.resources import files
+
+import pytest
+from sqlalchemy import update
+
+from pqlab_backend.readiness.models import Snapshot
+from pqlab_core.protocol import Hello, RowUpdate, Upload
+from pqlab_core.tls.row import Site, SiteCertificate
+from tests.backend.conftest import api, app  # noqa: F401
+from tests.readiness.support import certificate, handshake_row
+from tests.support.scripted_agent import ScriptedAgent
+
+# ruff: noqa: F811
+
+SHEET = "Name,Use,Kex,Auth,Client,Server,Link\nShop,TLS,X25519,ML-DSA-65,lab,lab,ideal\n"
+
+
+def tls_agent(app, name):
+    made = ScriptedAgent(app, name)
+    hello = Hello(host=made.host, implementations=[], workloads=["primitives", "tls"])
+    made.http.post("/hello", json=hello.model_dump()).raise_for_status()
+    return made
+
+
+@pytest.fixture
+def agent(app):
+    return tls_agent(app, "lab")
+
+
+def as_file(name, data):
+    data = data.encode() if isinstance(data, str) else data
+    return {"name": name, "content": base64.b64encode(data).decode()}
+
+
+def upload(api, *contents, **more):
+    given = [as_file(f"file{number}", data) for number, data in enumerate(contents)]
+    return api.post("/readiness/imports", json={"files": given, **more})
+
+
+def get(api, path, **params):
+    return api.get(f"/readiness/{path}", params=params).raise_for_status().json()
+
+
+def deliver(agent, job, rows):
+    updates = [
+        RowUpdate(sequence=1, row=row.model_copy(update={"conditions": {"link": row.link_name}}))
+        for row in rows
+    ]
+    body = Upload(attempt=1, updates=updates).model_dump(mode="json")
+    agent.http.post(f"/jobs/{job}/measurements", json=body).raise_for_status()
+
+
+def test_a_preview_stores_nothing_and_a_second_import_doubles_nothing(api):
+    assert upload(api, SHEET, dry_run=True).json()["changes"][0]["action"] == "added"
+    assert get(api, "portfolio")["systems"] == []
+    upload(api, SHEET).raise_for_status()
+    assert upload(api, SHEET).json()["changes"][0]["action"] == "unchanged"
+    assert (
+        upload(api, SHEET.replace("X25519", "ML-KEM-768")).json()["changes"][0]["action"]
+        == "changed"
+    )
+    summary = get(api, "portfolio")["summary"]
+    assert (summary["systems"], summary["assets"], summary["states"]["ready"]) == (1, 2, 1)
+    assert get(api, "portfolio", policy="cnsa-2.0")["systems"][0]["state"] == "non_compliant"
+
+
+def test_one_bad_file_imports_nothing(api):
+    refusal = upload(api, SHEET, "Name,Devices\nA,1\nB,lots")
+    assert refusal.status_code == 422
+    assert refusal.json()["detail"].startswith("file1: line 3, column B (Devices)")
+    assert get(api, "portfolio")["systems"] == []
+
+
+def test_uploads_may_pass_one_mebibyte_but_not_the_limit(api):
+    assert (
+        upload(api, SHEET + " " * 100_000 + "\n" * 5 + (" " * 100_000 + "\n") * 15).status_code
+        == 200
+    )
+    refusal = api.post("/readiness/imports", content=b" " * (32 * 2**20 + 1))
+    assert (refusal.status_code, "32 MiB" in refusal.text) == (413, True)
+
+
+def test_a_private_key_reaches_neither_a_reply_nor_the_disk(api, tmp_path):
+    pem, private = certificate()
+    replies = [
+        upload(api, private + pem),
+        upload(api, private),
+        api.post("/readiness/systems", json={"name": "A", "notes": private.decode()}),
+        api.get("/readiness/exports/json"),
+    ]
+    assert [each.status_code for each in replies] == [200, 422, 422, 200]
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"shop.example" in stored
+    assert private.splitlines()[2] not in stored + b"".join(each.content for each in replies)
+
+
+def test_the_form_keeps_imported_assets_and_refuses_a_stale_edit(api):
+    upload(api, certificate()[0]).raise_for_status()
+    page = get(api, "systems/1")
+    edit = page["form"] | {
+        "version": page["version"],
+        "key_exchange": "mlkem768",
+        "owner": "A\x00nn",
+    }
+    api.put("/readiness/systems/1", json=edit).raise_for_status()
+    assert api.put("/readiness/systems/1", json=edit).status_code == 409
+    page = get(api, "systems/1")
+    assert [each["algorithms"] for each in page["assets"]] == [["ECDSA-P384"], ["ML-KEM-768"]]
+    assert page["form"]["owner"] == "A nn"
+    assert api.post("/readiness/systems", json={"name": "SHOP.example"}).status_code == 409
+    api.delete("/readiness/systems/1/assets", params={"key": page["assets"][0]["key"]})
+    assert get(api, "systems/1")["asset_count"] == 1
+    api.delete("/readiness/systems/1").raise_for_status()
+    assert api.post("/readiness/systems", json={"name": "Next"}).json() == {"id": 2}
+
+
+def test_progress_keeps_the_last_state_of_each_day(api, app):
+    upload(api, SHEET)
+    with app.state.engine.begin() as connection:
+        connection.execute(update(Snapshot).values(day=date(2026, 1, 1)))
+    upload(api, SHEET.replace("X25519", "Homebrew"))
+    upload(api, SHEET.replace("X25519", "X25519MLKEM768"))
+    days = [{s for s, n in day["counts"].items() if n} for day in get(api, "portfolio")["progress"]]
+    assert days == [{"vulnerable"}, {"hybrid"}]
+
+
+def test_the_example_comes_and_goes_without_touching_the_rest(api, agent):
+    upload(api, SHEET, example=True).raise_for_status()
+    found = get(api, "portfolio", search="exampletel", state="vulnerable", limit=2)
+    assert (found["matching"], len(found["systems"]), found["has_example"]) == (7, 2, True)
+    api.delete("/readiness/example").raise_for_status()
+    assert [each["name"] for each in get(api, "portfolio")["systems"]] == ["Shop"]
+
+
+def test_a_team_adds_a_policy(api):
+    upload(api, SHEET)
+    shipped = (files("pqlab_core.readiness.policies") / "asd.toml").read_text()
+    assert api.post("/readiness/policies", json=as_file("a.toml", shipped)).status_code == 409
+    ours = (
+        shipped.replace('"asd"', '"ours"')
+        .replace("Australia ASD ISM", "Ours")
+        .replace("2030", "2028")
+    )
+    api.post("/readiness/policies", json=as_file("a.toml", ours)).raise_for_status()
+    assert get(api, "portfolio", policy="ours")["systems"][0]["roadmap"]["deadline"] == "2028-12-31"
+    api.delete("/readiness/policies/ours").raise_for_status()
+    assert api.get("/readiness/portfolio", params={"policy": "ours"}).status_code == 422
+
+
+@pytest.mark.parametrize("server_name", ["lab", "rack"])
+def test_the_wanted_run_supplies_the_missing_figures_once_it_finishes(api, app, agent, server_name):
+    server = tls_agent(app, "rack")
+    upload(api, SHEET.replace("lab,lab", f"lab,{server_name}"))
+    [wanted] = [
+        each for each in get(api, "systems/1")["wanted_runs"] if each["scope"] == "shortlist"
+    ]
+    run = api.post("/runs", json=wanted["request"]).raise_for_status().json()
+    jobs = list(zip((agent, server), (job["id"] for job in run["jobs"]), strict=False))
+    assert len(jobs) == len({"lab", server_name})
+    server.beat(), agent.beat()
+    for each, job in jobs:
+        each.claim(job).raise_for_status()
+    groups = enumerate(run["spec"]["kex"], 1)
+    deliver(
+        agent, jobs[0][1], [handshake_row(kex, "ML-DSA-65", ms, link="ideal") for ms, kex in groups]
+    )
+
+    page = get(api, "systems/1")
+    assert page["wanted_runs"][0]["active_run"] == run["id"]
+    assert page["assessment"]["cost"]["median_ns"]["value"] is None
+    for each, job in jobs:
+        each.finish(job).raise_for_status()
+    page = get(api, "systems/1")
+    median = page["assessment"]["cost"]["median_ns"]
+    assert (median["text"], median["evidence"]) == ("+1.00 ms", "measured")
+    assert {each["scope"] for each in page["wanted_runs"]} == {"others"}
+    cited = api.get(f"/measurements/{median['citations'][0]['measurement_id']}").json()
+    assert cited["row"]["kex"] == "X25519MLKEM768"
+
+
+def test_a_probe_becomes_assets_and_a_later_one_replaces_them(api, agent):
+    leaf = {"subject": "CN=shop", "issuer": "CN=CA", "bytes": 500, "not_after": None}
+    chain = [SiteCertificate(key_algorithm="ECDSA-P256", signature_algorithm="RSA", **leaf)]
+    offered = ["X25519", "ECDH-P256", "X25519MLKEM768"]
+    for accepted, state in ((offered, "vulnerable"), (offered[2:], "ready")):
+        spec = {"workload": "tls", "kex": offered, "target": {"host": "shop.example"}}
+        run = api.post("/runs", json={"spec": spec}).raise_for_status().json()
+        site = Site(
+            address="192.0.2.1",
+            accepted_groups=accepted,
+            refused_groups=[each for each in offered if each not in accepted],
+            preferred_group=None,
+            follows_client_order=None,
+            chain=chain,
+            http_status=200,
+        )
+        job = run["jobs"][0]["id"]
+        agent.claim(job).raise_for_status()
+        deliver(
+            agent,
+            job,
+            [
+                handshake_row(
+                    accepted[0],
+                    "ECDSA-P256",
+                    1,
+                    network="target",
+                    target="shop.example:443",
+                    site=site,
+                )
+            ],
+        )
+        assert upload(api, probe_run=run["id"]).status_code == 422
+        agent.finish(job).raise_for_status()
+        assert get(api, "options")["probes"][0]["run_id"] == run["id"]
+        upload(api, probe_run=run["id"]).raise_for_status()
+        page = get(api, "systems/1")
+        assert (page["asset_count"], page["assessment"]["key_exchange"]["state"]) == (2, state)
