@@ -11,9 +11,8 @@ from pqlab_backend.agents.models import Agent, Machine
 from pqlab_backend.jobs.models import UNFINISHED, Job
 from pqlab_backend.kit.errors import ApiError
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Series
-from pqlab_backend.readiness.schemas import WantedRun
+from pqlab_backend.readiness.schemas import PricingRun, WantedRun
 from pqlab_backend.runs.models import Run
-from pqlab_backend.runs.schemas import RunRequest
 from pqlab_backend.runs.targets import choose_agents
 from pqlab_core.errors import InputError
 from pqlab_core.readiness.inventory import System
@@ -90,12 +89,12 @@ def wanted_run(
     )
 
 
-def _request(session: Session, need: Need, system: str) -> RunRequest:
+def _request(session: Session, need: Need, system: str) -> PricingRun:
     agents = agents_by_machine(session)
     for machine in filter(None, (*need.machines, need.server_machine)):
         if machine not in agents:
             raise InputError(f"no agent runs on {machine}")
-    request = RunRequest(
+    request = PricingRun(
         spec=need.spec,
         agents=[agents[machine].name for machine in need.machines],
         server_agent=agents[need.server_machine].name if need.server_machine else None,
@@ -105,7 +104,7 @@ def _request(session: Session, need: Need, system: str) -> RunRequest:
     return request
 
 
-def _active_run(session: Session, request: RunRequest) -> int | None:
+def _active_run(session: Session, request: PricingRun) -> int | None:
     spec = request.spec.model_dump(mode="json")
     agents = {*request.agents, request.server_agent} - {None}
     active = select(Run).where(Run.id.in_(select(Job.run_id).where(UNFINISHED)))

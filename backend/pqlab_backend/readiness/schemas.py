@@ -66,10 +66,14 @@ class SavedSystem(Record):
     id: int
 
 
+class PricingRun(RunRequest):
+    """Send it to POST /api/runs as it is."""
+
+
 class WantedRun(Record):
     description: str
     scope: Literal["shortlist", "others"] = Field(description="The first two choices, or the rest.")
-    request: RunRequest | None = Field(description="Send it to POST /api/runs.")
+    request: PricingRun | None
     obstacle: str | None = Field(description="Why there is no request.")
     active_run: int | None = Field(description="The same run, if it is queued or running.")
 

@@ -1,0 +1,115 @@
+import { Badge, Button, FileButton, Group, List, Modal, Stack, Text } from "@mantine/core";
+
+import { useMay } from "@/api/identity";
+import { FactList } from "@/shared/components/fact-list";
+import { Failure } from "@/shared/components/query-view";
+import { capitalised } from "@/shared/lib/format";
+import type { Fact } from "@/shared/lib/host-facts";
+
+import { useAddPolicy, useRemovePolicy } from "../api/changes";
+import { useOptions } from "../api/queries";
+import { useTerms } from "../terms";
+import type { Policy } from "../types";
+import { day } from "../wording";
+
+export function PolicyDialog({ policy, onClose }: { policy: Policy; onClose: () => void }) {
+  const [add, remove, mayChange, { choose }] = [
+    useAddPolicy(),
+    useRemovePolicy(),
+    useMay("member"),
+    useTerms(),
+  ];
+  const isAdded = useOptions().data?.added_policies.includes(policy.name);
+  const error = add.error ?? remove.error;
+  const upload = (file: File | null) =>
+    file && add.mutate(file, { onSuccess: ({ name }) => choose({ policy: name }) });
+  return (
+    <Modal
+      opened
+      onClose={onClose}
+      title={policy.title}
+      size="lg"
+      closeButtonProps={{ "aria-label": "Close" }}
+    >
+      <Stack gap="sm">
+        <Text size="sm">{policy.summary}</Text>
+        <FactList facts={facts(policy)} />
+        <Text size="sm" fw={600}>
+          Sources, checked on {day(policy.checked)}
+        </Text>
+        <List size="sm" spacing={4}>
+          {policy.sources.map(({ title, grade }, index) => (
+            <List.Item key={index}>
+              {title}{" "}
+              <Badge size="sm" color={grade === "primary" ? "teal" : "gray"}>
+                {grade}
+              </Badge>
+            </List.Item>
+          ))}
+        </List>
+        {error && <Failure title="The policies were not changed" error={error} />}
+        <Text size="xs" c="dimmed">
+          To write your own, download this one, give it a new name and title, edit it and add it.
+        </Text>
+        <Group gap="xs">
+          <Button
+            variant="default"
+            component="a"
+            download={`${policy.name}.json`}
+            href={asFile(policy)}
+          >
+            Download
+          </Button>
+          {mayChange && (
+            <FileButton accept=".toml,.json" onChange={upload} key={add.submittedAt}>
+              {(props) => (
+                <Button variant="default" loading={add.isPending} {...props}>
+                  Add a policy file
+                </Button>
+              )}
+            </FileButton>
+          )}
+          {mayChange && isAdded && (
+            <Button
+              variant="light"
+              color="red"
+              onClick={() =>
+                remove.mutate(policy.name, { onSuccess: () => choose({ policy: undefined }) })
+              }
+            >
+              Remove this policy
+            </Button>
+          )}
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}
+
+function asFile(policy: Policy): string {
+  return `data:application/json,${encodeURIComponent(JSON.stringify(policy, null, 2))}`;
+}
+
+function facts(policy: Policy): Fact[] {
+  const due = (role: "key_exchange" | "authentication") => {
+    const [usual, sooner] = [policy.deadlines[role], policy.priority_deadlines?.[role]];
+    return day(usual) + (sooner && sooner < usual ? `, or ${day(sooner)} for priorities` : "");
+  };
+  const listed = (names: string[]) => names.join(", ") || undefined;
+  const expiring = Object.entries(policy.allowed_until);
+  return [
+    ["Edition", policy.issued ?? undefined],
+    ["Key exchange by", due("key_exchange")],
+    ["Authentication by", due("authentication")],
+    [
+      "Code signing by",
+      policy.code_signing_deadline ? day(policy.code_signing_deadline) : undefined,
+    ],
+    ["Allowed", listed(policy.allowed)],
+    ["Also, for signing code", listed(policy.allowed_for_code_signing)],
+    ["For a time", listed(expiring.map(([name, until]) => `${name} until ${day(until)}`))],
+    ["Preferred", listed(policy.preferred)],
+    ["Hybrids", capitalised(policy.hybrid)],
+    ...policy.milestones.map(({ date, what }): Fact => [day(date), what]),
+  ];
+}

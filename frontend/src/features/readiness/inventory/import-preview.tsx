@@ -1,0 +1,102 @@
+import { Badge, ScrollArea, Stack, Text } from "@mantine/core";
+
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { Caution } from "@/shared/components/notes";
+import { capitalised, plural } from "@/shared/lib/format";
+
+import classes from "../readiness.module.css";
+import type { Preview } from "../types";
+
+type Change = Preview["changes"][number];
+
+const SYSTEMS_SHOWN = 200;
+const ASSETS_SHOWN = 6;
+const NOTES_SHOWN = 10;
+const ACTIONS = {
+  added: ["teal", "New"],
+  changed: ["indigo", "Updated"],
+  unchanged: ["gray", "Same"],
+};
+// What would be lost comes first, so that a long list does not hide it.
+const ORDER = ["removed", "changed", "added", "unchanged"];
+
+const COLUMNS: Column<Change>[] = [
+  {
+    key: "name",
+    label: "System",
+    render: ({ name }) => <div className={classes.wrap}>{name}</div>,
+  },
+  {
+    key: "action",
+    label: "Change",
+    render: ({ action }) => <Badge color={ACTIONS[action][0]}>{ACTIONS[action][1]}</Badge>,
+  },
+  {
+    key: "fields",
+    label: "Facts",
+    render: ({ fields }) => (
+      <div className={classes.wrap}>
+        {fields.map(({ field, before, after }) => (
+          <Detail key={field}>
+            {capitalised(field.replaceAll("_", " "))}: {before !== null && `${before} → `}
+            {after}
+          </Detail>
+        ))}
+      </div>
+    ),
+  },
+  { key: "assets", label: "Assets", render: (change) => <Assets of={change} /> },
+];
+
+export function ImportPreview({ preview: { summary, notes, changes } }: { preview: Preview }) {
+  return (
+    <Stack gap="xs" component="section" aria-label="Preview">
+      <Text fw={600}>{summary}</Text>
+      {notes.slice(0, NOTES_SHOWN).map((note, index) => (
+        <Caution key={index}>{note}</Caution>
+      ))}
+      {notes.length > NOTES_SHOWN && (
+        <Detail>{plural(notes.length - NOTES_SHOWN, "more note")}</Detail>
+      )}
+      <ScrollArea.Autosize mah={280} type="auto">
+        <DataTable
+          label="Changes"
+          columns={COLUMNS}
+          items={inOrder(changes).slice(0, SYSTEMS_SHOWN)}
+          keyOf={({ name }) => name}
+        />
+      </ScrollArea.Autosize>
+      {changes.length > SYSTEMS_SHOWN && (
+        <Detail>{plural(changes.length - SYSTEMS_SHOWN, "more system")}</Detail>
+      )}
+    </Stack>
+  );
+}
+
+function inOrder<T extends { action: string }>(items: T[]): T[] {
+  return items.toSorted((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
+}
+
+function Assets({ of: { name: system, assets, assets_left } }: { of: Change }) {
+  const rest = [
+    assets.length > ASSETS_SHOWN && plural(assets.length - ASSETS_SHOWN, "more change"),
+    assets_left > 0 && `${assets_left} unchanged`,
+  ];
+  return (
+    <div className={classes.wrap}>
+      {inOrder(assets)
+        .slice(0, ASSETS_SHOWN)
+        .map(({ name, action, before, after }, index) => (
+          <Text key={index} fz={12} c={action === "removed" ? "var(--bad)" : undefined}>
+            {action === "removed" && "Removed: "}
+            {name !== system && `${name}: `}
+            {[before, after]
+              .filter((names) => names.length > 0)
+              .map((names) => names.join(", "))
+              .join(" → ") || "unknown"}
+          </Text>
+        ))}
+      <Detail>{rest.filter(Boolean).join(", ")}</Detail>
+    </div>
+  );
+}

@@ -1,0 +1,205 @@
+import { Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+
+import { useMay } from "@/api/identity";
+import { EmptyState } from "@/shared/components/empty-state";
+import { Hint } from "@/shared/components/hint";
+import { Caution } from "@/shared/components/notes";
+import { Page } from "@/shared/components/page";
+import { Failure, QueryView } from "@/shared/components/query-view";
+import { Section } from "@/shared/components/section";
+
+import { useImport, useRemoveExample } from "./api/changes";
+import { usePortfolio } from "./api/queries";
+import { ConfirmButton } from "./components/confirm-button";
+import { TermsCard } from "./components/terms-card";
+import { Timeline } from "./components/timeline";
+import { ImportDialog } from "./inventory/import-dialog";
+import { SystemDialog } from "./inventory/system-dialog";
+import { Overview } from "./portfolio/overview";
+import { ProgressSection } from "./portfolio/progress-section";
+import { RiskChart } from "./portfolio/risk-chart";
+import { SystemsSection, useFilters } from "./portfolio/systems-section";
+import { SystemLink } from "./portfolio/systems-table";
+import { useTerms } from "./terms";
+import type { Portfolio } from "./types";
+
+const EXPORTS = {
+  csv: "CSV",
+  xlsx: "Excel workbook",
+  cbom: "CycloneDX CBOM",
+  json: "JSON",
+  html: "The report, as one file",
+};
+
+export function PortfolioPage() {
+  const [{ terms, reset, withTerms }, filters, mayChange] = [
+    useTerms(),
+    useFilters(),
+    useMay("member"),
+  ];
+  const query = usePortfolio({ ...terms, ...filters });
+  const [dialog, setDialog] = useState<"import" | "add" | null>(null);
+  const navigate = useNavigate();
+  const changes = (first: boolean) =>
+    mayChange && (
+      <>
+        <Button variant={first ? "filled" : "default"} onClick={() => setDialog("import")}>
+          Import
+        </Button>
+        <Button variant="default" onClick={() => setDialog("add")}>
+          Add a system
+        </Button>
+      </>
+    );
+  const actions = Boolean(query.data?.summary.systems) && (
+    <>
+      {changes(false)}
+      <Menu position="bottom-end">
+        <Menu.Target>
+          <Button variant="default">Export</Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {Object.entries(EXPORTS).map(([form, title]) => (
+            <Menu.Item
+              key={form}
+              component="a"
+              download
+              href={withTerms(`/api/readiness/exports/${form}`)}
+            >
+              {title}
+            </Menu.Item>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
+      <Button component="a" target="_blank" href={withTerms("/api/readiness/exports/html")}>
+        Open the report
+      </Button>
+    </>
+  );
+  const recovery = (
+    <Button variant="default" size="xs" onClick={reset}>
+      Use the default policy and year
+    </Button>
+  );
+  return (
+    <Page title="Migration readiness" actions={actions}>
+      <QueryView query={query} what="the portfolio" recovery={recovery}>
+        {(portfolio) =>
+          portfolio.summary.systems > 0 ? (
+            <Filled portfolio={portfolio} offset={filters.offset} />
+          ) : (
+            <EmptyState
+              title="What must you migrate first?"
+              description="Bring CBOMs, certificates, a spreadsheet or a probe of your site. pqlab sets them against a policy's deadlines, and prices each replacement from your own measurements."
+            >
+              <Group justify="center" gap="xs">
+                {changes(true)}
+              </Group>
+              {mayChange ? (
+                <ExampleButton />
+              ) : (
+                <Text size="sm">A member can add the first system.</Text>
+              )}
+            </EmptyState>
+          )
+        }
+      </QueryView>
+      {dialog === "import" && <ImportDialog onClose={() => setDialog(null)} />}
+      {dialog === "add" && (
+        <SystemDialog
+          onClose={() => setDialog(null)}
+          onSaved={(id) => void navigate(withTerms(`/readiness/systems/${id}`))}
+        />
+      )}
+    </Page>
+  );
+}
+
+function Filled({ portfolio, offset }: { portfolio: Portfolio; offset: number }) {
+  const { systems, rules, matching } = portfolio;
+  const left = systems.filter(({ state }) => state !== "ready");
+  const scope = matching > systems.length ? " For this page of the table." : "";
+  return (
+    <>
+      {portfolio.has_example && <ExampleNotice />}
+      <Overview summary={portfolio.summary} />
+      <TermsCard of={portfolio} />
+      <SystemsSection portfolio={portfolio} />
+      {left.length > 0 && (
+        <Section
+          title="Roadmap and deadlines"
+          description={
+            <>
+              <Hint label={rules.roadmap}>Each starts as late as is safe</Hint>, or today.{scope}
+            </>
+          }
+        >
+          <Timeline
+            today={portfolio.today}
+            quantumYear={portfolio.quantum_year}
+            lanes={left.map((each) => ({
+              key: each.id,
+              label: <SystemLink of={each} />,
+              plan: each.roadmap,
+            }))}
+          />
+        </Section>
+      )}
+      <SimpleGrid cols={{ base: 1, md: left.length > 0 ? 2 : 1 }} spacing="lg">
+        {left.length > 0 && (
+          <Section
+            title="Risk against effort"
+            description={
+              <>
+                <Hint label={`${rules.risk} ${rules.effort}`}>Two scores out of 100</Hint>, numbered
+                as in the table.{scope}
+              </>
+            }
+          >
+            <RiskChart systems={systems} offset={offset} />
+          </Section>
+        )}
+        <ProgressSection portfolio={portfolio} />
+      </SimpleGrid>
+    </>
+  );
+}
+
+function ExampleButton() {
+  const load = useImport();
+  return (
+    <>
+      <Button
+        variant="subtle"
+        loading={load.isPending}
+        onClick={() => load.mutate({ example: true })}
+      >
+        Try a fictional telecom operator
+      </Button>
+      {load.error && <Failure title="The example was not added" error={load.error} />}
+    </>
+  );
+}
+
+function ExampleNotice() {
+  const [remove, mayChange] = [useRemoveExample(), useMay("member")];
+  return (
+    <Caution>
+      <Group justify="space-between" gap="xs">
+        The ExampleTel systems are fictional. They count in every total, export and report.
+        {mayChange && (
+          <ConfirmButton
+            size="compact-sm"
+            question="Remove the ExampleTel systems, with any changes made to them?"
+            change={remove}
+            onConfirm={() => remove.mutate()}
+          >
+            Remove the example
+          </ConfirmButton>
+        )}
+      </Group>
+    </Caution>
+  );
+}

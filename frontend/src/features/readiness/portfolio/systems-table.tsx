@@ -1,0 +1,112 @@
+import { Anchor, Text } from "@mantine/core";
+import { Link } from "react-router";
+
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { Hint, Missing } from "@/shared/components/hint";
+import { plural } from "@/shared/lib/format";
+
+import { useOptions } from "../api/queries";
+import { PriceFigure, StateBadge } from "../components/marks";
+import classes from "../readiness.module.css";
+import { useTerms } from "../terms";
+import type { Listed, Portfolio } from "../types";
+import { day, entries, PHASES, ROLES, years } from "../wording";
+
+export function SystemLink({ of: { id, name } }: { of: Listed }) {
+  return (
+    <Anchor component={Link} to={useTerms().withTerms(`/readiness/systems/${id}`)} inherit fw={600}>
+      {name}
+    </Anchor>
+  );
+}
+
+export function SystemsTable({ portfolio, offset }: { portfolio: Portfolio; offset: number }) {
+  const { systems, rules } = portfolio;
+  const uses = useOptions().data?.uses;
+  const columns: Column<Listed>[] = [
+    {
+      key: "name",
+      label: "System",
+      render: (system) => (
+        <div className={classes.wrap}>
+          {offset + systems.indexOf(system) + 1}. <SystemLink of={system} />
+          <Detail>
+            {[system.use && uses?.[system.use], system.owner].filter(Boolean).join(" · ")}
+          </Detail>
+        </div>
+      ),
+    },
+    ...entries(ROLES).map(([role, label]): Column<Listed> => ({
+      key: role,
+      label,
+      render: (system) => {
+        const next = system.recommendations.find((each) => each.role === role)?.algorithm;
+        return (
+          <>
+            <StateBadge state={system[role].state} />
+            {next && <Detail>→ {next}</Detail>}
+          </>
+        );
+      },
+    })),
+    {
+      key: "exposure",
+      label: "Exposure",
+      hint: "How long recorded traffic could be read while it should still be secret, by Mosca's inequality.",
+      numeric: true,
+      render: ({ mosca: { exposure_years, least_exposure_years, explanation } }) => {
+        if (exposure_years !== null) return exposure_years ? years(exposure_years) : "None";
+        return least_exposure_years ? (
+          `≥ ${years(least_exposure_years)}`
+        ) : (
+          <Missing reason={explanation} />
+        );
+      },
+    },
+    { key: "start", label: "Start by", render: (system) => <Start plan={system.roadmap} /> },
+    {
+      key: "p95",
+      label: "Added p95",
+      hint: "For each handshake, on this system's machines and link. Its page can measure what is missing.",
+      numeric: true,
+      render: ({ cost }) => cost && <PriceFigure price={cost.p95_ns} />,
+    },
+    {
+      key: "bytes",
+      label: "Added bytes",
+      numeric: true,
+      render: ({ cost }) => cost && <PriceFigure price={cost.wire_bytes} />,
+    },
+    { key: "risk", label: "Risk", hint: rules.risk, numeric: true, render: ({ risk }) => risk },
+  ];
+  return <DataTable label="Systems" columns={columns} items={systems} keyOf={({ id }) => id} />;
+}
+
+function Start({ plan: { phase, overdue, latest_start, blockers } }: { plan: Listed["roadmap"] }) {
+  if (phase === null) return null;
+  const later = latest_start ? (
+    day(latest_start)
+  ) : (
+    <Missing reason="Its time to migrate is not known." />
+  );
+  return (
+    <>
+      {overdue ? (
+        <Text span inherit fw={650} c="var(--bad)">
+          Now
+        </Text>
+      ) : (
+        later
+      )}
+      <Detail>
+        {PHASES[phase].title}
+        {blockers.length > 0 && (
+          <>
+            {" · "}
+            <Hint label={blockers.join(" ")}>{plural(blockers.length, "blocker")}</Hint>
+          </>
+        )}
+      </Detail>
+    </>
+  );
+}

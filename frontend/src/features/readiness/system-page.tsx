@@ -1,0 +1,92 @@
+import { Anchor, Button } from "@mantine/core";
+import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+
+import { useMay } from "@/api/identity";
+import { Caution } from "@/shared/components/notes";
+import { Page } from "@/shared/components/page";
+import { QueryView } from "@/shared/components/query-view";
+
+import { useRemoveSystem } from "./api/changes";
+import { useOptions, useSystem } from "./api/queries";
+import { ConfirmButton } from "./components/confirm-button";
+import { TermsCard } from "./components/terms-card";
+import { ImportDialog } from "./inventory/import-dialog";
+import { SystemDialog } from "./inventory/system-dialog";
+import { AssetsSection } from "./system/assets-section";
+import { CostSection } from "./system/cost-section";
+import { ReplacementsSection } from "./system/replacements-section";
+import { TimingSection } from "./system/timing-section";
+import { Verdicts } from "./system/verdicts";
+import { useTerms } from "./terms";
+import type { SystemDetail } from "./types";
+
+export function SystemPage({ id }: { id: number }) {
+  const recovery = (
+    <Button component={Link} to="/readiness" variant="default" size="xs">
+      All systems
+    </Button>
+  );
+  return (
+    <QueryView query={useSystem(id, useTerms().terms)} what="the system" recovery={recovery}>
+      {(system) => <Loaded system={system} />}
+    </QueryView>
+  );
+}
+
+function Loaded({ system }: { system: SystemDetail }) {
+  const [dialog, setDialog] = useState<"import" | "edit" | null>(null);
+  const [remove, navigate, mayChange] = [useRemoveSystem(), useNavigate(), useMay("member")];
+  const portfolio = useTerms().withTerms("/readiness");
+  const uses = useOptions().data?.uses;
+  const { name, use, owner, client_machine, server_machine, link, notes } = system.form;
+  const close = () => setDialog(null);
+  const facts = [
+    use ? uses?.[use] : "No use given",
+    owner ?? "No owner",
+    client_machine && `Client: ${client_machine}`,
+    server_machine && `Server: ${server_machine}`,
+    link && `Link: ${link}`,
+    notes,
+  ];
+  const subtitle = (
+    <>
+      <Anchor component={Link} to={portfolio} inherit>
+        All systems
+      </Anchor>
+      {["", ...facts.filter(Boolean)].join(" · ")}
+    </>
+  );
+  const actions = mayChange && (
+    <>
+      <Button variant="default" onClick={() => setDialog("edit")}>
+        Edit
+      </Button>
+      <Button variant="default" onClick={() => setDialog("import")}>
+        Import assets
+      </Button>
+      <ConfirmButton
+        question={`Remove ${name} and its assets from the inventory?`}
+        change={remove}
+        onConfirm={() => remove.mutate(system.id, { onSuccess: () => void navigate(portfolio) })}
+      >
+        Remove
+      </ConfirmButton>
+    </>
+  );
+  return (
+    <Page title={name} subtitle={subtitle} actions={actions}>
+      <Verdicts of={system.assessment} />
+      {system.assessment.warnings.length > 0 && (
+        <Caution>{system.assessment.warnings.join(" ")}</Caution>
+      )}
+      <CostSection system={system} />
+      <ReplacementsSection system={system} />
+      <TermsCard of={system} />
+      <TimingSection system={system} />
+      <AssetsSection system={system} />
+      {dialog === "import" && <ImportDialog system={name} onClose={close} />}
+      {dialog === "edit" && <SystemDialog current={system} onSaved={close} onClose={close} />}
+    </Page>
+  );
+}

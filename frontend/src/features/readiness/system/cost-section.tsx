@@ -1,0 +1,112 @@
+import { Box, Button, Divider, Group, List, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+
+import { useMay } from "@/api/identity";
+import type { RunRequest } from "@/api/types";
+import { Failure } from "@/shared/components/query-view";
+import { Section } from "@/shared/components/section";
+import { capitalised } from "@/shared/lib/format";
+import { distinct } from "@/shared/lib/lists";
+
+import { useStartRun } from "../api/changes";
+import { BudgetBadge, PriceFigure } from "../components/marks";
+import { RunProgress } from "../components/run-progress";
+import type { Price, SystemDetail, WantedRun } from "../types";
+
+export const FIGURES = [
+  ["median_ns", "Median latency", null],
+  ["p95_ns", "p95 latency", "latency"],
+  ["wire_bytes", "Bytes", "bytes"],
+  ["peak_cores", "Cores at peak", "cores"],
+  ["energy_mj", "Client energy", "energy"],
+] as const;
+const FLEET = [
+  ["monthly_bytes", "Data a month"],
+  ["server_cores", "Server cores at peak, in all"],
+  ["reconnect_seconds", "Server time if all reconnect"],
+  ["monthly_money", "Money a month"],
+] as const;
+
+export function CostSection({ system }: { system: SystemDetail }) {
+  const { cost, fleet, recommendations } = system.assessment;
+  if (!cost || !fleet) return null;
+  const chosen = recommendations.map(({ algorithm }) => algorithm).filter(Boolean);
+  const wanted = system.wanted_runs.filter(({ scope }) => scope === "shortlist");
+  const prices = [...FIGURES.map(([name]) => cost[name]), ...FLEET.map(([name]) => fleet[name])];
+  const lacking = prices.flatMap(({ missing }) => missing ?? []);
+  return (
+    <Section
+      title="What it costs"
+      description={`What ${chosen.join(" with ")} adds to each handshake.`}
+    >
+      <Stack>
+        {wanted.map((run) => (
+          <Measure key={run.description} wanted={run} label="Measure this" />
+        ))}
+        <SimpleGrid cols={{ base: 2, sm: 3, md: 5 }}>
+          {FIGURES.map(([name, title, budget]) => {
+            const check = cost.budgets.find((each) => each.budget === budget);
+            return (
+              <Tile key={name} title={title} price={cost[name]}>
+                {check && <BudgetBadge check={check} />}
+              </Tile>
+            );
+          })}
+        </SimpleGrid>
+        <Divider label="The whole fleet" labelPosition="left" />
+        <SimpleGrid cols={{ base: 2, sm: 3, md: 5 }}>
+          {FLEET.map(([name, title]) => (
+            <Tile key={name} title={title} price={fleet[name]} />
+          ))}
+        </SimpleGrid>
+        <List size="xs" c="dimmed" spacing={2}>
+          {distinct([...lacking, ...cost.notes]).map((note) => (
+            <List.Item key={note}>{note}</List.Item>
+          ))}
+        </List>
+      </Stack>
+    </Section>
+  );
+}
+
+function Tile({ title, price, children }: { title: string; price: Price; children?: ReactNode }) {
+  return (
+    <div role="group" aria-label={title}>
+      <Text size="xs" c="dimmed" fw={600}>
+        {title}
+      </Text>
+      <Box fz={18} fw={600}>
+        <PriceFigure price={price} />
+      </Box>
+      {children}
+    </div>
+  );
+}
+
+/** One button for the run that would supply missing figures. */
+export function Measure({ wanted, label }: { wanted: WantedRun; label: string }) {
+  const [start, mayRun] = [useStartRun(), useMay("member")];
+  const { description, request, obstacle, active_run } = wanted;
+  const run = active_run ?? start.data?.id;
+  return (
+    <Paper p="sm" bg="var(--tint)">
+      <Group justify="space-between" gap="xs">
+        <Text size="sm" flex="1 1 300px">
+          <strong>Not measured yet.</strong> {description}
+          {obstacle && ` It cannot run now. ${capitalised(obstacle)}`}
+        </Text>
+        {request && mayRun && (
+          <Button
+            variant={wanted.scope === "shortlist" ? "filled" : "default"}
+            loading={start.isPending || active_run !== null}
+            onClick={() => start.mutate(request as RunRequest)}
+          >
+            {label}
+          </Button>
+        )}
+      </Group>
+      {run && <RunProgress id={run} />}
+      {start.error && <Failure title="The run was not started" error={start.error} />}
+    </Paper>
+  );
+}

@@ -1,0 +1,89 @@
+import { Button, Group, Stack, Text } from "@mantine/core";
+import { useState } from "react";
+
+import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { Hint } from "@/shared/components/hint";
+import { Section } from "@/shared/components/section";
+import { grouped } from "@/shared/lib/lists";
+
+import { BudgetBadge, PriceFigure } from "../components/marks";
+import type { Replacement, SystemDetail } from "../types";
+import { ROLES } from "../wording";
+import { FIGURES, Measure } from "./cost-section";
+
+const PLACES = ["First choice", "Runner-up"];
+
+const COLUMNS: Column<Replacement>[] = [
+  {
+    key: "algorithm",
+    label: "Replacement",
+    render: ({ algorithm, rank, role, replaces, reason, configuration, cost }) => (
+      <>
+        <Text span inherit fw={600}>
+          <Hint label={[reason, ...cost.notes, configuration].join(" ")}>{algorithm}</Hint>
+        </Text>
+        <Detail>
+          {rank === 1 ? `${ROLES[role]}: first choice` : (PLACES[rank - 1] ?? `Choice ${rank}`)},
+          for {replaces}
+        </Detail>
+      </>
+    ),
+  },
+  ...FIGURES.map(([key, label]): Column<Replacement> => ({
+    key,
+    label,
+    numeric: true,
+    render: ({ cost }) => <PriceFigure price={cost[key]} />,
+  })),
+  {
+    key: "budgets",
+    label: "Budgets",
+    render: ({ cost: { budgets } }) =>
+      budgets.length === 0 ? (
+        <Detail>None set</Detail>
+      ) : (
+        <Group gap={4} maw={240}>
+          {budgets.map((check) => (
+            <BudgetBadge key={check.budget} check={check} brief />
+          ))}
+        </Group>
+      ),
+  },
+];
+
+export function ReplacementsSection({ system }: { system: SystemDetail }) {
+  const [all, setAll] = useState(false);
+  const { replacements, wanted_runs, rules, policy } = system;
+  if (replacements.length === 0) return null;
+  const shown = replacements.filter(({ rank }) => all || rank <= PLACES.length);
+  const toggle = grouped(replacements, ({ rank }) => rank).length > PLACES.length && (
+    <Button variant="default" size="xs" onClick={() => setAll(!all)}>
+      {all ? "Show the first two" : `Show all ${replacements.length}`}
+    </Button>
+  );
+  return (
+    <Section
+      title="Replacements"
+      description={`Those that ${policy.title} allows, each with what it alone adds to a handshake.`}
+      actions={toggle}
+    >
+      <Stack gap="sm">
+        <DataTable
+          label="Replacements"
+          columns={COLUMNS}
+          items={shown}
+          keyOf={({ algorithm }) => algorithm}
+          toneOf={({ rank }) => (rank === 1 ? "baseline" : undefined)}
+        />
+        {wanted_runs
+          .filter(({ scope }) => all && scope === "others")
+          .map((run) => (
+            <Measure key={run.description} wanted={run} label="Measure these too" />
+          ))}
+        <Text size="xs" c="dimmed">
+          {rules.ranking}
+        </Text>
+      </Stack>
+    </Section>
+  );
+}

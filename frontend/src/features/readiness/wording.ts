@@ -1,0 +1,54 @@
+import type { Phase, QuantumStatus, Role, State } from "./types";
+
+interface Look {
+  title: string;
+  colour: string;
+}
+
+export const STATES: Record<State, Look> = {
+  vulnerable: { title: "Vulnerable", colour: "red" },
+  non_compliant: { title: "Fails policy", colour: "orange" },
+  unknown: { title: "Unknown", colour: "gray" },
+  ready: { title: "Ready", colour: "teal" },
+  not_applicable: { title: "Not used", colour: "gray" },
+};
+export const SYSTEM_STATES = ["vulnerable", "non_compliant", "unknown", "ready"] as const;
+
+export const STATUSES: Record<QuantumStatus, Look> = {
+  vulnerable: STATES.vulnerable,
+  unknown: STATES.unknown,
+  hybrid: { title: "Hybrid", colour: "violet" },
+  safe: { title: "Safe", colour: "teal" },
+};
+
+export const PHASES: Record<Phase, Look> = {
+  inventory: { title: "Inventory", colour: "gray" },
+  pilot: { title: "Pilot", colour: "blue" },
+  hybrid: { title: "Hybrid", colour: "violet" },
+  post_quantum_only: { title: "Post-quantum only", colour: "teal" },
+};
+
+export const ROLES: Record<Role, string> = {
+  key_exchange: "Key exchange",
+  authentication: "Authentication",
+};
+
+export function entries<Key extends string, Value>(table: Record<Key, Value>) {
+  return Object.entries(table) as [Key, Value][];
+}
+
+export function paint({ colour }: Look): string {
+  return `var(--mantine-color-${colour}-${colour === "gray" ? 5 : 6})`;
+}
+
+// A date has no time zone, so it must not slip a day west of Greenwich.
+const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+export function day(date: string): string {
+  return DAY.format(new Date(date));
+}
+
+export function years(count: number): string {
+  const shown = Number(count.toFixed(count < 0.05 ? 2 : 1));
+  return `${shown} ${shown === 1 ? "year" : "years"}`;
+}
