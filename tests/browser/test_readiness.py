@@ -1,0 +1,65 @@
+"""From an upload, through a real measurement, to the report."""
+
+import re
+
+from playwright.sync_api import expect
+
+from pqlab_core.units import duration
+
+HOSTILE = "<script>alert(1)</script>"
+SHEET = f"""Inventory, second draft
+Name;Use;Key exchange;Authentication;Secrecy;Migration time;Client;Server;Link;Latency budget
+{HOSTILE};TLS;X25519;ML-DSA-65;12,5;2;local;local;ideal;5000
+=1+1;SUCI;Kyber768;;;;;;;
+"""
+
+
+def choose(page, name, text):
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    page.get_by_label("Files to import").set_input_files(file)
+
+
+def test_an_upload_is_measured_and_reported(page, server, console_errors):
+    page.on("dialog", lambda dialog: console_errors.append(dialog.message))
+    page.goto("/readiness")
+    page.get_by_role("button", name="Import").click()
+    choose(page, "systems.csv", SHEET.replace("12,5", "long"))
+    expect(page.get_by_role("alert")).to_contain_text("systems.csv: line 3, column E (Secrecy)")
+    assert "422" in console_errors.pop()
+    choose(page, "systems.csv", SHEET)
+    expect(page.get_by_role("region", name="Preview")).to_contain_text("2 systems to add")
+    assert server.get("/readiness/portfolio")["systems"] == []
+    page.get_by_role("button", name="Accept the import").click()
+
+    systems = page.get_by_role("table", name="Systems")
+    expect(systems.get_by_role("row", name="=1+1")).to_contain_text("Fails policy")
+    expect(systems.get_by_role("row", name=HOSTILE)).to_contain_text(re.compile(r"\d years"))
+    page.get_by_role("slider", name="Quantum-computer year").press("End")
+    expect(systems.get_by_role("row", name=HOSTILE)).to_contain_text("None")
+    systems.get_by_role("link", name=HOSTILE).click()
+
+    expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
+    page.get_by_role("button", name="Measure this").click()
+    median = page.get_by_role("group", name="Median latency")
+    expect(median).to_contain_text("measured")
+    expect(page.get_by_role("group", name="p95 latency")).to_contain_text("within")
+    expect(page.get_by_role("button", name="Measure this")).to_have_count(0)
+
+    rows = {each["row"]["kex"]: each for each in server.get("/runs/1/measurements")}
+    added = rows["X25519MLKEM768"]["row"]["median_ns"] - rows["X25519"]["row"]["median_ns"]
+    address = f"/runs/1?measurement={rows['X25519MLKEM768']['id']}"
+    expect(median).to_contain_text(duration(abs(added)))
+    median.get_by_role("button").click()
+    expect(page.get_by_role("link", name="X25519MLKEM768 +")).to_have_attribute("href", address)
+
+    page.get_by_role("link", name="All systems").click()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Open the report").click()
+    report = opened.value
+    expect(report.get_by_role("region", name="Decision")).to_contain_text("computer in 2060")
+    first_choice = report.get_by_role("article").filter(has_text=HOSTILE).get_by_role("row", name="First choice")
+    figure = first_choice.get_by_role("link").first
+    expect(figure).to_contain_text(duration(abs(added)))
+    expect(figure).to_have_attribute("href", server.url + address)
+    expect(report.get_by_role("heading", name="=1+1")).to_be_visible()
+    expect(report.locator("script")).to_have_count(0)
