@@ -4,6 +4,7 @@ from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.readiness.pricing import needs
 from pqlab_core.readiness.pricing.evidence import Archive
 from pqlab_core.readiness.pricing.rows import Origin, add_row
+from pqlab_core.tls.timing import timing_of
 from tests.readiness.support import assessor, handshake_row, system
 from tests.support.rows import timed_row
 
@@ -85,7 +86,7 @@ def test_other_hardware_links_or_handshakes_price_nothing(others):
     assert cost.p95_ns.value is None and "has not been measured" in cost.p95_ns.missing
     assert (cost.wire_bytes.value, cost.wire_bytes.evidence) == (2272, "estimated")
     assert outcomes(cost) == {"latency": "unknown"}
-    [need] = needs.for_shortlist(judge.pricing(portal()))
+    [need] = needs.for_shortlist(judge.pricing(portal()), portal())
     assert need.spec.kex == ["X25519", "X25519MLKEM768", "SecP256r1MLKEM768"]
     assert (need.spec.sig, need.spec.links[0].name) == (["ML-DSA-65"], "lte")
     assert (need.machines, need.server_machine, need.spec.two_agents) == (["pi"], "xeon", True)
@@ -103,6 +104,8 @@ def test_timeouts_break_a_budget_and_move_the_choice(lost):
     judge = assessor(archive=archive(TODAY, HYBRID.model_copy(update=lost), other))
     ranked = judge.replacements(portal(latency_budget_ms=10_000))
     assert ranked[0].algorithm == "ML-KEM-768"
+    [advice] = judge.system(portal(latency_budget_ms=10_000)).recommendations
+    assert advice.caveat == "X25519MLKEM768 would come first, but is over the latency budget."
     [check] = next(each for each in ranked if each.algorithm == "X25519MLKEM768").cost.budgets
     assert check.outcome == "over"
     assert f"{lost['timed_out']:,} of 1,000 handshakes timed out" in check.reason
@@ -117,7 +120,7 @@ def test_other_uses_are_estimated_from_primitives_and_never_from_tls():
         handshake_row("X25519MLKEM768", "ECDSA-P256", 2),
     )
     assert assessor(archive=only_tls).system(suci).cost.median_ns.value is None
-    [need] = needs.for_shortlist(assessor(archive=only_tls).pricing(suci))
+    [need] = needs.for_shortlist(assessor(archive=only_tls).pricing(suci), suci)
     assert (need.spec.workload, need.machines) == ("primitives", ["pi", "xeon"])
 
     rows = [
@@ -147,3 +150,17 @@ def test_a_stand_in_machine_gives_a_figure_but_passes_no_budget():
 def test_replacements_that_are_over_budget_only_together_are_a_blocker():
     found = assessor().system(system("X25519", "ECDSA-P256", use="tls", bytes_budget=14_000))
     assert found.roadmap.blockers == ["The replacement is over the bytes budget."]
+
+
+def test_a_budget_within_the_margin_of_p95_is_too_close_to_call():
+    times = timing_of(range(10**6, 10**8, 10**5))
+    rows = [each.model_copy(update={"handshake": times}) for each in (TODAY, HYBRID)]
+    judge = assessor(archive=archive(*rows))
+    assert outcomes(judge.system(portal(latency_budget_ms=11)).cost) == {"latency": "unknown"}
+    assert outcomes(judge.system(portal(latency_budget_ms=20)).cost) == {"latency": "within"}
+
+
+def test_a_row_with_only_a_mean_never_displaces_a_measured_one():
+    imported = [row.model_copy(update={"median_ns": None}) for row in operations("X25519", 5)]
+    found = archive(*imported, *operations("X25519", 100))
+    assert found.operations["pi", "X25519", "encaps"].median_ns == 100_000

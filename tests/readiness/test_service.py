@@ -1,10 +1,12 @@
 import base64
 from datetime import date
 from importlib.resources import files
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import update
 
+from pqlab_backend.readiness import evidence
 from pqlab_backend.readiness.models import Snapshot
 from pqlab_core.protocol import Hello, RowUpdate, Upload
 from pqlab_core.tls.row import Site, SiteCertificate
@@ -170,8 +172,17 @@ def test_the_wanted_run_supplies_the_missing_figures_once_it_finishes(api, app, 
     page = get(api, "systems/1")
     assert page["wanted_runs"][0]["active_run"] == run["id"]
     assert page["assessment"]["cost"]["median_ns"]["value"] is None
-    for each, job in jobs:
-        each.finish(job).raise_for_status()
+
+    def finishing_meanwhile(*arguments):
+        archive = read_archive(*arguments)
+        for each, job in jobs:
+            each.finish(job).raise_for_status()
+        return archive
+
+    read_archive = evidence.archive_for
+    with patch.object(evidence, "archive_for", finishing_meanwhile):
+        # The page stops asking once no run is active, so it must not see that too soon.
+        assert get(api, "systems/1")["wanted_runs"][0]["active_run"] == run["id"]
     page = get(api, "systems/1")
     median = page["assessment"]["cost"]["median_ns"]
     assert (median["text"], median["evidence"]) == ("+1.00 ms", "measured")

@@ -22,7 +22,7 @@ from pqlab_core.readiness.pricing.rows import Origin, add_row
 from pqlab_core.workloads import Row
 
 # How far back a series is read. A handshake's baseline may lie in an earlier job than its newest.
-RECENT_JOBS = {"primitives": 1, "tls": 10}
+RECENT_ROWS = {"primitives": 3, "tls": 10}
 _ROW: TypeAdapter[Row] = TypeAdapter(Row)
 
 
@@ -35,10 +35,10 @@ def archive_for(session: Session, systems: Sequence[System]) -> Archive:
     wanted = [at for at, name in names.items() if name.casefold() in named or len(names) == 1]
     serving = select(Job.run_id, Job.group, Job.machine_id).where(Job.role == "server")
     servers = {(run, group): machine for run, group, machine in session.execute(serving)}
-    for workload, depth in RECENT_JOBS.items():
+    for workload, depth in RECENT_ROWS.items():
         age = func.row_number().over(
             partition_by=[Measurement.series_id, Measurement.status],
-            order_by=Measurement.job_id.desc(),
+            order_by=Measurement.created_at.desc(),
         )
         recent = (
             select(Measurement.id, Series.machine_id, age.label("age"))
@@ -53,7 +53,7 @@ def archive_for(session: Session, systems: Sequence[System]) -> Archive:
             .join(recent, recent.c.id == Measurement.id)
             .join(Job, OF_LATEST_ATTEMPT)
             .where(recent.c.age <= depth)
-            .order_by(Job.id.desc(), Measurement.id)
+            .order_by(Measurement.created_at.desc(), Measurement.id.desc())
         )
         for measurement, row, machine, job, run, group in session.execute(query):
             server = servers.get((run, group)) or machine
@@ -73,7 +73,11 @@ def agents_by_machine(session: Session) -> dict[str, Agent]:
 
 
 def wanted_run(
-    session: Session, need: Need, scope: Literal["shortlist", "others"], system: str
+    session: Session,
+    need: Need,
+    scope: Literal["shortlist", "others"],
+    system: str,
+    active: Sequence[Run],
 ) -> WantedRun:
     request = obstacle = None
     try:
@@ -85,7 +89,7 @@ def wanted_run(
         scope=scope,
         request=request,
         obstacle=obstacle,
-        active_run=_active_run(session, request) if request else None,
+        active_run=next((run.id for run in active if request and _is_same(run, request)), None),
     )
 
 
@@ -104,11 +108,13 @@ def _request(session: Session, need: Need, system: str) -> PricingRun:
     return request
 
 
-def _active_run(session: Session, request: PricingRun) -> int | None:
-    spec = request.spec.model_dump(mode="json")
+def active_runs(session: Session) -> Sequence[Run]:
+    return session.scalars(
+        select(Run).where(Run.id.in_(select(Job.run_id).where(UNFINISHED)))
+    ).all()
+
+
+def _is_same(run: Run, request: PricingRun) -> bool:
     agents = {*request.agents, request.server_agent} - {None}
-    active = select(Run).where(Run.id.in_(select(Job.run_id).where(UNFINISHED)))
-    for run in session.scalars(active.where(Run.workload == request.spec.workload)):
-        if run.spec | {"seed": None} == spec and {job.agent.name for job in run.jobs} == agents:
-            return run.id
-    return None
+    same_spec = run.spec | {"seed": None} == request.spec.model_dump(mode="json")
+    return same_spec and {job.agent.name for job in run.jobs if job.agent} == agents

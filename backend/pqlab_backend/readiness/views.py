@@ -79,17 +79,19 @@ def portfolio(session: Session, query: PortfolioQuery) -> Portfolio:
 def system_page(session: Session, system_id: int, query: TermsQuery) -> SystemPage:
     stored = inventory.require(session, system_id)
     system = inventory.as_system(stored)
+    # Before the archive, or a run that finishes in between would be seen in neither.
+    active = evidence.active_runs(session)
     assessor = _assessor(session, query, [system])
     pricing, assets = assessor.pricing(system), assessor.assets(system)
     assets.sort(
         key=lambda a: (FAILING_FIRST.index(a.compliance), WORST_FIRST.index(a.quantum_status))
     )
     wanted = [
-        evidence.wanted_run(session, n, "shortlist", system.name)
-        for n in needs.for_shortlist(pricing)
-    ]
-    wanted += [
-        evidence.wanted_run(session, n, "others", system.name) for n in needs.for_others(pricing)
+        evidence.wanted_run(session, need, "shortlist", system.name, active)
+        for need in needs.for_shortlist(pricing, system)
+    ] + [
+        evidence.wanted_run(session, need, "others", system.name, active)
+        for need in needs.for_others(pricing)
     ]
     return SystemPage(
         policy=assessor.policy,

@@ -11,6 +11,7 @@ from pqlab_core.readiness.findings import judge, worst_compliance
 from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.mosca import DEFAULT_QUANTUM_YEAR, QUANTUM_YEARS, mosca
 from pqlab_core.readiness.policies import Policy
+from pqlab_core.readiness.pricing.candidates import Candidate
 from pqlab_core.readiness.pricing.change import Change
 from pqlab_core.readiness.pricing.cost import Cost, cost, fleet, over_budgets
 from pqlab_core.readiness.pricing.evidence import Archive
@@ -83,6 +84,7 @@ class Assessor:
                     algorithm=ranking[0][0].name if ranking else None,
                     runner_up=ranking[1][0].name if len(ranking) > 1 else None,
                     configuration=ranking[0][0].configuration if ranking else None,
+                    caveat=_caveat(pricing.passed_over.get(role), system),
                 )
                 for role, ranking in pricing.rankings.items()
             ],
@@ -160,6 +162,15 @@ class Assessor:
 
 def _cost(change: Change, system: System, pricing: Pricing) -> Cost:
     return cost(change, system, pricing.situation.setting.stand_in, pricing.situation.notes)
+
+
+def _caveat(passed_over: tuple[Candidate, Change] | None, system: System) -> str | None:
+    if passed_over is None:
+        return None
+    candidate, change = passed_over
+    if over := over_budgets(change, system):
+        return f"{candidate.name} would come first, but is over the {listed(over)} budget."
+    return f"{candidate.name} would come first, but a smaller choice is over a budget."
 
 
 def _signs_code(system: System) -> bool:

@@ -39,6 +39,7 @@ class Recommendation(Record):
     algorithm: str | None = Field(description="Null if the policy allows no standardised one.")
     runner_up: str | None
     configuration: str | None
+    caveat: str | None = Field(description="Why the usual first choice is not this system's.")
 
 
 class SystemAssessment(Record):

@@ -23,7 +23,8 @@ _SHARES: dict[Phase, int] = {"inventory": 15, "pilot": 20, "hybrid": 40, "post_q
 
 ROADMAP_RULE = (
     "A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late "
-    "as that allows, or today. Its time to migrate is shared among the phases left, 15 : 20 : 40 "
+    "as that allows, or today if that has passed or its inventory is incomplete. "
+    "Its time to migrate is shared among the phases left, 15 : 20 : 40 "
     ": 25, and the hybrid phase waits for the vendor. The last phase switches classical-only "
     "choices off; hybrids stay where the policy wants them."
 )
@@ -78,7 +79,8 @@ def roadmap(
     if system.migration_years is not None:
         latest_start = after_years(due, -system.migration_years)
         vendor = system.vendor_date if system.vendor_readiness != "ready" else None
-        steps = _steps(phase, max(today, latest_start), system.migration_years, vendor)
+        start = today if phase == "inventory" else max(today, latest_start)
+        steps = _steps(phase, start, system.migration_years, vendor)
     blockers = _vendor_blockers(system, steps, due)
     if system.crypto_agility == "low":
         blockers.append("A change of algorithm needs new hardware.")

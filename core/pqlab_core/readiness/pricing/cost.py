@@ -61,7 +61,11 @@ def signed(value: float, shown: Format) -> str:
 
 
 def cores(count: float) -> str:
-    return f"{significant(count)} cores"
+    return (
+        "1 core"
+        if count == 1
+        else f"{significant(count).removesuffix('.0').removesuffix('.00')} cores"
+    )
 
 
 def money(amount: float) -> str:

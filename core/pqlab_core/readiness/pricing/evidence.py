@@ -48,6 +48,11 @@ class Route:
     server: str
     link: str
 
+    def __str__(self) -> str:
+        apart = self.client != self.server
+        ends = f"from {self.client} to {self.server}" if apart else f"on {self.client}"
+        return f"{ends} over the {self.link} link"
+
 
 @dataclass
 class Archive:

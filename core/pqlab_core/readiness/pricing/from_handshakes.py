@@ -22,10 +22,9 @@ def difference(
     olds, news = (archive.handshakes.get((route, *pair), []) for pair in (before, after))
     if not olds or not news:
         lacking = before if news else after
-        where = f"from {route.client} to {route.server} over the {route.link} link"
-        reason = f"{' with '.join(lacking)} has not been measured {where}."
+        reason = f"{' with '.join(lacking)} has not been measured {route}."
         if refusal := archive.refusals.get((route, *lacking)):
-            reason = f"{' with '.join(lacking)} could not be measured {where}: {refusal}"
+            reason = f"{' with '.join(lacking)} could not be measured {route}: {refusal}"
         timeouts = _timeouts(news[0], None) if news else None
         return Change(
             unpriced(reason, sizes), (), timeouts, frozenset(), frozenset((before, after))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pqlab_core.primitives.spec import PrimitivesSpec
+from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.pricing.change import Change
 from pqlab_core.readiness.pricing.pricer import Pricing
 from pqlab_core.readiness.text import listed
@@ -21,9 +22,16 @@ class Need:
     server_machine: str | None = None
 
 
-def for_shortlist(pricing: Pricing) -> list[Need]:
+def for_shortlist(pricing: Pricing, system: System) -> list[Need]:
+    """Under a latency budget the smallest signature is measured too: the choice may fall to it."""
     changes = [change for ranking in pricing.rankings.values() for _, change in ranking[:SHORTLIST]]
-    return _needs(pricing, [*filter(None, [pricing.total]), *changes])
+    if not _needs(pricing, changes := [*filter(None, [pricing.total]), *changes]):
+        return []
+    if system.latency_budget_ms is not None and (
+        signatures := pricing.rankings.get("authentication")
+    ):
+        changes.append(min(signatures, key=lambda option: option[0].wire_bytes)[1])
+    return _needs(pricing, changes)
 
 
 def for_others(pricing: Pricing) -> list[Need]:
@@ -44,9 +52,7 @@ def _needs(pricing: Pricing, changes: Iterable[Change]) -> list[Need]:
         kex, sig = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
         apart = route.client != route.server
         fields = {"kex": kex, "sig": sig, "links": [route.link], "two_agents": apart}
-        where = f"from {route.client} to {route.server}" if apart else f"on {route.client}"
-        description = f"TLS handshakes of {listed(kex)} with {listed(sig)}, {where}, "
-        description += f"over the {route.link} link."
+        description = f"TLS handshakes of {listed(kex)} with {listed(sig)}, {route}."
         spec = TlsSpec.model_validate(fields)
         found.append(Need(description, spec, [route.client], route.server if apart else None))
     if operations:

@@ -33,6 +33,8 @@ class Situation:
 class Pricing:
     situation: Situation
     rankings: dict[Role, Ranking]
+    # What would have come first, were it not over a budget.
+    passed_over: dict[Role, tuple[Candidate, Change]]
     # The first choices together. Null if nothing is to be replaced.
     total: Change | None
 
@@ -57,7 +59,13 @@ class Pricer:
             if verdict.state not in ("ready", "not_applicable")
         }
         first = tuple(rankings[role][0][0] if rankings.get(role) else None for role in ROLES)
-        return Pricing(situation, rankings, self._change(situation, first) if any(first) else None)
+        passed_over = {
+            role: preferred
+            for role, ranking in rankings.items()
+            if ranking and (preferred := self._options(situation, role)[0]) is not ranking[0]
+        }
+        total = self._change(situation, first) if any(first) else None
+        return Pricing(situation, rankings, passed_over, total)
 
     def _find_situation(
         self,

@@ -51,7 +51,8 @@ def _add_operation(archive: Archive, row: PrimitiveRow, origin: Origin) -> None:
     key = (origin.machine, row.algorithm, row.operation)
     if row.status != "ok":
         archive.refusals.setdefault(key, row.error or row.status)
-    elif key not in archive.operations:
+    elif row.median_ns is not None and key not in archive.operations:
+        # Other tools report only means, from loops unlike ours, so those are never set against it.
         what = f"{row.algorithm} {row.operation} ({row.implementation}) on {origin.machine}"
         archive.operations[key] = _timing(row, what, origin)
 
@@ -69,12 +70,14 @@ def _is_plain(row: TlsRow) -> bool:
 
 
 def _add_handshake(archive: Archive, row: TlsRow, origin: Origin) -> None:
+    if row.network == "agents" and origin.machine == origin.server_machine:
+        return  # Its server is not a machine that the archive knows.
     route = Route(origin.machine, origin.server_machine, row.link_name)
     key = (route, row.kex, str(row.sig))
     if row.status != "ok" and not row.timed_out:
         archive.refusals.setdefault(key, row.error or row.status)
         return
-    what = f"{row.label} from {route.client} to {route.server} over {route.link}"
+    what = f"{row.label} {route}"
     p95_interval = row.handshake.p95_ci95_ns if row.handshake else None
     counted = row.client_bytes is not None and row.server_bytes is not None
     archive.handshakes.setdefault(key, []).append(

@@ -16,7 +16,7 @@ import { SystemDialog } from "./inventory/system-dialog";
 import { AssetsSection } from "./system/assets-section";
 import { CostSection } from "./system/cost-section";
 import { ReplacementsSection } from "./system/replacements-section";
-import { TimingSection } from "./system/timing-section";
+import { Headline, TimingSection } from "./system/timing-section";
 import { Verdicts } from "./system/verdicts";
 import { useTerms } from "./terms";
 import type { SystemDetail } from "./types";
@@ -76,6 +76,7 @@ function Loaded({ system }: { system: SystemDetail }) {
   );
   return (
     <Page title={name} subtitle={subtitle} actions={actions}>
+      <Headline system={system} />
       <Verdicts of={system.assessment} />
       {system.assessment.warnings.length > 0 && (
         <Caution>{system.assessment.warnings.join(" ")}</Caution>

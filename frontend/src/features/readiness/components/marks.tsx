@@ -78,14 +78,15 @@ type Check = Cost["budgets"][number];
 const OUTCOMES: Record<Check["outcome"], [colour: string, words: string]> = {
   within: ["teal", "within"],
   over: ["red", "over"],
-  unknown: ["gray", "unknown against"],
+  unknown: ["gray", "unknown"],
 };
 
 export function BudgetBadge({ check, brief = false }: { check: Check; brief?: boolean }) {
   const [colour, words] = OUTCOMES[check.outcome];
-  const whole = `${words} ${check.limit}`;
+  const whole =
+    check.outcome === "unknown" ? `budget ${check.limit}: unknown` : `${words} ${check.limit}`;
   return (
-    <Tip label={`The ${check.budget} budget: ${whole}. ${check.reason ?? ""}`}>
+    <Tip label={`The ${check.budget} budget is ${check.limit}. ${check.reason ?? ""}`}>
       <UnstyledButton style={{ cursor: "help" }} lh={1}>
         <Badge color={colour} size="sm" style={{ cursor: "inherit" }}>
           {brief ? `${check.budget} ${check.outcome}` : whole}

@@ -42,7 +42,7 @@ const COLUMNS: Column<Replacement>[] = [
       budgets.length === 0 ? (
         <Detail>None set</Detail>
       ) : (
-        <Group gap={4} maw={240}>
+        <Group gap={4} maw={300}>
           {budgets.map((check) => (
             <BudgetBadge key={check.budget} check={check} brief />
           ))}

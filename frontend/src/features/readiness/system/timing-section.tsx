@@ -3,13 +3,36 @@ import { SimpleGrid, Stack, Text } from "@mantine/core";
 import { FactList } from "@/shared/components/fact-list";
 import { Hint } from "@/shared/components/hint";
 import { Caution } from "@/shared/components/notes";
-import { Section } from "@/shared/components/section";
+import { Card, Section } from "@/shared/components/section";
+import { plural } from "@/shared/lib/format";
 import type { Fact } from "@/shared/lib/host-facts";
 
 import { Timeline } from "../components/timeline";
 import classes from "../readiness.module.css";
 import type { SystemDetail } from "../types";
 import { day, PHASES, years } from "../wording";
+
+/** The page's answer in one line. */
+export function Headline({ system: { assessment, policy } }: { system: SystemDetail }) {
+  const { overdue, latest_start, deadline, blockers } = assessment.roadmap;
+  const start = overdue ? "Start now." : latest_start && `Start by ${day(latest_start)}.`;
+  const exposure = assessment.mosca.exposure_years;
+  const sentences = deadline
+    ? [
+        start,
+        `The deadline under ${policy.title} is ${day(deadline)}.`,
+        exposure && `Recorded traffic is exposed for ${years(exposure)}.`,
+        blockers.length && `It has ${plural(blockers.length, "blocker")}.`,
+      ]
+    : [`It is ready for ${policy.title}.`];
+  return (
+    <Card aria-label="Answer">
+      <Text fz={{ base: 17, sm: 20 }} fw={600} lh={1.35} c="bright">
+        {sentences.filter(Boolean).join(" ")}
+      </Text>
+    </Card>
+  );
+}
 
 export function TimingSection({ system }: { system: SystemDetail }) {
   const { roadmap: plan, mosca, risk, effort } = system.assessment;
@@ -19,7 +42,7 @@ export function TimingSection({ system }: { system: SystemDetail }) {
   const dates: Fact[] = [
     ["Latest start", start],
     ["Policy deadline", plan.deadline && day(plan.deadline)],
-    ["Mosca's date", mosca.finish_by ? day(mosca.finish_by) : undefined],
+    ["No exposure if done by", mosca.finish_by ? day(mosca.finish_by) : undefined],
     ...plan.steps.map(({ phase, start, end }): Fact => [
       PHASES[phase].title,
       `${day(start)} to ${day(end)}`,

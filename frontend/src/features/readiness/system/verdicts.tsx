@@ -36,6 +36,11 @@ export function Verdicts({ of }: { of: Assessed }) {
                 )}
               </Group>
             )}
+            {advice?.caveat && (
+              <Text size="sm" c="var(--caution)">
+                {advice.caveat}
+              </Text>
+            )}
             {advice?.configuration && (
               <Code block mt="xs" style={{ whiteSpace: "pre-wrap" }}>
                 {advice.configuration}
