@@ -10,7 +10,7 @@ from pqlab_backend.readiness import evidence
 from pqlab_backend.readiness.models import Snapshot
 from pqlab_core.protocol import Hello, RowUpdate, Upload
 from pqlab_core.tls.row import Site, SiteCertificate
-from tests.backend.conftest import api, app  # noqa: F401
+from tests.backend.conftest import api, app, settings  # noqa: F401
 from tests.readiness.support import certificate, handshake_row
 from tests.support.scripted_agent import ScriptedAgent
 

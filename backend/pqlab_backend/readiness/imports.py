@@ -70,7 +70,7 @@ def _example(session: Session) -> Reading:
 
 
 def probes(session: Session) -> list[SiteProbe]:
-    finished = select(Job.run_id).where(Job.status == "finished")
+    finished = select(Job.run_id).join(Measurement, OF_LATEST_ATTEMPT).where(Measurement.accepted)
     of_sites = Run.spec["target"]["host"].as_string().is_not(None)
     query = select(Run).where(Run.workload == "tls", of_sites, Run.id.in_(finished))
     return [

@@ -52,7 +52,7 @@ class Assessor:
             policy=self.policy,
             quantum_year=self.quantum_year,
             today=self.today,
-            summary=summarise(assessed, asset_count, self.policy, self.quantum_year),
+            summary=summarise(assessed, asset_count, self.policy, self.quantum_year, self.today),
             systems=assessed,
             assets=[a for system in systems for a in self.assets(system)] if with_assets else [],
         )

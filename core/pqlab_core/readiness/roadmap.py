@@ -87,6 +87,12 @@ def roadmap(
     blockers += [f"The replacement is over the {budget} budget." for budget in over]
     if steps and (late := years_between(deadline, steps[-1].end)) > 0.01:
         blockers.append(f"It would miss the policy's deadline by {years(late)}.")
+    elif (
+        steps
+        and (latest_start or today) > today
+        and (late := years_between(due, steps[-1].end)) > 0.01
+    ):
+        blockers.append(f"Waiting makes it {years(late)} late for the quantum computer.")
     return Roadmap(
         phase=phase,
         deadline=deadline,

@@ -1,6 +1,7 @@
 """The portfolio in a few sentences, for the person who decides."""
 
 from collections import Counter
+from datetime import date
 
 from pqlab_core.readiness.policies import Policy
 from pqlab_core.readiness.pricing.cost import money, signed
@@ -10,12 +11,14 @@ from pqlab_core.readiness.text import counted, day, listed, size, years
 from pqlab_core.readiness.verdicts import STATES
 
 
-def summarise(systems: list[SystemAssessment], assets: int, policy: Policy, year: int) -> Summary:
+def summarise(
+    systems: list[SystemAssessment], assets: int, policy: Policy, year: int, today: date
+) -> Summary:
     states = Counter(each.state for each in systems)
     phases = Counter(each.roadmap.phase for each in systems)
     left = [each for each in systems if each.state != "ready"]
     overdue = [each for each in left if each.roadmap.overdue]
-    points = [*_timing(left, overdue, policy, year), *_cost(left)]
+    points = [*_timing(left, overdue, policy, year, today), *_cost(left)]
     if blocked := [each.name for each in left if each.roadmap.blockers]:
         points.append(f"{_count(blocked, 'has', 'have')} a blocker: {listed(blocked, 3)}.")
     unknown = [e.name for e in left if "unknown" in (e.key_exchange.state, e.authentication.state)]
@@ -50,7 +53,11 @@ def _headline(total: int, ready: int, vulnerable: int, policy: Policy) -> str:
 
 
 def _timing(
-    left: list[SystemAssessment], overdue: list[SystemAssessment], policy: Policy, year: int
+    left: list[SystemAssessment],
+    overdue: list[SystemAssessment],
+    policy: Policy,
+    year: int,
+    today: date,
 ) -> list[str]:
     points = []
     if names := [each.name for each in overdue]:
@@ -73,7 +80,11 @@ def _timing(
             f"up to {years(most.mosca.least_exposure_years)} ({most.name})."
         )
     if deadlines := [each.roadmap.deadline for each in left if each.roadmap.deadline]:
-        points.append(f"The first deadline under {policy.title} is {day(min(deadlines))}.")
+        point = f"The first deadline under {policy.title} is {day(min(deadlines))}."
+        if ahead := [each for each in policy.milestones if today <= each.date < min(deadlines)]:
+            first = min(ahead, key=lambda each: each.date)
+            point += f" Before it comes {day(first.date)}: {first.what}."
+        points.append(point)
     if undated := [each.name for each in left if each.roadmap.latest_start is None]:
         points.append(f"Nobody has said how long it takes to migrate {listed(undated, 3)}.")
     return points
