@@ -8,11 +8,19 @@ from pqlab_core.measurement import Evidence
 from pqlab_core.model import Record
 
 
-class Citation(Record):
+class Citation(Record, frozen=True):
     what: str
     evidence: Evidence
     run_id: int | None = Field(None, description="Null outside the archive.")
     measurement_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Energy:
+    gross_mj: float
+    above_idle_mj: float | None
+    evidence: Evidence
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,8 @@ class Timing:
     # Half of each 95% interval.
     median_margin_ns: float | None = None
     p95_margin_ns: float | None = None
-    energy_mj: float | None = None
-    no_energy: str | None = None
+    # A reason, where there is none.
+    energy: Energy | str = "No energy was measured."
     noisy: bool = False
 
 

@@ -6,6 +6,7 @@ from math import hypot
 
 from pqlab_core.measurement import Evidence
 from pqlab_core.readiness.pricing.change import Change, Quantities, Quantity, unknown, unpriced
+from pqlab_core.readiness.pricing.energy import added_energy
 from pqlab_core.readiness.pricing.evidence import Archive, Handshake, Route
 
 # A key exchange and a signature.
@@ -54,14 +55,14 @@ def difference(
             lacking = new if first is None else old
             if not lacking.completed:
                 return unknown(f"No handshake of {lacking.timing.citation.what} completed.")
-            reason = lacking.timing.no_energy if what == "energy" else None
-            return unknown(reason or f"The measurement has no {what}.")
+            return unknown(f"The measurement has no {what}.")
         return Quantity(first - second, evidence, citations)
 
     median = added(lambda each: each.timing.median_ns, "median")
     p95 = added(lambda each: each.timing.p95_ns, "p95")
     wire_bytes = added(lambda each: each.wire_bytes, "byte count")
     server = added(lambda each: each.server_cpu_ns, "server CPU time")
+    energy, energy_notes = added_energy([(1, new.timing), (-1, old.timing)], is_measured=True)
     quantities = Quantities(
         median_ns=_with_margin(median, new.timing.median_margin_ns, old.timing.median_margin_ns),
         p95_ns=_with_margin(p95, new.timing.p95_margin_ns, old.timing.p95_margin_ns),
@@ -70,9 +71,9 @@ def difference(
         server_total_ns=server
         if server.value is None
         else replace(server, value=new.server_cpu_ns),
-        energy_mj=added(lambda each: each.timing.energy_mj, "energy"),
+        energy_mj=energy,
     )
-    return Change(quantities, tuple(notes), _timeouts(new, old))
+    return Change(quantities, (*notes, *energy_notes), _timeouts(new, old))
 
 
 def _with_margin(added: Quantity, first: float | None, second: float | None) -> Quantity:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.readiness.pricing.change import Change, Quantities, Quantity, unknown, unpriced
+from pqlab_core.readiness.pricing.energy import added_energy
 from pqlab_core.readiness.pricing.evidence import Archive, Route, Timing
 from pqlab_core.readiness.uses import Exchange, Side
 from pqlab_core.tls.links import PROFILES
@@ -72,20 +73,16 @@ def estimate(
         if rate
     )
     both = client + server
-    no_energy = next((t.no_energy for _, t in client if t.energy_mj is None and t.no_energy), None)
+    energy, energy_notes = added_energy(client, is_measured=False)
     added = Quantities(
         median_ns=_sum(both, lambda each: each.median_ns, "median", sending_ns),
         p95_ns=_sum(both, lambda each: each.p95_ns, "p95", sending_ns),
         wire_bytes=wire_bytes,
         server_ns=_sum(server, lambda each: each.mean_ns, "mean"),
         server_total_ns=_sum([t for t in server if t[0] > 0], lambda each: each.mean_ns, "mean"),
-        energy_mj=unknown(no_energy)
-        if no_energy
-        else _sum(client, lambda t: t.energy_mj, "energy"),
+        energy_mj=energy,
     )
-    if added.energy_mj.value is not None:
-        notes.append("The energy is that of computing. The radio's is left out.")
-    return Change(added, tuple(notes))
+    return Change(added, (*notes, *energy_notes))
 
 
 def _sum(
@@ -96,5 +93,4 @@ def _sum(
         if (value := figure(timing)) is None:
             return unknown(f"The measurement of {timing.citation.what} has no {what}.")
         total += sign * value
-    cited = {timing.citation.what: timing.citation for _, timing in terms}
-    return Quantity(total, citations=tuple(cited.values()))
+    return Quantity(total, citations=tuple(dict.fromkeys(each.citation for _, each in terms)))

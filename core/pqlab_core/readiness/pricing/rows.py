@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pqlab_core.measurement import Measurement
 from pqlab_core.primitives.row import PrimitiveRow
-from pqlab_core.readiness.pricing.evidence import Archive, Citation, Handshake, Route, Timing
+from pqlab_core.readiness.pricing.evidence import Archive, Citation, Energy, Handshake, Route, Timing
 from pqlab_core.tls.links import PROFILES
 from pqlab_core.tls.row import TlsRow
 from pqlab_core.tls.spec import DEFAULT_PAYLOAD_BYTES
@@ -107,8 +107,25 @@ def _timing(
         mean_ns=row.mean_ns,
         median_margin_ns=_half(row.median_ci95_ns),
         p95_margin_ns=_half(p95_interval),
-        no_energy=f"No energy was measured on {origin.machine}.",
+        energy=_energy(row, origin.machine),
         noisy=bool(row.warnings),
+    )
+
+
+def _energy(row: Measurement, machine: str) -> Energy | str:
+    sides = row.telemetry.sides if row.telemetry else []
+    use = next((each for each in sides if each.side != "server"), None)
+    if use is None or (found := use.energy) is None:
+        reason = use.missing.get("energy", "") if use else ""
+        return f"No energy was measured on {machine}. {reason}".strip()
+    both_ends = "Client and server shared a machine, so the energy is that of both."
+    notes = (found.leaves_out, found.assumption, both_ends if use.side == "both_ends" else None)
+    net = found.net_joules_per_operation
+    return Energy(
+        gross_mj=1000 * found.joules_per_operation,
+        above_idle_mj=None if net is None else 1000 * net,
+        evidence="estimated" if found.evidence == "estimated" else row.evidence,
+        notes=tuple(filter(None, notes)),
     )
 
 
