@@ -1,10 +1,10 @@
 import pytest
+from pqlab_core.telemetry.record import DeviceUse, Energy, Telemetry
 
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.readiness.pricing import needs
 from pqlab_core.readiness.pricing.evidence import Archive
 from pqlab_core.readiness.pricing.rows import Origin, add_row
-from pqlab_core.telemetry.record import DeviceUse, Energy, Telemetry
 from pqlab_core.tls.timing import timing_of
 from tests.readiness.support import assessor, handshake_row, system
 from tests.support.rows import timed_row
@@ -170,7 +170,11 @@ def test_a_row_with_only_a_mean_never_displaces_a_measured_one():
 def with_energy(row, gross, net, evidence="measured"):
     facts = {"sensor": None, "leaves_out": "The radio.", "mean_watts": 1, "window_seconds": 1}
     energy = Energy(
-        evidence=evidence, joules_per_operation=gross, net_joules_per_operation=net, operations=1, **facts
+        evidence=evidence,
+        joules_per_operation=gross,
+        net_joules_per_operation=net,
+        operations=1,
+        **facts,
     )
     server = DeviceUse(side="server", energy=energy.model_copy(update={"joules_per_operation": 99}))
     telemetry = Telemetry(sides=[server, DeviceUse(side="client", energy=energy)])
@@ -185,7 +189,9 @@ def with_energy(row, gross, net, evidence="measured"):
         ((0.030, None, "estimated"), 10, "estimated", "over"),
     ],
 )
-def test_energy_is_the_clients_and_never_mixes_net_with_gross(after, millijoules, evidence, outcome):
+def test_energy_is_the_clients_and_never_mixes_net_with_gross(
+    after, millijoules, evidence, outcome
+):
     rows = with_energy(TODAY, 0.020, 0.001), with_energy(HYBRID, *after)
     cost = assessor(archive=archive(*rows)).system(portal(energy_budget_mj=5)).cost
     assert cost.energy_mj.value == pytest.approx(millijoules)

@@ -112,6 +112,8 @@ def test_the_form_keeps_imported_assets_and_refuses_a_stale_edit(api):
     assert [each["algorithms"] for each in page["assets"]] == [["ECDSA-P384"], ["ML-KEM-768"]]
     assert page["form"]["owner"] == "A nn"
     assert api.post("/readiness/systems", json={"name": "SHOP.example"}).status_code == 409
+    overlong = api.post("/readiness/systems", json={"name": "B", "key_exchange": "x" * 300})
+    assert (overlong.status_code, overlong.json()["field"]) == (422, "key_exchange")
     api.delete("/readiness/systems/1/assets", params={"key": page["assets"][0]["key"]})
     assert get(api, "systems/1")["asset_count"] == 1
     api.delete("/readiness/systems/1").raise_for_status()

@@ -100,16 +100,21 @@ def test_a_bad_or_ambiguous_cell_is_named(data, message):
         systems(data)
 
 
-def test_a_workbook_that_unpacks_too_far_is_refused():
+@pytest.mark.parametrize(
+    ("xml", "times", "limit"),
+    [(b" ", 65 * 2**20, "64 MiB"), (b"<row><c><v>1</v></c></row>", 60_000, "50,000 rows")],
+)
+def test_an_oversized_workbook_is_refused_before_it_is_parsed(xml, times, limit):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/sharedStrings.xml", bytes(65 * 2**20))
-    with pytest.raises(InputError, match="limit of 64 MiB"):
+        archive.writestr("xl/worksheets/sheet1.xml", xml * times)
+    with pytest.raises(InputError, match=f"limit of {limit}"):
         systems(packed.getvalue(), "a.xlsx")
 
 
 def test_only_the_name_is_required_and_strange_columns_are_noted():
     assert [each.name for each in systems("Name\nA\nB")] == ["A", "B"]
+    assert [each.name for each in systems("Host,Name\nh1,A")] == ["A"]
     assert "'Migration (weeks)'" in read("a.csv", b"Name,Migration (weeks)\nA,3").notes[0]
 
 

@@ -1,13 +1,21 @@
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, ValidationError
 
 from pqlab_backend.kit.db import MAX_ID
 from pqlab_backend.runs.schemas import RunRequest
+from pqlab_core.errors import InputError
 from pqlab_core.model import Record, Request
 from pqlab_core.readiness.algorithms import QuantumStatus
-from pqlab_core.readiness.inventory import Label, Note, SystemFacts
+from pqlab_core.readiness.inventory import (
+    MAX_ALGORITHMS,
+    Asset,
+    Label,
+    Note,
+    SystemFacts,
+    listed_names,
+)
 from pqlab_core.readiness.policies import DEFAULT_POLICY, Policy
 from pqlab_core.readiness.readers import MAX_FILES
 from pqlab_core.readiness.results import (
@@ -22,6 +30,19 @@ from pqlab_core.readiness.verdicts import State
 
 MAX_PAGE_SIZE = 500
 ASSETS_SHOWN = 500
+
+
+def _fits_an_asset(text: str) -> str:
+    try:
+        Asset(name="form", algorithms=listed_names(text))
+    except ValidationError:
+        raise InputError(
+            f"give up to {MAX_ALGORITHMS} names of up to 200 characters each"
+        ) from None
+    return text
+
+
+Algorithms = Annotated[Note, AfterValidator(_fits_an_asset)]
 
 
 class TermsQuery(Request):
@@ -54,8 +75,8 @@ class Portfolio(Terms):
 
 
 class SystemForm(SystemFacts):
-    key_exchange: Note | None = Field(None, description="Algorithms, with commas between them.")
-    authentication: Note | None = None
+    key_exchange: Algorithms | None = Field(None, description="With commas between them.")
+    authentication: Algorithms | None = None
 
 
 class SystemEdit(SystemForm):

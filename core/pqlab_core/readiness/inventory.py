@@ -153,7 +153,9 @@ class System(SystemFacts):
 
 
 def listed_names(text: str) -> list[str]:
-    return re.findall(r"[^,;\s][^,;]*", text)
+    """Colons part a list only where it is too long for one name, as OpenSSL's lists are."""
+    names = re.findall(r"[^,;\s][^,;]*", text)
+    return [part for name in names for part in (name.split(":") if name[200:] else [name]) if part]
 
 
 def check_size(systems: list[System]) -> None:

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 from pqlab_core.measurement import Measurement
 from pqlab_core.primitives.row import PrimitiveRow
-from pqlab_core.readiness.pricing.evidence import Archive, Citation, Energy, Handshake, Route, Timing
+from pqlab_core.readiness.pricing.evidence import (
+    Archive,
+    Citation,
+    Energy,
+    Handshake,
+    Route,
+    Timing,
+)
 from pqlab_core.tls.links import PROFILES
 from pqlab_core.tls.row import TlsRow
 from pqlab_core.tls.spec import DEFAULT_PAYLOAD_BYTES

@@ -11,9 +11,10 @@ from pqlab_core.errors import InputError, either, explain_problem, quoted
 from pqlab_core.readiness.algorithms import identify
 from pqlab_core.readiness.inventory import COLUMN_KEYS, Asset, Reading, System, listed_names
 from pqlab_core.readiness.readers import cells
-from pqlab_core.readiness.readers.columns import BY_NAME, RESULT_PREFIX, Column, find_column
+from pqlab_core.readiness.readers.columns import BY_NAME, Column
+from pqlab_core.readiness.readers.header import columns_of, error_at
 from pqlab_core.readiness.readers.tables import Table
-from pqlab_core.readiness.text import PRIVATE_KEY, folded, label, listed, one_line
+from pqlab_core.readiness.text import PRIVATE_KEY, folded, one_line
 from pqlab_core.readiness.uses import ROLES
 
 _BLANK = {"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "none", "tbd", "unknown"}
@@ -36,7 +37,7 @@ def read_table(source: str, table: Table) -> Reading:
 class _Reader:
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.columns = self._columns()
+        self.columns = columns_of(table)
         self.index_of = {column.name: index for index, column in self.columns.items()}
         self.mark = cells.decimal_mark(self._texts("number"), self._texts("count"))
         self.day_first = cells.day_first(self._texts("date"))
@@ -46,51 +47,10 @@ class _Reader:
         self.lines: dict[tuple[str, str], int] = {}
         self.assets: dict[str, list[Asset]] = {}
 
-    def _columns(self) -> dict[int, Column]:
-        found: dict[int, Column] = {}
-        unknown = []
-        for index, heading in enumerate(self.table.header):
-            column = find_column(heading)
-            if column is None:
-                text = label(str(heading or ""), 60)
-                unknown += [quoted(text)] if text and not text.startswith(RESULT_PREFIX) else []
-            elif twin := [at for at, each in found.items() if each is column]:
-                found[index] = self._second_of(column, twin[0], index, found)
-            else:
-                found[index] = column
-        if BY_NAME["name"] not in found.values():
-            found = {at: BY_NAME["name"] if c.name == "asset" else c for at, c in found.items()}
-        if unknown:
-            self.table.notes.append(f"These columns were left out: {listed(unknown, 8)}.")
-        return found
-
-    def _second_of(
-        self, column: Column, first: int, second: int, found: dict[int, Column]
-    ) -> Column:
-        """Beside a System column, Name is the asset's."""
-        headings = [folded(self.table.header[at]) for at in (first, second)]
-        if sorted(headings) != ["name", "system"] or BY_NAME["asset"] in found.values():
-            problem = (
-                f"column {_letter(first)} gives the {column.title.lower()} already; remove one"
-            )
-            raise self._error(self.table.header_line, second, problem)
-        if headings[0] == "name":
-            found[first] = BY_NAME["asset"]
-            return column
-        return BY_NAME["asset"]
-
     def _texts(self, kind: str) -> list[str]:
         indexes = [index for index, column in self.columns.items() if column.kind == kind]
         found = {row[at] for _, row in self.table.rows for at in indexes if _is_text(row, at)}
         return [one_line(each) for each in found if len(each) < 100]
-
-    def _error(self, line: int, index: int, problem: str) -> InputError:
-        header = self.table.header
-        heading = label(str(header[index] or ""), 40) if index < len(header) else ""
-        if self.table.unit == "system":
-            return InputError(f"system {line}, field {heading}: {problem}")
-        column = _letter(index) + (f" ({heading})" if heading else "")
-        return InputError(f"{self.table.unit} {line}, column {column}: {problem}")
 
     def add(self, line: int, row: list[Any]) -> None:
         if self._is_not_a_system(line, row):
@@ -98,7 +58,7 @@ class _Reader:
         for index in range(len(self.table.header), len(row)):
             if self.table.unit == "line" and row[index].strip():
                 problem = "the row has more cells than the header; quote a cell that holds a comma"
-                raise self._error(line, index, problem)
+                raise error_at(self.table, line, index, problem)
         values = {}
         for index, column in self.columns.items():
             if index >= len(row) or row[index] is None or row[index] == "":
@@ -109,9 +69,9 @@ class _Reader:
                 if (value := self.value(index, row[index])) is not None:
                     values[column.name] = value
             except InputError as error:
-                raise self._error(line, index, str(error)) from None
+                raise error_at(self.table, line, index, str(error)) from None
         if "name" not in values:
-            raise self._error(line, self.index_of["name"], "the name is empty")
+            raise error_at(self.table, line, self.index_of["name"], "the name is empty")
         key = values["name"].casefold()
         facts = self.facts.setdefault(key, {"name": values.pop("name")})
         self.lines.setdefault((key, "name"), line)
@@ -120,24 +80,20 @@ class _Reader:
             first = self.lines.setdefault((key, name), line)
             if facts.setdefault(name, value) != value and name != "notes":
                 problem = f"{self.table.unit} {first} gives this system another value"
-                raise self._error(line, self.index_of[name], problem)
+                raise error_at(self.table, line, self.index_of[name], problem)
 
     def _is_not_a_system(self, line: int, row: list[Any]) -> bool:
-        at = self.index_of["name"]
-        filled = [cell for cell in row if cell not in (None, "")]
-        first = str(filled[0]).strip() if filled else ""
-        if len(self.columns) > 1 and row[at : at + 1] == self.table.header[at : at + 1]:
-            return all(find_column(cell) is self.columns.get(i) for i, cell in enumerate(row))
-        texts = (
-            sum(isinstance(cell, str) and cell.strip()[:1].isalpha() for cell in filled[:9])
-            if _TOTAL.fullmatch(first)
-            else 0
-        )
-        if self.table.unit != "system" and (texts == 1 or first.startswith("# ")):
-            kind = "a total" if texts else "a comment"
-            self.table.notes.append(f"{self.table.unit.title()} {line} was left out as {kind}.")
+        """A repeated header, a total or a comment."""
+        if len(self.columns) > 1 and row == self.table.header:
             return True
-        return False
+        texts = (str(cell).strip() for cell in row if cell not in (None, ""))
+        first = next(texts, "")
+        is_total = _TOTAL.fullmatch(first) and not any(text[:1].isalpha() for text in texts)
+        if self.table.unit == "system" or not (is_total or first.startswith("# ")):
+            return False
+        kind = "a total" if is_total else "a comment"
+        self.table.notes.append(f"{self.table.unit.title()} {line} was left out as {kind}.")
+        return True
 
     def _value(self, index: int, cell: str | float | date) -> Any:
         column = self.columns[index]
@@ -199,7 +155,7 @@ class _Reader:
             except ValidationError as error:
                 field, problem = explain_problem(error.errors()[0])
                 at = ("asset" if name else "name") if field == "name" else column
-                raise self._error(line, self.index_of[at], problem) from None
+                raise error_at(self.table, line, self.index_of[at], problem) from None
         return found
 
     def system(self, key: str) -> System:
@@ -211,7 +167,9 @@ class _Reader:
             problem = explain_problem(first)[1].removeprefix(f"{field}: ")
             problem = problem.replace("Input should", "it must").replace("String should", "it must")
             field = field if field in self.index_of else "name"
-            raise self._error(self.lines[key, field], self.index_of[field], problem) from None
+            raise error_at(
+                self.table, self.lines[key, field], self.index_of[field], problem
+            ) from None
 
 
 def _is_text(row: list[Any], index: int) -> bool:
@@ -226,7 +184,3 @@ def _choices(column: str) -> dict[str, str]:
         for spelling in (value, *others.split(","))
         if spelling
     }
-
-
-def _letter(index: int) -> str:
-    return (_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -20,6 +20,7 @@ MAX_COLUMNS = 200
 MAX_UNPACKED_BYTES = 64 * 2**20
 HEADER_WITHIN = 50
 _LAST_EXCEL_ROW = 1_048_576
+_FILLED_ROW_ENDS = (b"</v></c></row>", b"</is></c></row>")
 _NO_HEADER = (
     f"none of the first {HEADER_WITHIN} rows is a header with a Name or System column; "
     "the template shows the columns"
@@ -121,6 +122,11 @@ def from_xlsx(data: bytes) -> Table:
             if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
                 limit = MAX_UNPACKED_BYTES // 2**20
                 raise InputError(f"the workbook unpacks to more than the limit of {limit} MiB")
+            # Parsing that many rows takes seconds, so they are counted first.
+            sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+            for xml in map(archive.read, sheets):
+                if sum(map(xml.count, _FILLED_ROW_ENDS)) > MAX_ROWS + HEADER_WITHIN:
+                    raise InputError(f"a sheet is over the limit of {MAX_ROWS:,} rows")
         with warnings.catch_warnings(action="ignore"):
             return _best_sheet(data)
     except InputError:
@@ -165,8 +171,8 @@ def _sheets(data: bytes, computed: bool) -> dict[str, Any]:
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs write a wrong extent.
-    for line, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield line, list(cells)
+    for line, cells in enumerate(sheet.iter_rows(values_only=True, max_col=MAX_COLUMNS + 1), 1):
+        yield line, [] if cells.count(None) == len(cells) else list(cells)
 
 
 def from_objects(systems: list[Any]) -> Table:
