@@ -13,6 +13,7 @@ BENCHMARKS = [
     "responsiveness",
     "polymul",
     "shor",
+    "readiness",
     "startup",
 ]
 

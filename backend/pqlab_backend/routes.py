@@ -19,6 +19,7 @@ from pqlab_backend.kit.errors import Problem
 from pqlab_backend.measurements import endpoints as measurements
 from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
+from pqlab_backend.readiness import endpoints as readiness
 from pqlab_backend.runs import endpoints as runs
 from pqlab_backend.tls import endpoints as tls
 from pqlab_core import __version__
@@ -35,6 +36,7 @@ _FOR_PEOPLE = (
     tls,
     orchestrator,
     quantum,
+    readiness,
     admin_endpoints,
     audit,
 )

@@ -10,6 +10,7 @@ from pqlab.commands.algorithms import algorithms
 from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
 from pqlab.commands.doctor import doctor
+from pqlab.commands.readiness import readiness
 from pqlab.commands.serve import serve
 from pqlab.commands.submit import submit
 from pqlab.commands.team import team
@@ -35,6 +36,7 @@ for command in (
     doctor,
     serve,
     submit,
+    readiness,
     team,
     user,
 ):

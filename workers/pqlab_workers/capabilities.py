@@ -6,10 +6,12 @@ from pqlab_core.capability import Capability
 from pqlab_workers.machine import steadiness
 from pqlab_workers.settings import OperatorSettings
 from pqlab_workers.shor import capability as shor
+from pqlab_workers.telemetry.probe import sensor_capabilities
 from pqlab_workers.tls.capabilities import tls_capabilities
 
 PROBES: list[Callable[[OperatorSettings], list[Capability]]] = [
     steadiness.probe,
+    sensor_capabilities,
     tls_capabilities,
     shor.probe,
 ]

@@ -7,7 +7,9 @@ from typing import Any, Protocol
 
 from pqlab_core.host import Host
 from pqlab_core.protocol import JobRole, Progress, RowUpdate
+from pqlab_core.telemetry.timeline import Timeline
 from pqlab_workers.settings import OperatorSettings
+from pqlab_workers.telemetry.monitor import Monitor
 
 
 class CancelledError(Exception):
@@ -39,6 +41,8 @@ class JobContext:
     peer: Peer | None = None
     # Cells whose final rows the server keeps from an earlier attempt. They are not run again.
     finished_cells: frozenset[str] = frozenset()
+    monitor: Monitor = field(default_factory=Monitor)
+    on_timeline: Callable[[Timeline], None] = lambda _: None
 
     def report(self, fraction: float, message: str) -> None:
         if self.cancel.is_set():

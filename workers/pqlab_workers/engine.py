@@ -60,6 +60,7 @@ class Engine:
         hang_seconds: float,
         cancel: threading.Event | None = None,
         arguments: Sequence[str] = (),
+        environment: dict[str, str] | None = None,
     ) -> None:
         self._hang_seconds = hang_seconds
         self._cancel = cancel or threading.Event()
@@ -71,6 +72,7 @@ class Engine:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            env=os.environ | (environment or {}),
         )
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._requests = self._process.stdin

@@ -7,6 +7,7 @@ from pqlab_core.workloads import Spec
 from pqlab_workers.context import JobContext
 from pqlab_workers.group_lock import group_lock
 from pqlab_workers.machine.lock import machine_lock
+from pqlab_workers.telemetry.job import monitored
 
 # By name, so that an idle agent has loaded none of them.
 RUNNERS = {
@@ -20,5 +21,5 @@ RUNNERS = {
 def run_spec(spec: Spec, context: JobContext) -> None:
     report = partial(context.report, 0)
     lock = group_lock(context.peer, context.role, report) if context.peer else machine_lock(report)
-    with lock:
-        resolve_name(RUNNERS[spec.workload])(spec, context)
+    with lock, monitored(context) as watched:
+        resolve_name(RUNNERS[spec.workload])(spec, watched)

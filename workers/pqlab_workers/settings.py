@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 
 from pqlab_core.errors import InputError, explain_problem
 from pqlab_core.model import Request
+from pqlab_workers.telemetry.settings import TelemetrySettings
 from pqlab_workers.tls.settings import TlsSettings
 
 LibraryName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,39}$")]
@@ -25,6 +26,7 @@ class OperatorSettings(Request):
     libraries: dict[LibraryName, RegisteredLibrary] = {}
     hang_seconds: float = Field(default=60, gt=0)
     tls: TlsSettings = TlsSettings()
+    telemetry: TelemetrySettings = TelemetrySettings()
 
 
 def settings_path() -> Path:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pqlab.tables import print_table
+from pqlab.tables.telemetry import print_handshakes
 from pqlab_core.tls.analysis import analyse
 from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES
 from pqlab_core.tls.quantities import size_text
@@ -33,6 +34,7 @@ def print_results(document: ResultDocument) -> None:
     if any(row.overflows_initial_window for row in rows):
         print("! The server's flight overflows TCP's initial window, which costs a round trip.")
     _print_saturation(analysis)
+    print_handshakes(rows)
     _print_remarks(rows, analysis)
     host = document.host
     print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}.")

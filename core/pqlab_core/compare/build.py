@@ -22,6 +22,8 @@ from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, ratio_of
 from pqlab_core.compare.result import Comparison, Entry, Figure, Peer, Unmeasured
 from pqlab_core.compare.selection import choose_observations, default_baseline, lead_contender
 from pqlab_core.errors import InputError, quoted
+from pqlab_core.telemetry.flags import slowed_caveats
+from pqlab_core.telemetry.footprint import footprint
 
 
 def compare(
@@ -82,6 +84,9 @@ def compare(
     comparison.caveats += wording.caveats(
         comparison.entries, lead_entry, baseline_entry, measure, statistic
     )
+    comparison.caveats += slowed_caveats(
+        (f"{each.algorithm} ({each.implementation})", each.warnings) for each in comparison.entries
+    )
     return comparison
 
 
@@ -119,6 +124,7 @@ class _Field:
             wire_bytes=row.wire_bytes,
             size_is_maximum=row.signature_varies,
             figures=[self._figure(contender, each) for each in measures_of(self.kind)],
+            footprint=footprint([observation.rows[n] for n in operations_in(measure, self.kind)]),
             peer=self._peer(contender, measure),
             notes=list(dict.fromkeys(note for each in rows for note in each.notes)),
             warnings=warnings,

@@ -8,6 +8,7 @@ from pqlab_core.compare.contender import Measure, Statistic
 from pqlab_core.compare.ratio import Ratio
 from pqlab_core.measurement import Evidence, NoiseWarning, Status
 from pqlab_core.model import Record
+from pqlab_core.telemetry.footprint import Footprint
 
 
 class Figure(Record):
@@ -52,6 +53,7 @@ class Entry(Identity):
     wire_bytes: int
     size_is_maximum: bool
     figures: list[Figure]
+    footprint: Footprint = Field(description="Energy and memory, for the chosen measure.")
     peer: Peer | None
     notes: list[str]
     warnings: list[NoiseWarning]

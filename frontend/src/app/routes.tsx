@@ -17,11 +17,13 @@ const PeoplePage = lazy(() => import("@/features/admin/people-page"));
 const AuditPage = lazy(() => import("@/features/admin/audit-page"));
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
+const ReadinessRoute = lazy(() => import("./readiness-route"));
 const ResourcesPage = lazy(() => import("@/features/shor/resources-page"));
 const OrchestratorPage = lazy(() => import("@/features/polymul/orchestrator-page"));
 
 const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
+  { to: "/readiness", label: "Readiness" },
   { to: "/", label: "Runs" },
   { to: "/runs/new", label: "New run", needs: "member" },
   { to: "/agents", label: "Agents" },
@@ -45,6 +47,7 @@ export function AppRoutes() {
         <Route path="compare" element={<CompareRoute />} />
         <Route path="quantum/resources" element={<ResourcesPage />} />
         <Route path="orchestrator" element={<OrchestratorPage />} />
+        <Route path="readiness/*" element={<ReadinessRoute />} />
         <Route path="*" element={<NotFound />} />
       </Route>
     </Routes>

@@ -3,6 +3,7 @@
 import logging
 import threading
 from dataclasses import dataclass, field
+from itertools import count
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -77,7 +78,7 @@ class Executor:
         def note(progress: Progress) -> None:
             job.progress = progress
 
-        attempt = job.claim.attempt
+        attempt, stretches = job.claim.attempt, count()
         if self._stopping:
             job.cancel.set()
         try:
@@ -92,6 +93,7 @@ class Executor:
                 if job.claim.role == "solo"
                 else RelayedPeer(self._client, job.claim, job.cancel),
                 finished_cells=frozenset(job.claim.finished_cells),
+                on_timeline=lambda new: self._outbox.add_timeline(job.claim, next(stretches), new),
             )
             run_spec(_validated(job.claim), context)
         except CancelledError:

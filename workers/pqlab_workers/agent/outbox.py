@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pqlab_core.protocol import Attempt, Finish, RowUpdate, Upload
+from pqlab_core.telemetry.timeline import Timeline, TimelineChunk
 from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,10 @@ class Outbox:
         for batch in _batches(updates):
             self._add(attempt, "measurements", Upload(attempt=attempt.attempt, updates=batch))
 
+    def add_timeline(self, attempt: Attempt, index: int, stretch: Timeline) -> None:
+        chunk = TimelineChunk(**dict(stretch), attempt=attempt.attempt, index=index)
+        self._add(attempt, "timeline", chunk)
+
     def add_finish(self, attempt: Attempt, finish: Finish) -> None:
         self._add(attempt, "finish", finish)
 
@@ -42,7 +47,7 @@ class Outbox:
     def _deliver(self, path: Path) -> None:
         _, job_id, attempt, route = path.stem.split("-")
         body = path.read_bytes()
-        if route == "finish" and any(self._refused.glob(f"*-{job_id}-{attempt}-*.json")):
+        if route == "finish" and any(self._refused.glob(f"*-{job_id}-{attempt}-measurements.json")):
             error = "The server refused some of this job's rows. The agent keeps them on disk."
             failure = Finish(attempt=int(attempt), outcome="failed", error=error)
             body = failure.model_dump_json().encode()
@@ -54,7 +59,7 @@ class Outbox:
         else:
             path.unlink()
 
-    def _add(self, attempt: Attempt, route: str, body: Upload | Finish) -> None:
+    def _add(self, attempt: Attempt, route: str, body: Upload | TimelineChunk | Finish) -> None:
         with self._lock:
             used = [*self._files(), *self._refused.glob("*.json")]
             number = max((int(path.name.split("-")[0]) for path in used), default=0) + 1

@@ -61,6 +61,7 @@ class OwnServer:
             row.missing |= dict.fromkeys(("first_byte", "download"), "There was no payload.")
         if near.link:
             add_emulation(row, totals, far.server, near.link, far.link if remote else None)
+            turn.on_emulator_cpu(near.link.cpu_ns, far.link.cpu_ns if remote and far.link else 0)
         if remote and row.status == "failed" and not totals.completed:
             port = (
                 f"UDP port {serving.link.tunnel_port}" if serving.link else f"port {serving.port}"

@@ -9,6 +9,7 @@ from pqlab_core.tls.estimate import describe
 from pqlab_core.tls.spec import MAX_TIMEOUT_SECONDS, TlsSpec
 from pqlab_workers.context import JobContext, Peer
 from pqlab_workers.engine import EngineError, UnsupportedError
+from pqlab_workers.telemetry.ends import OtherEnd, Step, ThisEnd
 from pqlab_workers.tls import addresses
 from pqlab_workers.tls.capabilities import SERVING_REMEDY
 from pqlab_workers.tls.replies import Finished
@@ -24,6 +25,7 @@ class RemoteServer:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self.host = Host.model_validate(self._reply())
+        self.sensors = OtherEnd(self._ask)
 
     def credentials(self, position: int) -> Credentials:
         return Credentials.model_validate(self._ask("credentials", position=position))
@@ -63,19 +65,22 @@ def serve_client(spec: TlsSpec, context: JobContext, station: Station) -> None:
         peer.send({"refused": str(error)})
         raise
     peer.send({"ok": context.host.model_dump(mode="json")})
+    sensors = ThisEnd(context.monitor, paired=True)
     patience = spec.max_seconds + 3 * MAX_TIMEOUT_SECONDS
     while (message := peer.receive(patience))["do"] != "leave":
         if (position := message.get("position")) is not None:
             context.report(position / len(cells), f"Serving {describe(cells[position])}")
         try:
-            peer.send({"ok": _answer(server, message).model_dump(mode="json")})
+            peer.send({"ok": _answer(server, sensors, message).model_dump(mode="json")})
         except EngineError as error:
             station.abandon()
             kind = "unsupported" if isinstance(error, UnsupportedError) else "failed"
             peer.send({kind: str(error)})
 
 
-def _answer(server: LocalServer, message: dict[str, Any]) -> Record:
+def _answer(server: LocalServer, sensors: ThisEnd, message: dict[str, Any]) -> Record:
+    if message["do"] == "telemetry":
+        return sensors.answer(Step.model_validate(message))
     if message["do"] == "credentials":
         return server.credentials(message["position"])
     if message["do"] == "start":

@@ -1,11 +1,9 @@
 """Runs a TLS spec cell by cell, within its time budget."""
 
 import time
-from collections.abc import Callable
 from contextlib import nullcontext
 
 from pqlab_core.errors import InputError
-from pqlab_core.measurement import Samples
 from pqlab_core.protocol import RowUpdate
 from pqlab_core.tls import estimate
 from pqlab_core.tls.cell import Cell
@@ -16,16 +14,15 @@ from pqlab_workers.context import JobContext
 from pqlab_workers.engine import EngineError, UnsupportedError
 from pqlab_workers.machine.cores import on_one_core
 from pqlab_workers.machine.suspend import SuspendWatch
+from pqlab_workers.telemetry.ends import End
 from pqlab_workers.tls import addresses, site
 from pqlab_workers.tls.own_server import OwnServer
 from pqlab_workers.tls.peer import RemoteServer, serve_client
 from pqlab_workers.tls.rows import blank_row, without_figures
 from pqlab_workers.tls.serving import LocalServer, Place
 from pqlab_workers.tls.station import Station
+from pqlab_workers.tls.telemetry import Measurer, MeteredCells
 from pqlab_workers.tls.window import Turn
-
-# Fills in a row, and gives its samples.
-Measurer = Callable[[Turn, TlsRow], Samples | None]
 
 
 def run_tls(spec: TlsSpec, context: JobContext) -> None:
@@ -52,7 +49,9 @@ def run_tls(spec: TlsSpec, context: JobContext) -> None:
             run.all_cells(client.measure)
         elif context.peer:
             remote = RemoteServer(context.peer)
-            run.all_cells(OwnServer(station, remote, remote.host, spec, settings).measure)
+            run.all_cells(
+                OwnServer(station, remote, remote.host, spec, settings).measure, remote.sensors
+            )
             remote.dismiss()
         else:
             local = LocalServer(station, spec, Place())
@@ -68,11 +67,16 @@ class _Run:
         # Progress goes by expected time, in which a cell that cannot fit counts for nothing.
         self._weights = [each if each <= spec.max_seconds else 0 for each in self._expected]
 
-    def all_cells(self, measure: Measurer) -> None:
+    def all_cells(self, measure: Measurer, server: End | None = None) -> None:
+        metered = MeteredCells(
+            measure, self._context, self._station, server, bool(self._spec.target)
+        )
+        end = self._end
         for position, cell in enumerate(self._cells):
             row = blank_row(cell, position, self._spec, self._context.host)
             if row.cell not in self._context.finished_cells:
-                self._context.on_rows([self._one_cell(self.turn(position, cell), row, measure)])
+                self._context.on_rows([self._one_cell(self.turn(position, cell), row, metered)])
+                self._end = end + metered.extra_seconds
 
     def turn(self, position: int, cell: Cell) -> Turn:
         before, total = sum(self._weights[:position]), sum(self._weights) or 1

@@ -1,6 +1,7 @@
 """The timed window of a cell: clients are made ready, and then one engine call runs them."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import psutil
@@ -20,6 +21,9 @@ class Turn:
     timeout_seconds: float
     # Given the number of connections that have ended.
     on_progress: Callable[[int], None]
+    # For the sensors: a window around the timed call, and the emulator's CPU time at each end.
+    window: Callable[[], AbstractContextManager[None]] = nullcontext
+    on_emulator_cpu: Callable[[int, int], None] = lambda _client, _server: None
 
 
 def client_plan(turn: Turn, **particulars: object) -> Plan:
@@ -52,10 +56,12 @@ def run_clients(
     station.ask("prepare", quiet, client=client, load=load)
     if cell.payload_bytes >= LONG_DOWNLOAD_BYTES or cell.network == "target":
         quiet += turn.budget_seconds
-    busy = _busy_seconds()
     # All of the cell's timed work, on both sides, happens within this call and nothing else does.
-    reply = station.ask("measure", quiet, turn.on_progress)
-    return ClientTotals(**reply, machine_cpu_ns=round(1e9 * (_busy_seconds() - busy)))
+    with turn.window():
+        busy = _busy_seconds()
+        reply = station.ask("measure", quiet, turn.on_progress)
+        busy = _busy_seconds() - busy
+    return ClientTotals(**reply, machine_cpu_ns=round(1e9 * busy))
 
 
 def _busy_seconds() -> float:
