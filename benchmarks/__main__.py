@@ -14,6 +14,7 @@ BENCHMARKS = [
     "sampling",
     "polymul",
     "shor",
+    "readiness",
     "startup",
     "tls",
 ]
