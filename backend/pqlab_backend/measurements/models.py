@@ -44,6 +44,7 @@ class Measurement(Base):
     # The whole row with its summaries, per repetition too, but no raw samples.
     row: Mapped[dict[str, Any]]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    samples_expired_at: Mapped[datetime | None]
 
 
 class SampleBlock(Base):

@@ -1,5 +1,7 @@
 """Writes an agent's rows. The caller holds the job's lock. Writing one twice changes nothing."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, defer
 
@@ -32,13 +34,34 @@ def apply_updates(session: Session, job: Job, batch: Upload) -> None:
         measurement = stored[cell]
         if change.sequence > measurement.sequence:
             measurement.sequence, measurement.status = change.sequence, row.status
-            measurement.fingerprint = stable_hash([_series_key(job, row), row.build_facts])
+            measurement.fingerprint = _fingerprint(job, row)
             measurement.row, measurement.final = row.model_dump(mode="json"), row.is_final
             session.flush()
         if measurement.status != "ok":
             session.execute(delete(SampleBlock).where(SampleBlock.measurement_id == measurement.id))
         elif change.samples is not None:
             _add_samples(session, measurement, change.samples)
+
+
+def add_finished(session: Session, job: Job, row: Row, samples: Sequence[Samples]) -> None:
+    """A row of an import, dated as its job is."""
+    measurement = Measurement(
+        job_id=job.id,
+        attempt=job.attempt,
+        cell=row.cell,
+        sequence=0,
+        series_id=_series_id(session, job, row),
+        fingerprint=_fingerprint(job, row),
+        status=row.status,
+        accepted=True,
+        final=True,
+        row=row.model_dump(mode="json", exclude={"samples"}),
+        created_at=job.finished_at,
+    )
+    session.add(measurement)
+    session.flush()
+    for block in samples:
+        _add_samples(session, measurement, block)
 
 
 def accept(session: Session, job: Job, only_final: bool) -> None:
@@ -73,6 +96,10 @@ def _add_samples(session: Session, measurement: Measurement, samples: Samples) -
                 others=pack_named(samples.others) if samples.others else None,
             )
         )
+
+
+def _fingerprint(job: Job, row: Row) -> str:
+    return stable_hash([_series_key(job, row), row.build_facts])
 
 
 def _series_key(job: Job, row: Row) -> str:

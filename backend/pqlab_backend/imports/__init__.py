@@ -1,0 +1,1 @@
+"""Results from files, stored as runs."""

@@ -1,0 +1,129 @@
+"""An import is a run with one finished job, which has a machine and no agent."""
+
+from pathlib import PurePath
+
+from sqlalchemy import func, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from pqlab_backend.agents.models import Machine
+from pqlab_backend.audit.service import Actor, record
+from pqlab_backend.imports.schemas import ImportRequest, Preview, Stored
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
+from pqlab_backend.measurements.store import add_finished
+from pqlab_backend.runs.models import Run
+from pqlab_core.errors import InputError, quoted
+from pqlab_core.imports.origin import UNKNOWN
+from pqlab_core.imports.reading import Reading
+
+
+def preview(session: Session, reading: Reading) -> Preview:
+    document = reading.document
+    machines = session.scalars(select(Machine).order_by(Machine.name))
+    return Preview.model_validate(
+        {
+            "file": reading.file,
+            "host": document.host,
+            "started_at": document.started_at,
+            "rows": [row.model_dump(exclude={"samples"}) for row in document.measurements],
+            "suggested_machine": _host_name(reading),
+            "machines": [each.name for each in machines if not _mismatch(each, reading)],
+            "already": _already(session, reading),
+        }
+    )
+
+
+def store(session: Session, actor: Actor, reading: Reading, request: ImportRequest) -> Stored:
+    """All of the file or none of it."""
+    try:
+        return _already(session, reading) or _add(session, actor, reading, request)
+    except IntegrityError:
+        # Another import stored the same file, machine or series meanwhile.
+        session.rollback()
+        return _already(session, reading) or _add(session, actor, reading, request)
+
+
+def _add(session: Session, actor: Actor, reading: Reading, request: ImportRequest) -> Stored:
+    document = reading.document
+    name = request.machine or _host_name(reading) or PurePath(reading.file.name).stem
+    machine = _machine(session, " ".join(name.split()), reading)
+    job = Job(
+        status="finished",
+        attempt=1,
+        progress=1,
+        machine=machine,
+        host=document.host.model_dump(mode="json"),
+        started_at=document.started_at,
+        finished_at=document.finished_at,
+        imported=reading.file.model_dump(mode="json"),
+        import_digest=reading.digest,
+    )
+    run = Run(
+        title=(request.title or "").strip() or reading.file.name,
+        workload=document.spec.workload,
+        spec=document.spec.model_dump(mode="json"),
+        created_by=actor.name,
+        jobs=[job],
+    )
+    session.add(run)
+    session.flush()
+    for row in document.measurements:
+        add_finished(session, job, row, row.samples or [])
+    record(session, actor, "run.import", f"{run.id}: {run.title}")
+    session.commit()
+    return Stored(run_id=run.id, machine=machine.name, rows=len(document.measurements), added=True)
+
+
+def _already(session: Session, reading: Reading) -> Stored | None:
+    job = session.scalar(select(Job).where(Job.import_digest == reading.digest))
+    job = job or _measured_here(session, reading)
+    if job is None or job.machine is None:
+        return None
+    rows = select(func.count()).select_from(Measurement).join(Job, OF_LATEST_ATTEMPT)
+    count = session.scalar(rows.where(Job.id == job.id)) or 0
+    return Stored(run_id=job.run_id, machine=job.machine.name, rows=count, added=False)
+
+
+def _measured_here(session: Session, reading: Reading) -> Job | None:
+    """The job that a document was downloaded from, whose figures must not count twice."""
+    document = reading.document
+    if reading.file.format != "pqlab":
+        return None
+    found = select(Job).where(Job.started_at == document.started_at, Job.agent_id.is_not(None))
+    host_name = document.host.hostname
+    return next(
+        (job for job in session.scalars(found) if job.host and job.host["hostname"] == host_name),
+        None,
+    )
+
+
+def _host_name(reading: Reading) -> str | None:
+    name = " ".join(reading.document.host.hostname.split())[:100]
+    return name if name and name != UNKNOWN and name.isprintable() else None
+
+
+def _machine(session: Session, name: str, reading: Reading) -> Machine:
+    if not name:
+        raise InputError("name the machine that these results are from", "machine")
+    known = {each.name.casefold(): each for each in session.scalars(select(Machine))}
+    machine = known.get(name.casefold()) or Machine(name=name)
+    if mismatch := _mismatch(machine, reading):
+        raise InputError(f"{mismatch}; name another machine", "machine")
+    if machine.host is None:
+        machine.host = reading.document.host.model_dump(mode="json")
+    return machine
+
+
+def _mismatch(machine: Machine, reading: Reading) -> str | None:
+    """Figures of different hardware must never share a machine."""
+    for fact in ("architecture", "cpu"):
+        known = (machine.host or {}).get(fact, UNKNOWN)
+        given = getattr(reading.document.host, fact)
+        if UNKNOWN not in (known, given) and _plain(known) != _plain(given):
+            return f"the machine {quoted(machine.name)} is {known}, but this file is from {given}"
+    return None
+
+
+def _plain(fact: str) -> str:
+    return {"arm64": "aarch64", "amd64": "x86_64"}.get(fact.lower()) or " ".join(fact.split())

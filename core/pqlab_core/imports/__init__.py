@@ -1,0 +1,1 @@
+"""Reads results that were measured elsewhere, by pqlab or by another tool."""
