@@ -1,14 +1,22 @@
-"""Moves an embedded archive to another database."""
+"""Whole archives: moved to another database, backed up and restored."""
 
-from contextlib import ExitStack
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from sqlalchemy import Engine, create_engine, text
+from sqlalchemy.orm import Session
+
 from pqlab_backend.archive.copy import copy_archive
-from pqlab_backend.archive.opening import database_errors_explained
-from pqlab_backend.kit.db import connect
-from pqlab_backend.settings import database_url, sqlite_url
+from pqlab_backend.archive.opening import back_up, database_errors_explained, open_archive
+from pqlab_backend.kit.db import connect, open_session
+from pqlab_backend.kit.migrate import latest_revision, revision_of
+from pqlab_backend.settings import Settings, database_url, embedded_url, sqlite_url
 from pqlab_core.errors import InputError
 from pqlab_workers.files import sole_user
+
+_SQLITE_START = b"SQLite format 3\x00"
 
 
 def move_archive(source: Path, target_url: str) -> str:
@@ -22,12 +30,91 @@ def move_archive(source: Path, target_url: str) -> str:
         if source.is_dir():
             # A running server would go on storing results where nobody will look.
             stack.enter_context(sole_user(source, "pqlab serve"))
-        engines = connect(sqlite_url(file)), connect(target_url)
-        for engine in engines:
-            stack.callback(engine.dispose)
+        with _using(connect(sqlite_url(file))) as old, _using(connect(target_url)) as new:
+            counts = copy_archive(old, new)
+    return f"Copied and checked {_in_words(counts)}. {file} is unchanged."
+
+
+def back_up_archive(data_dir: Path, file: Path) -> str:
+    """One moment of the archive, so the server may keep running."""
+    if file.exists():
+        raise InputError(f"{file} exists; a backup never replaces a file")
+    if not file.parent.is_dir():
+        raise InputError(f"there is no folder {file.parent}")
+    with _using(connect(_existing_url(data_dir))) as engine:
+        with engine.connect() as connection:
+            if revision_of(connection) is None:
+                raise InputError("the database holds no pqlab archive")
+        back_up(engine, file)
+    with _using(_read_only(file)) as copy, copy.connect() as connection:
+        runs, rows = (
+            connection.scalar(text(f"SELECT count(*) FROM {table}"))
+            for table in ("runs", "measurements")
+        )
+    said = f"Backed up {runs:,} runs and {rows:,} measurements to {file}."
+    if (data_dir / "tls").is_dir():
+        said += f" Copy {data_dir / 'tls'} too: agents trust no other CA than the one in it."
+    return said
+
+
+def restore_archive(file: Path, data_dir: Path) -> str:
+    with file.open("rb") as stream:
+        if stream.read(len(_SQLITE_START)) != _SQLITE_START:
+            raise InputError(f"{file} is not a backup that `pqlab archive backup` wrote")
+    url = Settings.from_environment(data_dir).database_url
+    with sole_user(data_dir, "pqlab serve"), _using(_read_only(file)) as backup:
+        with backup.connect() as connection:
+            if connection.scalar(text("PRAGMA integrity_check")) != "ok":
+                raise InputError(f"{file} is damaged, so nothing was restored")
+        with _using(connect(url)) as target:
+            counts = copy_archive(backup, target)
+    return f"Restored and checked {_in_words(counts)}."
+
+
+@contextmanager
+def archive_session(data_dir: Path, create: bool = False) -> Iterator[Session]:
+    """Beside a running server or without one. It migrates only while none runs."""
+    url = Settings.from_environment(data_dir).database_url if create else _existing_url(data_dir)
+    with _using(connect(url)) as engine:
+        if _is_absent(url, data_dir) or not _is_current(engine):
+            with sole_user(data_dir, "pqlab serve"):
+                open_archive(engine, data_dir)
+        with open_session(engine) as session:
+            yield session
+
+
+def _is_current(engine: Engine) -> bool:
+    with engine.connect() as connection:
+        return revision_of(connection) == latest_revision()
+
+
+def _is_absent(url: str, data_dir: Path) -> bool:
+    return url == embedded_url(data_dir) and not (data_dir / "pqlab.db").exists()
+
+
+def _existing_url(data_dir: Path) -> str:
+    url = Settings.from_environment(data_dir).database_url
+    if _is_absent(url, data_dir):
+        raise InputError(f"{data_dir} holds no archive; give the --data-dir that the server uses")
+    return url
+
+
+def _read_only(file: Path) -> Engine:
+    address = f"{file.resolve().as_uri()}?mode=ro"
+    return create_engine(sqlite_url(file), creator=lambda: sqlite3.connect(address, uri=True))
+
+
+@contextmanager
+def _using(engine: Engine) -> Iterator[Engine]:
+    try:
         with database_errors_explained():
-            counts = copy_archive(*engines)
+            yield engine
+    finally:
+        engine.dispose()
+
+
+def _in_words(counts: dict[str, int]) -> str:
     return (
-        f"Copied and checked {sum(counts.values()):,} rows: {counts['runs']:,} runs and "
-        f"{counts['measurements']:,} measurements. {file} is unchanged."
+        f"{sum(counts.values()):,} rows: {counts['runs']:,} runs and "
+        f"{counts['measurements']:,} measurements"
     )

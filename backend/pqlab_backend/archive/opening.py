@@ -1,7 +1,9 @@
 """Makes a database ready for this version, backing it up before any migration."""
 
 import logging
+import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -33,8 +35,9 @@ def open_archive(engine: Engine, data_dir: Path) -> None:
 def back_up(engine: Engine, path: Path) -> None:
     """As one SQLite file, whichever database it is. The name appears once the file is whole."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_suffix(".partial")
-    draft.touch(mode=0o600)
+    handle, name = tempfile.mkstemp(prefix=f"{path.name}.", suffix=".partial", dir=path.parent)
+    os.close(handle)
+    draft = Path(name)
     try:
         if engine.dialect.name == "sqlite":
             with (
@@ -48,6 +51,11 @@ def back_up(engine: Engine, path: Path) -> None:
                 copy_archive(engine, target)
             finally:
                 target.dispose()
+        with closing(sqlite3.connect(draft)) as copy:
+            # With no write-ahead log, it can be read from a disk that is read-only.
+            copy.execute("PRAGMA journal_mode=DELETE")
+            if copy.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+                raise InputError("the copy is damaged, so no backup was written")
         draft.rename(path)
     except sqlite3.Error as error:
         raise InputError(f"cannot write the backup {path}: {error}") from None

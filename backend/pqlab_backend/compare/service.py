@@ -1,7 +1,7 @@
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Machine
@@ -11,7 +11,8 @@ from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Se
 from pqlab_backend.runs.views import require_run
 from pqlab_core import catalog
 from pqlab_core.compare.build import compare
-from pqlab_core.compare.contender import Contender, Observation
+from pqlab_core.compare.contender import Contender, Observation, kinds_with
+from pqlab_core.compare.imported import representative
 from pqlab_core.compare.result import Comparison
 from pqlab_core.primitives.row import PrimitiveRow
 
@@ -20,7 +21,7 @@ RECENT_JOBS = 10
 
 
 def comparison(session: Session, query: CompareQuery) -> Comparison:
-    names = [catalog.find(name).name for name in query.algorithm]
+    names = [_stored_name(session, name) for name in query.algorithm]
     conditions = _scope(session, query.run)
     for column, wanted in (
         (Series.algorithm, names),
@@ -30,9 +31,9 @@ def comparison(session: Session, query: CompareQuery) -> Comparison:
         if wanted:
             conditions.append(column.in_(wanted))
     kind = query.kind or _usual_kind(_measured(session, conditions))
-    of_kind = [each.name for each in catalog.ALGORITHMS.values() if kind in each.kinds]
-    conditions += [Series.algorithm.in_(of_kind), Series.operation.in_(catalog.OPERATIONS[kind])]
-    observations = _observations(session, conditions)
+    others = [each.name for each in catalog.ALGORITHMS.values() if kind not in each.kinds]
+    conditions += [Series.algorithm.not_in(others), Series.operation.in_(catalog.OPERATIONS[kind])]
+    observations = _observations(session, conditions, kind)
     return compare(observations, kind, query.baseline, query.measure, query.statistic)
 
 
@@ -40,8 +41,18 @@ def measured_contenders(session: Session, run_id: int | None) -> list[MeasuredCo
     return _measured(session, _scope(session, run_id))
 
 
+def _stored_name(session: Session, name: str) -> str:
+    """An imported algorithm that is outside the catalog goes by its own name."""
+    imported = select(Series.id).where(Series.workload == "primitives", Series.algorithm == name)
+    return name if session.scalar(imported.limit(1)) else catalog.find(name).name
+
+
 def _scope(session: Session, run_id: int | None) -> list[ColumnElement[bool]]:
-    primitives = Series.workload == "primitives"
+    has_no_memory = Measurement.row["peak_memory_bytes"].as_float().is_(None)
+    # Only an import has rows of memory alone, so no other row's JSON is read.
+    primitives = and_(
+        Series.workload == "primitives", or_(Job.agent_id.is_not(None), has_no_memory)
+    )
     if run_id is None:
         return [primitives, Measurement.accepted.is_(True)]
     require_run(session, run_id)
@@ -59,16 +70,22 @@ def _joined(*columns: Any) -> Select[*tuple[Any, ...]]:
 
 
 def _measured(session: Session, conditions: list[ColumnElement[bool]]) -> list[MeasuredContender]:
-    query = _joined(Series.algorithm, Series.implementation, Machine.name).distinct()
-    found = sorted(session.execute(query.where(Measurement.status == "ok", *conditions)))
-    return [
-        MeasuredContender(
-            algorithm=name, implementation=library, machine=machine, kinds=list(known.kinds)
+    query = _joined(Series.algorithm, Series.implementation, Machine.name, Series.operation)
+    found = defaultdict(list)
+    for *contender, operation in session.execute(
+        query.distinct().where(Measurement.status == "ok", *conditions)
+    ):
+        found[tuple(contender)].append(operation)
+    place = {name: index for index, name in enumerate(catalog.ALGORITHMS)}
+    contenders = []
+    for key in sorted(found, key=lambda each: (place.get(each[0], len(place)), each)):
+        name, library, machine = key
+        known = catalog.ALGORITHMS.get(name)
+        kinds = list(known.kinds) if known else kinds_with(found[key])
+        contenders.append(
+            MeasuredContender(algorithm=name, implementation=library, machine=machine, kinds=kinds)
         )
-        for known in catalog.ALGORITHMS.values()
-        for name, library, machine in found
-        if name == known.name
-    ]
+    return contenders
 
 
 def _usual_kind(contenders: list[MeasuredContender]) -> catalog.Kind:
@@ -77,9 +94,11 @@ def _usual_kind(contenders: list[MeasuredContender]) -> catalog.Kind:
     return "signature" if kinds == {"signature"} else "kem"
 
 
-def _observations(session: Session, conditions: list[ColumnElement[bool]]) -> list[Observation]:
+def _observations(
+    session: Session, conditions: list[ColumnElement[bool]], kind: catalog.Kind
+) -> list[Observation]:
     # Counted for each status, so that a streak of failures does not push the last times out.
-    age = func.row_number().over(
+    age = func.dense_rank().over(
         partition_by=[Measurement.series_id, Measurement.status], order_by=Measurement.job_id.desc()
     )
     recent = _joined(Measurement.id, age.label("age")).where(*conditions).subquery()
@@ -91,14 +110,29 @@ def _observations(session: Session, conditions: list[ColumnElement[bool]]) -> li
         row = PrimitiveRow.model_validate(stored.row)
         contender = Contender(machine, row.algorithm, row.implementation)
         grouped[contender, stored.job_id, run_id].append((stored, row))
-    return [
-        Observation(
-            contender=contender,
-            job_id=job_id,
-            run_id=run_id,
-            rows={row.operation: row for _, row in members},
-            measurement_ids={row.operation: stored.id for stored, row in members},
-            provisional=not all(stored.accepted for stored, _ in members),
-        )
-        for (contender, job_id, run_id), members in grouped.items()
-    ]
+    return [_observation(*key, members, kind) for key, members in grouped.items()]
+
+
+def _observation(
+    contender: Contender,
+    job_id: int,
+    run_id: int,
+    members: list[tuple[Measurement, PrimitiveRow]],
+    kind: catalog.Kind,
+) -> Observation:
+    by_operation = defaultdict(list)
+    for _, row in members:
+        by_operation[row.operation].append(row)
+    rows = {name: representative(each, kind) for name, each in by_operation.items()}
+    return Observation(
+        contender=contender,
+        job_id=job_id,
+        run_id=run_id,
+        rows=rows,
+        measurement_ids={
+            row.operation: stored.id
+            for stored, row in members
+            if row.source == rows[row.operation].source
+        },
+        provisional=not all(stored.accepted for stored, _ in members),
+    )

@@ -15,6 +15,7 @@ class MeasurementView(Record):
     provisional: bool = Field(description="Its job has not finished, so it feeds no comparison.")
     fingerprint: str
     created_at: datetime
+    samples_expired_at: datetime | None = Field(description="When its raw samples were deleted.")
     row: Row
 
 

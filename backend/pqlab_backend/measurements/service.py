@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Select, select
@@ -6,7 +7,7 @@ from sqlalchemy.orm import Session
 from pqlab_backend.agents.models import Machine
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import now
-from pqlab_backend.kit.errors import NotFoundError
+from pqlab_backend.kit.errors import ExpiredError, NotFoundError
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, SampleBlock
 from pqlab_backend.measurements.packing import unpack, unpack_named
 from pqlab_backend.measurements.schemas import Histogram, MeasurementDetail, MeasurementView
@@ -34,7 +35,9 @@ def detail(session: Session, measurement_id: int) -> MeasurementDetail:
 
 
 def samples(session: Session, measurement_id: int) -> list[Samples]:
-    _require(session, measurement_id)
+    measurement, _, _ = _require(session, measurement_id)
+    if measurement.samples_expired_at:
+        raise ExpiredError(_expiry(measurement.samples_expired_at))
     return _samples(session, measurement_id)
 
 
@@ -49,11 +52,20 @@ def document(session: Session, job_id: int) -> ResultDocument:
             "spec": require_run(session, job.run_id).spec,
             "started_at": job.started_at,
             "finished_at": job.finished_at or now(),
-            "measurements": [
-                each.row | {"samples": _samples(session, each.id)} for each in measurements
-            ],
+            "measurements": [_with_samples(session, each) for each in measurements],
         }
     )
+
+
+def _with_samples(session: Session, measurement: Measurement) -> dict[str, Any]:
+    row = measurement.row
+    if expired := measurement.samples_expired_at:
+        return row | {"missing": row["missing"] | {"samples": _expiry(expired)}}
+    return row | {"samples": _samples(session, measurement.id)}
+
+
+def _expiry(moment: datetime) -> str:
+    return f"the raw samples expired on {moment:%Y-%m-%d}; the summaries remain"
 
 
 def _shown() -> Select[Measurement, Job, str]:
@@ -82,6 +94,7 @@ def _fields(measurement: Measurement, job: Job, machine: str) -> dict[str, Any]:
         "provisional": not measurement.accepted,
         "fingerprint": measurement.fingerprint,
         "created_at": measurement.created_at,
+        "samples_expired_at": measurement.samples_expired_at,
         "row": measurement.row,
     }
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from pqlab_core.catalog import OPERATIONS, Kind
-from pqlab_core.compare import wording
+from pqlab_core.catalog import OPERATIONS, Kind, Operation
+from pqlab_core.compare import imported, wording
 from pqlab_core.compare.contender import (
     Contender,
     Measure,
@@ -34,23 +34,40 @@ def compare(
     measure = measure or default_measure(kind)
     if measure not in measures_of(kind):
         raise InputError(f"a {kind} has no {measure}; choose from {', '.join(measures_of(kind))}")
-    relevant = [each for each in observations if kind in each.contender.algorithm.kinds]
-    complete = [each for each in relevant if each.is_complete(kind)]
+    relevant = [each for each in observations if each.is_of(kind)]
+    operations = operations_in(measure, kind)
+    # Another tool may time only some operations: `openssl speed` makes no ECDSA keys.
+    usable = [
+        each
+        for each in relevant
+        if (each.has(operations) if each.has_only_means else each.is_complete(kind))
+    ]
+    admitted = imported.admit(usable, statistic)
+    timed, statistic = admitted.observations, admitted.statistic
+    complete = [each for each in timed if each.is_complete(kind)]
+    shown = {each.contender for each in usable}
+    listed = [
+        each
+        for each in relevant
+        if not each.has_only_means
+        or (each.contender not in shown and (statistic == "mean" or not timed))
+    ]
     comparison = Comparison(
         kind=kind,
         measure=measure,
         statistic=statistic,
+        only_means=admitted.only_means,
         baseline=None,
         headline=None,
         tally=None,
-        caveats=[],
+        caveats=admitted.caveats,
         equivalence_margin=EQUIVALENCE_MARGIN,
         entries=[],
-        unmeasured=_unmeasured(relevant),
+        unmeasured=_unmeasured(listed, operations),
         speedups=implementation_pairs(complete, SPEEDUPS, kind, statistic),
         bindings=implementation_pairs(complete, BINDINGS, kind, statistic),
     )
-    contenders = {each.contender.key: each.contender for each in complete}
+    contenders = {each.contender.key: each.contender for each in timed}
     if not contenders:
         return comparison
 
@@ -61,14 +78,17 @@ def compare(
             f"so {baseline.algorithm_name} stands in."
         )
     lead = lead_contender(contenders.values(), baseline)
-    chosen = choose_observations(complete, baseline, lead)
-    field = _Field(chosen, baseline, complete, kind, statistic)
+    chosen = choose_observations(timed, baseline, lead)
+    field = _Field(chosen, baseline, timed, kind, statistic)
     entries = {each: field.entry(each, measure) for each in contenders.values()}
     lead_entry, baseline_entry = entries[lead] if lead else None, entries[baseline]
 
     comparison.entries = sorted(entries.values(), key=lambda each: each.figure(measure).value_ns)
     comparison.baseline = baseline.key
-    comparison.headline = wording.headline(lead_entry, baseline_entry, kind, measure, statistic)
+    several = len({each.machine for each in entries}) > 1
+    comparison.headline = wording.headline(
+        lead_entry, baseline_entry, kind, measure, statistic, several
+    )
     comparison.tally = wording.tally(comparison.entries, baseline_entry, measure)
     comparison.by_machine = by_machine(
         entries, baseline, lead, kind, measure, partial(field.ratio, measure=measure)
@@ -95,7 +115,9 @@ class _Field:
 
     def entry(self, contender: Contender, measure: Measure) -> Entry:
         observation = self.chosen[contender]
-        rows = [observation.rows[name] for name in OPERATIONS[self.kind]]
+        rows = [
+            observation.rows[name] for name in OPERATIONS[self.kind] if name in observation.rows
+        ]
         row = rows[0]
         warnings = [
             warning.model_copy(update={"evidence": f"{name}: {warning.evidence}"})
@@ -113,10 +135,14 @@ class _Field:
             evidence=row.evidence,
             provisional=observation.provisional,
             public_key_bytes=row.public_key_bytes,
-            output_bytes=row.wire_bytes - row.public_key_bytes,
+            output_bytes=row.wire_bytes and row.wire_bytes - (row.public_key_bytes or 0),
             wire_bytes=row.wire_bytes,
             size_is_maximum=row.signature_varies,
-            figures=[self._figure(contender, each) for each in measures_of(self.kind)],
+            figures=[
+                self._figure(contender, each)
+                for each in measures_of(self.kind)
+                if observation.has(operations_in(each, self.kind))
+            ],
             peer=self._peer(contender, measure),
             notes=list(dict.fromkeys(note for each in rows for note in each.notes)),
             warnings=warnings,
@@ -126,26 +152,26 @@ class _Field:
         observation, operations = self.chosen[contender], operations_in(measure, self.kind)
         estimate = observation.estimate(operations, self.statistic)
         ids = observation.measurement_ids if len(operations) == 1 else None
-        is_baseline = contender == self.baseline
+        comparable = contender != self.baseline and self.chosen[self.baseline].has(operations)
         return Figure(
             measure=measure,
             value_ns=estimate.value,
             ci95_ns=estimate.interval,
-            n=min(observation.rows[name].n or 0 for name in operations),
-            versus_baseline=None if is_baseline else self.ratio(contender, self.baseline, measure),
+            n=min(observation.rows[name].n or 0 for name in operations) or None,
+            versus_baseline=self.ratio(contender, self.baseline, measure) if comparable else None,
             measurement_id=ids[operations[0]] if ids else None,
         )
 
     def _peer(self, contender: Contender, measure: Measure) -> Peer | None:
-        if contender.algorithm.generation == "classical":
+        if contender.is_classical or contender.algorithm is None:
             return None
         operations = operations_in(measure, self.kind)
         peers = [
             other
             for other in self.chosen
-            if other.algorithm.generation == "classical"
+            if other.is_classical
             and other.machine == contender.machine
-            and other.algorithm.strength_bits == contender.algorithm.strength_bits
+            and other.strength_bits == contender.strength_bits
             and (other.implementation in BINDINGS) == (contender.implementation in BINDINGS)
         ]
         if not peers:
@@ -165,7 +191,9 @@ class _Field:
         )
 
 
-def _unmeasured(observations: Sequence[Observation]) -> list[Unmeasured]:
+def _unmeasured(
+    observations: Sequence[Observation], operations: tuple[Operation, ...]
+) -> list[Unmeasured]:
     """Contenders whose latest job gave no time, even where an earlier job did."""
     latest = {each.contender: each for each in sorted(observations, key=lambda each: each.job_id)}
     found = []
@@ -174,6 +202,8 @@ def _unmeasured(observations: Sequence[Observation]) -> list[Unmeasured]:
             found.append(
                 Unmeasured(**_identity(observation), status=row.status, error=row.error or "")
             )
+        elif lack := imported.lacking(observation, operations):
+            found.append(Unmeasured(**_identity(observation), status="unsupported", error=lack))
     return sorted(found, key=lambda each: (each.status, each.key))
 
 

@@ -31,6 +31,12 @@ def operations_in(measure: Measure, kind: Kind) -> tuple[Operation, ...]:
     return (measure,)
 
 
+def kinds_with(operations: Iterable[str]) -> list[Kind]:
+    """For an algorithm outside the catalog. Key generation alone tells nothing."""
+    present = set(operations)
+    return [kind for kind, names in OPERATIONS.items() if present.intersection(names[1:])]
+
+
 @dataclass(frozen=True)
 class Contender:
     machine: str
@@ -42,8 +48,17 @@ class Contender:
         return f"{self.algorithm_name}:{self.implementation}:{self.machine}"
 
     @property
-    def algorithm(self) -> Algorithm:
-        return ALGORITHMS[self.algorithm_name]
+    def algorithm(self) -> Algorithm | None:
+        """Null for an imported one that is outside the catalog."""
+        return ALGORITHMS.get(self.algorithm_name)
+
+    @property
+    def is_classical(self) -> bool:
+        return self.algorithm is not None and self.algorithm.generation == "classical"
+
+    @property
+    def strength_bits(self) -> int | None:
+        return self.algorithm.strength_bits if self.algorithm else None
 
     def on(self, machine: str) -> "Contender":
         return Contender(machine, self.algorithm_name, self.implementation)
@@ -68,10 +83,19 @@ class Observation:
     def first_row(self) -> PrimitiveRow:
         return next(iter(self.rows.values()))
 
+    @property
+    def has_only_means(self) -> bool:
+        return self.first_row.source is not None
+
+    def is_of(self, kind: Kind) -> bool:
+        known = self.contender.algorithm
+        return kind in (known.kinds if known else kinds_with(self.rows))
+
+    def has(self, operations: tuple[Operation, ...]) -> bool:
+        return all(name in self.rows and self.rows[name].status == "ok" for name in operations)
+
     def is_complete(self, kind: Kind) -> bool:
-        return all(
-            name in self.rows and self.rows[name].status == "ok" for name in OPERATIONS[kind]
-        )
+        return self.has(OPERATIONS[kind])
 
     def value(self, operations: tuple[Operation, ...], statistic: Statistic) -> float:
         return sum(_typical(self.rows[name], statistic) for name in operations)

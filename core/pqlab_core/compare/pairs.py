@@ -16,9 +16,9 @@ def implementation_pairs(
     observations: Sequence[Observation], partners: dict[str, str], kind: Kind, statistic: Statistic
 ) -> list[Pair]:
     present = {each.contender for each in observations}
-    catalog_order = list(ALGORITHMS)
+    place = {name: index for index, name in enumerate(ALGORITHMS)}
     pairs = []
-    for first in sorted(present, key=lambda c: (catalog_order.index(c.algorithm_name), c.key)):
+    for first in sorted(present, key=lambda c: (place.get(c.algorithm_name, len(place)), c.key)):
         second = Contender(
             first.machine, first.algorithm_name, partners.get(first.implementation, "")
         )

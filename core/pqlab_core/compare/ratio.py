@@ -17,7 +17,7 @@ UNPAIRED_MARGIN = 0.25
 MIN_RUNS = 3
 
 Verdict = Literal["faster", "slower", "equivalent", "no_clear_difference", "not_enough_data"]
-Basis = Literal["paired", "run_to_run", "margin"]
+Basis = Literal["paired", "run_to_run", "margin", "imported"]
 
 
 class Ratio(Record):
@@ -37,6 +37,9 @@ def ratio_of(
 ) -> Ratio:
     """`history` holds complete observations, and gives the run-to-run variance."""
     ratio = contender.value(operations, statistic) / baseline.value(operations, statistic)
+    if contender.has_only_means or baseline.has_only_means:
+        explanation = "A ratio of means. An imported mean has no interval, so there is no verdict."
+        return _judged(stats.Estimate(ratio, None), "imported", explanation)
     if contender.job_id == baseline.job_id:
         top, bottom = (side.by_repetition(operations, statistic) for side in (contender, baseline))
         if pairs := [(top[index], bottom[index]) for index in top if index in bottom]:

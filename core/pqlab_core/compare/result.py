@@ -16,7 +16,7 @@ class Figure(Record):
     measure: Measure
     value_ns: float
     ci95_ns: tuple[float, float] | None
-    n: int = Field(description="Samples of the operation that has fewest.")
+    n: int | None = Field(description="Samples of the operation that has fewest, if known.")
     versus_baseline: Ratio | None
     measurement_id: int | None = Field(description="Null for a sum.")
 
@@ -40,18 +40,19 @@ class Identity(Record):
 
 class Entry(Identity):
     family: str
-    generation: Generation
-    standard_status: StandardStatus
+    # Null, like the sizes, for an imported algorithm that is outside the catalog.
+    generation: Generation | None
+    standard_status: StandardStatus | None
     security_category: int | None
     classical_bits: int | None
     code_path: str | None
     evidence: Evidence
     provisional: bool
-    public_key_bytes: int
-    output_bytes: int = Field(description="The ciphertext or the signature.")
-    wire_bytes: int
+    public_key_bytes: int | None
+    output_bytes: int | None = Field(description="The ciphertext or the signature.")
+    wire_bytes: int | None
     size_is_maximum: bool
-    figures: list[Figure]
+    figures: list[Figure] = Field(description="An import may lack those of other measures.")
     peer: Peer | None
     notes: list[str]
     warnings: list[NoiseWarning]
@@ -110,7 +111,8 @@ class ByMachine(Record):
 class Comparison(Record):
     kind: Kind
     measure: Measure
-    statistic: Statistic
+    statistic: Statistic = Field(description="The mean, if no contender has a median.")
+    only_means: int = Field(default=0, description="Imported contenders left out for no median.")
     baseline: str | None = Field(description="The key of an entry.")
     headline: str | None
     tally: str | None

@@ -15,23 +15,30 @@ def default_baseline(contenders: Iterable[Contender]) -> Contender:
     """The usual classical scheme on its best library; with none, the reference build."""
 
     def preference(each: Contender) -> tuple[object, ...]:
-        if each.algorithm.generation == "classical":
+        if each.is_classical:
             return 0, _rank(each.algorithm_name, _USUAL_BASELINES), _library_rank(each), each.key
         usual = _rank(each.algorithm_name, _USUAL_CHOICES)
-        return 1, usual, each.implementation != "liboqs-ref", _library_rank(each), each.key
+        return (
+            1 if each.algorithm else 2,
+            usual,
+            each.implementation != "liboqs-ref",
+            _library_rank(each),
+            each.key,
+        )
 
     return min(contenders, key=preference)
 
 
 def lead_contender(contenders: Iterable[Contender], baseline: Contender) -> Contender | None:
     """The contender that the opening sentence is about."""
-    across_machines = baseline.algorithm.generation != "classical"
+    across_machines = not baseline.is_classical
 
     def preference(each: Contender) -> tuple[object, ...]:
         same_algorithm = each.algorithm_name == baseline.algorithm_name
         return (
             not (across_machines and same_algorithm),
-            each.algorithm.generation == "classical",
+            each.algorithm is None,
+            each.is_classical,
             each.machine != baseline.machine,
             _rank(each.algorithm_name, _USUAL_CHOICES),
             _library_rank(each),

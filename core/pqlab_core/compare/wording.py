@@ -30,7 +30,12 @@ _TALLY_WORDS: dict[Verdict, str] = {
 
 
 def headline(
-    lead: Entry | None, baseline: Entry, kind: Kind, measure: Measure, statistic: Statistic
+    lead: Entry | None,
+    baseline: Entry,
+    kind: Kind,
+    measure: Measure,
+    statistic: Statistic,
+    with_machines: bool,
 ) -> str:
     activity = _activity(kind, measure)
     baseline_time = duration(baseline.figure(measure).value_ns)
@@ -41,23 +46,24 @@ def headline(
         )
     figure = lead.figure(measure)
     assert figure.versus_baseline is not None
-    apart = lead.machine != baseline.machine
     summed = len(operations_in(measure, kind)) > 1
     basis = f"sums of {statistic}s" if summed else f"{statistic}s"
     sentence = (
-        f"{_label(lead, apart)} {_claim(figure.versus_baseline, _label(baseline, apart))} "
+        f"{_label(lead, with_machines)} {_claim(figure.versus_baseline, _label(baseline, with_machines))} "
         f"for {activity}: {duration(figure.value_ns)} against {baseline_time} "
         f"({basis}{_unpaired(figure.versus_baseline, ' from')}"
         f"{_interval(figure.versus_baseline)})."
     )
-    if lead.wire_bytes != baseline.wire_bytes:
+    if lead.wire_bytes and baseline.wire_bytes and lead.wire_bytes != baseline.wire_bytes:
         sentence += f" It sends {_size(lead)} bytes instead of {_size(baseline)}."
     return sentence
 
 
 def tally(entries: list[Entry], baseline: Entry, measure: Measure) -> str | None:
-    ratios = [entry.figure(measure).versus_baseline for entry in entries]
-    verdicts = Counter(ratio.verdict for ratio in ratios if ratio)
+    """Of the baseline's machine alone, or a slow machine would read as slow algorithms."""
+    beside = [entry for entry in entries if entry.machine == baseline.machine]
+    ratios = [entry.figure(measure).versus_baseline for entry in beside]
+    verdicts = Counter(ratio.verdict for ratio in ratios if ratio and ratio.basis != "imported")
     if verdicts.total() < 2:
         return None
     counts = [f"{verdicts[name]} {words}" for name, words in _TALLY_WORDS.items() if verdicts[name]]
@@ -72,9 +78,13 @@ def through_python(lead: Entry, baseline: Entry, ratio: Ratio) -> str:
 
 def across_machines(there: Entry, here: Entry, ratio: Ratio, kind: Kind, measure: Measure) -> str:
     first, second = (duration(each.figure(measure).value_ns) for each in (there, here))
+    imported = " and ".join(each.machine for each in (there, here) if each.evidence == "imported")
+    basis = "means" if ratio.basis == "imported" else "separate jobs"
+    origin = f", imported for {imported}" if imported else ""
     return (
         f"{there.machine} {_claim(ratio, here.machine)} for {_activity(kind, measure)} with "
-        f"{_label(here, False)}: {first} against {second} (separate jobs{_interval(ratio)})."
+        f"{here.algorithm} ({here.implementation}): {first} against {second} "
+        f"({basis}{origin}{_interval(ratio)})."
     )
 
 
@@ -88,7 +98,8 @@ def caveats(
     families = {entry.family for entry in entries}
     if any(entry.provisional for entry in entries):
         yield "These figures are provisional: their job is still running, or it failed."
-    if lead and (bits := _strength(lead)) != _strength(baseline):
+    bits = _strength(lead) if lead else None
+    if lead and bits and _strength(baseline) not in (bits, None):
         like = ""
         if peer := lead.peer:
             like = f" Like for like, it {_claim(peer.ratio, peer.algorithm)}"
@@ -109,7 +120,7 @@ def caveats(
             "Plan capacity from the mean."
         )
     ratios = [entry.figure(measure).versus_baseline for entry in entries]
-    if unpaired := sum(1 for ratio in ratios if ratio and ratio.basis != "paired"):
+    if unpaired := sum(1 for ratio in ratios if ratio and ratio.basis in ("run_to_run", "margin")):
         yield (
             f"Measured in another job than the baseline: {unpaired} of {len(entries) - 1}. "
             "Their intervals allow for run-to-run variance."
@@ -126,6 +137,8 @@ def _activity(kind: Kind, measure: Measure) -> str:
 
 
 def _claim(ratio: Ratio, other: str) -> str:
+    if ratio.basis == "imported":
+        return f"takes {significant(ratio.ratio)}× the time of {other}"
     if ratio.verdict in ("faster", "slower"):
         return f"is {times(ratio.ratio)} {ratio.verdict} than {other}"
     if ratio.verdict == "equivalent":
@@ -136,10 +149,12 @@ def _claim(ratio: Ratio, other: str) -> str:
 
 
 def _unpaired(ratio: Ratio, joined_by: str) -> str:
-    return "" if ratio.basis == "paired" else f"{joined_by} separate jobs"
+    return "" if ratio.basis in ("paired", "imported") else f"{joined_by} separate jobs"
 
 
 def _interval(ratio: Ratio) -> str:
+    if ratio.basis == "imported":
+        return "; no interval"
     if ratio.ci95 is None:
         return ""
     low, high = ratio.ci95
@@ -151,12 +166,14 @@ def _interval(ratio: Ratio) -> str:
 
 def _label(entry: Entry, with_machine: bool) -> str:
     where = f" on {entry.machine}" if with_machine else ""
-    return f"{entry.algorithm} ({entry.implementation}){where}"
+    origin = ", imported" if entry.evidence == "imported" else ""
+    return f"{entry.algorithm} ({entry.implementation}{origin}){where}"
 
 
 def _size(entry: Entry) -> str:
     return f"{'up to ' if entry.size_is_maximum else ''}{entry.wire_bytes:,}"
 
 
-def _strength(entry: Entry) -> int:
-    return ALGORITHMS[entry.algorithm].strength_bits
+def _strength(entry: Entry) -> int | None:
+    known = ALGORITHMS.get(entry.algorithm)
+    return known.strength_bits if known else None

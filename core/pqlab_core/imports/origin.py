@@ -19,6 +19,7 @@ FORMAT_NAMES: dict[Format, str] = {
 }
 # For a fact that every host or build has, and that the file does not give.
 UNKNOWN = "unknown"
+MAX_FILE_BYTES = 64 * 2**20
 
 
 class ImportedFile(Record):

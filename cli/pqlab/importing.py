@@ -1,0 +1,86 @@
+"""`pqlab import`: shows a file's rows, or stores them here or through a server."""
+
+import sys
+from pathlib import Path
+
+import httpx
+
+from pqlab import options
+from pqlab.remote_run import ServerApi
+from pqlab.tables import print_table
+from pqlab.workloads import WORKLOADS
+from pqlab_backend.imports.schemas import ImportRequest, Stored
+from pqlab_core.imports.reading import Reading
+from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.units import duration
+
+# A large document takes the server a while to check and to store.
+_PATIENCE = httpx.Timeout(300, connect=3)
+
+
+def print_notes(reading: Reading) -> None:
+    file, count = reading.file, len(reading.document.measurements)
+    print(f"{file.name}: {count:,} rows of {file.description}.", file=sys.stderr)
+    for note in file.notes:
+        print(f"  {note}", file=sys.stderr)
+
+
+def print_rows(reading: Reading, output_format: str) -> None:
+    document = reading.document
+    foreign = [row for row in document.measurements if isinstance(row, PrimitiveRow) and row.source]
+    if output_format == "json":
+        print(document.model_dump_json())
+    elif foreign:
+        figures = ("Line", "Mean", "Std dev", "n", "Peak bytes")
+        print_table(("Algorithm", "Op", "Printed as"), figures, [_cells(row) for row in foreign])
+    else:
+        [workload] = (each for each in WORKLOADS if each.name == document.spec.workload)
+        workload.print_results(document)
+
+
+def request_for(reading: Reading, machine: str | None, title: str | None) -> ImportRequest:
+    fields = {"file_name": reading.file.name, "machine": machine, "title": title}
+    return options.validated(ImportRequest, fields)
+
+
+def send(server: str, ca_pem: str | None, data: bytes, request: ImportRequest) -> Stored:
+    reply = ServerApi(server, ca_pem).request(
+        "POST",
+        "/imports",
+        content=data,
+        params=request.model_dump(exclude_none=True),
+        headers={"Content-Type": "application/octet-stream"},
+        timeout=_PATIENCE,
+    )
+    return Stored.model_validate(reply)
+
+
+def store_here(data_dir: Path, reading: Reading, request: ImportRequest) -> Stored:
+    from pqlab.moving import archive_session
+    from pqlab_backend.audit.service import CONSOLE
+    from pqlab_backend.imports.service import store
+
+    with archive_session(data_dir, create=True) as session:
+        return store(session, CONSOLE, reading, request)
+
+
+def print_receipt(stored: Stored, where: str, output_format: str | None) -> None:
+    place = f"run {stored.run_id}, for the machine {stored.machine}, in {where}"
+    if output_format == "json":
+        print(stored.model_dump_json())
+    elif stored.added:
+        print(f"Stored {stored.rows:,} rows as {place}.")
+    else:
+        print(f"Nothing was added: these results are already {place}.")
+
+
+def _cells(row: PrimitiveRow) -> list[str]:
+    assert row.source
+    return [
+        row.algorithm,
+        row.operation,
+        "" if row.source.algorithm == row.algorithm else row.source.algorithm,
+        str(row.source.line),
+        *("–" if ns is None else duration(ns) for ns in (row.mean_ns, row.stdev_ns)),
+        *("–" if count is None else f"{count:,.0f}" for count in (row.n, row.peak_memory_bytes)),
+    ]

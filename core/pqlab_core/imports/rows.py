@@ -1,0 +1,134 @@
+"""Makes a result document of another tool's figures, claiming nothing that they lack."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Any
+
+from pqlab_core import catalog
+from pqlab_core.catalog import Algorithm
+from pqlab_core.imports.figures import Figure, Output, refusal
+from pqlab_core.imports.origin import UNKNOWN, Source
+from pqlab_core.primitives.row import blank_row
+from pqlab_core.workloads import ResultDocument
+
+# The method is the other tool's.
+METHOD_VERSION = 0
+_HOST = dict.fromkeys(
+    ("hostname", "cpu", "architecture", "os", "kernel", "python", "pqlab"), UNKNOWN
+)
+_CATALOG_FACTS = (
+    "generation",
+    "standard_status",
+    "security_category",
+    "classical_bits",
+    "public_key_bytes",
+    "secret_key_bytes",
+    "ciphertext_bytes",
+    "shared_secret_bytes",
+    "signature_bytes",
+    "wire_bytes",
+)
+_SIZES_NOTE = (
+    "Sizes and security levels come from pqlab's catalog, by name. Another version of the library "
+    "may implement another revision of the algorithm."
+)
+_ONLY_A_MEAN = dict.fromkeys(
+    ("median_ns", "median_ci95_ns", "p95_ns", "p99_ns"), "The file gives only a mean."
+)
+
+
+def document_of(output: Output) -> ResultDocument:
+    runs: Counter[object] = Counter()
+    rows, known, others = [], {}, {}
+    for figure in output.figures:
+        algorithm = _in_catalog(figure)
+        name = algorithm.name if algorithm else figure.algorithm
+        (known if algorithm else others)[name] = None
+        cell = (name, figure.operation, *figure.conditions.items())
+        runs[cell] += 1
+        source = Source(
+            format=output.format,
+            line=figure.line,
+            algorithm=figure.label,
+            operation=figure.printed_operation,
+            run=runs[cell],
+        )
+        rows.append(_row(figure, algorithm, output.implementation) | {"source": source})
+    if known:
+        output.notes.append(_SIZES_NOTE)
+    times = output.times or [datetime.now(UTC)]
+    spec = {
+        "algorithms": list(known),
+        "other_algorithms": list(others),
+        "implementations": [output.implementation],
+    }
+    return ResultDocument.model_validate(
+        {
+            "host": _HOST | output.host,
+            "spec": spec,
+            "started_at": min(times),
+            "finished_at": max(times),
+            "measurements": rows,
+        }
+    )
+
+
+def _in_catalog(figure: Figure) -> Algorithm | None:
+    algorithm = catalog.lookup(figure.algorithm)
+    if algorithm and figure.operation not in algorithm.operations:
+        raise refusal(figure.line, f"{algorithm.name} has no operation {figure.operation}")
+    return algorithm
+
+
+def _row(figure: Figure, algorithm: Algorithm | None, implementation: str) -> dict[str, Any]:
+    if algorithm:
+        row = blank_row(algorithm, figure.operation, implementation).model_dump()
+    else:
+        row = _outside_the_catalog(figure, implementation)
+    missing = {"code_path": "The file does not say which code ran."}
+    if figure.mean_ns is None:
+        missing["mean_ns"] = "The file gives memory, and no times."
+    else:
+        missing |= _ONLY_A_MEAN
+        for name in ("n", "stdev_ns"):
+            if getattr(figure, name) is None and figure.n != 1:
+                missing[name] = "The file does not give it."
+    return row | {
+        "evidence": "imported",
+        "method_version": METHOD_VERSION,
+        "conditions": figure.conditions,
+        "n": figure.n,
+        "mean_ns": figure.mean_ns,
+        "stdev_ns": figure.stdev_ns,
+        "ops_per_second": figure.mean_ns and 1e9 / figure.mean_ns,
+        "mean_cycles": figure.mean_cycles,
+        "cycle_counter": "liboqs's counter" if figure.mean_cycles else None,
+        "build": figure.build,
+        # Without the catalog's caveat, which is about the build that pqlab ships.
+        "notes": figure.notes,
+        "missing": row["missing"] | missing,
+        **_memory(figure),
+    }
+
+
+def _memory(figure: Figure) -> dict[str, object]:
+    if (peak := figure.memory) is None:
+        return {}
+    parts = {"peak_stack_bytes": round(peak.stack), "peak_heap_bytes": round(peak.heap)}
+    return {"peak_memory_bytes": peak.total, "telemetry": {"sides": [], "memory": parts}}
+
+
+def _outside_the_catalog(figure: Figure, implementation: str) -> dict[str, Any]:
+    return dict.fromkeys(_CATALOG_FACTS) | {
+        "status": "ok",
+        "algorithm": figure.algorithm,
+        "operation": figure.operation,
+        "implementation": implementation,
+        "family": "Other",
+        "revision": UNKNOWN,
+        "standard": "Not in pqlab's catalog",
+        "signature_varies": False,
+        "missing": dict.fromkeys(
+            ("wire_bytes", "security_category"), "The algorithm is not in pqlab's catalog."
+        ),
+    }
