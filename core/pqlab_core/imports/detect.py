@@ -91,7 +91,7 @@ def _of_a_tool(lines: Sequence[Line]) -> Output:
     output = openssl_plain.read(lines) if for_people else openssl_mr.read(lines)
     if not any("-elapsed" in text or "measure elapsed time" in text for _, text in lines):
         output.notes.append(
-            "Unless it is given -elapsed, openssl speed counts user CPU time, not time on the clock."
+            "Without -elapsed, openssl speed counts user CPU time, not time on the clock."
         )
     return output
 

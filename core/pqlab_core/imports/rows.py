@@ -39,9 +39,15 @@ _ONLY_A_MEAN = dict.fromkeys(
 
 def document_of(output: Output) -> ResultDocument:
     runs: Counter[object] = Counter()
-    rows, known, others = [], {}, {}
+    rows = []
+    known: dict[str, None] = {}
+    others: dict[str, None] = {}
+    labels = {figure.label for figure in output.figures}
     for figure in output.figures:
         algorithm = _in_catalog(figure)
+        # One build of liboqs that lists two names has two algorithms, as with eFrodoKEM.
+        if algorithm and output.implementation == "liboqs" and algorithm.name in labels:
+            algorithm = algorithm if figure.label == algorithm.name else None
         name = algorithm.name if algorithm else figure.algorithm
         (known if algorithm else others)[name] = None
         cell = (name, figure.operation, *figure.conditions.items())
