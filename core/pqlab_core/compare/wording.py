@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pqlab_core.catalog import ALGORITHMS, Kind
 from pqlab_core.compare.contender import Measure, Statistic, operations_in
 from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, Verdict
-from pqlab_core.compare.result import Entry
+from pqlab_core.compare.result import ByMachine, Entry
 from pqlab_core.units import duration, significant
 
 _ACTIVITIES: dict[Measure | tuple[Kind, Measure], str] = {
@@ -35,7 +35,7 @@ def headline(
     kind: Kind,
     measure: Measure,
     statistic: Statistic,
-    with_machines: bool,
+    among_machines: bool,
 ) -> str:
     activity = _activity(kind, measure)
     baseline_time = duration(baseline.figure(measure).value_ns)
@@ -46,10 +46,12 @@ def headline(
         )
     figure = lead.figure(measure)
     assert figure.versus_baseline is not None
+    apart = lead.machine != baseline.machine
     summed = len(operations_in(measure, kind)) > 1
     basis = f"sums of {statistic}s" if summed else f"{statistic}s"
+    where = f"On {lead.machine}, " if among_machines and not apart else ""
     sentence = (
-        f"{_label(lead, with_machines)} {_claim(figure.versus_baseline, _label(baseline, with_machines))} "
+        f"{where}{_label(lead, apart)} {_claim(figure.versus_baseline, _label(baseline, apart))} "
         f"for {activity}: {duration(figure.value_ns)} against {baseline_time} "
         f"({basis}{_unpaired(figure.versus_baseline, ' from')}"
         f"{_interval(figure.versus_baseline)})."
@@ -59,15 +61,18 @@ def headline(
     return sentence
 
 
-def tally(entries: list[Entry], baseline: Entry, measure: Measure) -> str | None:
-    """Of the baseline's machine alone, or a slow machine would read as slow algorithms."""
-    beside = [entry for entry in entries if entry.machine == baseline.machine]
-    ratios = [entry.figure(measure).versus_baseline for entry in beside]
+def tally(
+    entries: list[Entry], baseline: Entry, measure: Measure, by_machine: ByMachine | None
+) -> str | None:
+    ratios = [entry.figure(measure).versus_baseline for entry in entries]
+    name = _label(baseline, False)
+    if by_machine:  # Or a slow machine would read as slow algorithms.
+        ratios = [each.versus_baseline for row in by_machine.rows for each in row.figures if each]
+        name += " on their own machine"
     verdicts = Counter(ratio.verdict for ratio in ratios if ratio and ratio.basis != "imported")
     if verdicts.total() < 2:
         return None
-    counts = [f"{verdicts[name]} {words}" for name, words in _TALLY_WORDS.items() if verdicts[name]]
-    name = _label(baseline, len({entry.machine for entry in entries}) > 1)
+    counts = [f"{verdicts[each]} {words}" for each, words in _TALLY_WORDS.items() if verdicts[each]]
     return f"Of {verdicts.total()} set against {name}: {', '.join(counts)}."
 
 
