@@ -48,7 +48,7 @@ def read(lines: Sequence[Line], delimiter: str) -> Output:
         output.format = "pqc-leo-memory"
     output.leave_out(cycles, "as they time a whole cycle and no one operation")
     output.leave_out(empty, "as they have no figures")
-    values = _values(rows, delimiter)
+    values = _values(rows)
     build_at = liboqs_context.read(lines, output)
     real_cycles = _counts_cycles(values)
     repeats, seen = [], set()
@@ -95,13 +95,16 @@ def _counts_cycles(rows: list[Values]) -> bool:
     return bool(ratios) and not 0.95 < median(ratios) < 1.02
 
 
-def _values(rows: list[TableRow], delimiter: str) -> list[Values]:
+def _values(rows: list[TableRow]) -> list[Values]:
     """One decimal mark holds for a whole file: the one under which its columns agree."""
     cells = [cell for row in rows for cell in row.figures.values()]
     commas, points = (sum(mark in cell for cell in cells) for mark in ",.")
     marks: tuple[DecimalMark, ...] = (",", ".") if commas > points else (".", ",")
+    # Read as thousands, 3.000 s of 24.744 µs would agree too, and be a thousand times too slow.
+    if not commas and any("." in row.figures.get("seconds", "") for row in rows):
+        marks = (".",)
     first_failure = None
-    for mark in marks if commas or delimiter == ";" else marks[:1]:
+    for mark in marks:
         try:
             return [_checked(row, mark) for row in rows]
         except InputError as error:

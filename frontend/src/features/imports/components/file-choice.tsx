@@ -3,7 +3,13 @@ import { useRef, useState, type DragEvent } from "react";
 
 import { MAX_MIB } from "../api/imports";
 
-export function FileChoice({ chosen, onChoose }: { chosen: boolean; onChoose: (file: File) => void }) {
+export function FileChoice({
+  chosen,
+  onChoose,
+}: {
+  chosen: boolean;
+  onChoose: (file: File) => void;
+}) {
   const [over, setOver] = useState(false);
   const reset = useRef<() => void>(null);
   function choose(file: File | null | undefined) {
