@@ -51,6 +51,16 @@ def test_a_column_that_may_be_nanoseconds_is_never_cycles(text):
     ]
 
 
+def test_a_table_that_a_spreadsheet_quoted_widened_or_reordered():
+    quoted = ["|".join(f'"{cell}"' for cell in [*line.split("|"), "note"]) for line in TABLE]
+    assert means("\n".join(quoted)) == means("\n".join(TABLE))
+
+    reordered = read("a.csv", files.as_csv(row[::-1] for row in files.speed_sheet(KYBER)).encode())
+    first = reordered.document.measurements[0]
+    assert (first.mean_ns, first.stdev_ns) == (20_000, None)
+    assert "Standard deviations were left out" in reordered.file.notes[0]
+
+
 def test_each_run_is_kept_with_its_build_and_a_summary_is_not_counted_again():
     summary = [TABLE[0], TABLE[2], *(f"1. {line}" for line in TABLE[3:])]
     second = liboqs({"Kyber768": (21, 26, 31)}, version="0.13.0")

@@ -143,7 +143,10 @@ def _activity(kind: Kind, measure: Measure) -> str:
 
 def _claim(ratio: Ratio, other: str) -> str:
     if ratio.basis == "imported":
-        return f"takes {significant(ratio.ratio)}× the time of {other}"
+        share = f"{significant(ratio.ratio)}×"
+        if ratio.ratio < 0.1:
+            share = f"1/{significant(1 / ratio.ratio)} of"
+        return f"takes {share} the time of {other}"
     if ratio.verdict in ("faster", "slower"):
         return f"is {times(ratio.ratio)} {ratio.verdict} than {other}"
     if ratio.verdict == "equivalent":

@@ -75,7 +75,6 @@ def table_rows(lines: Sequence[Line], delimiter: str) -> Iterator[TableRow]:
     width, algorithm, seen = 0, "", set[str]()
     for line, text in lines:
         cells = _split(text, delimiter)
-        filled = [cell for cell in cells if cell]
         if header := _header(cells):
             _check_header(line, header)
             columns, algorithm = header, ""
@@ -83,16 +82,12 @@ def table_rows(lines: Sequence[Line], delimiter: str) -> Iterator[TableRow]:
             continue
         at = _operation_at(cells) if len(cells) > 1 else None
         if at is None:
-            if sum(map(is_numeric, filled)) >= 4:
+            if sum(map(is_numeric, cells)) >= 4:
                 raise refusal(
                     line, f"this row names no operation; expected {', '.join(OPERATIONS)}"
                 )
-            if (
-                len(filled) == 1
-                and len(cells) > 4
-                and (delimiter == "|" or not _has_names(columns))
-            ):
-                algorithm, seen = filled[0], set()
+            if heading := _heading(cells, columns, delimiter):
+                algorithm, seen = heading, set()
             continue
         layout = columns or _by_position(line, cells, at)
         if columns and (at != columns["operation"] or len(cells) < width):
@@ -106,6 +101,8 @@ def table_rows(lines: Sequence[Line], delimiter: str) -> Iterator[TableRow]:
         # Were a heading lost, its rows would pass for those of the algorithm above.
         if not algorithm or cells[at].lower() in seen:
             raise refusal(line, f"no line names the algorithm of this {quoted(cells[at])} row")
+        if '"' in algorithm:
+            raise refusal(line, "the algorithm's name has a line break or a stray quotation mark")
         seen.add(cells[at].lower())
         figures = {name: cells[index] for name, index in layout.items() if name in _FIGURES}
         yield TableRow(line, algorithm, named[2].lower(), bool(named[1]), figures)
@@ -114,7 +111,8 @@ def table_rows(lines: Sequence[Line], delimiter: str) -> Iterator[TableRow]:
 def _split(text: str, delimiter: str) -> list[str]:
     if delimiter == "|":
         # A spreadsheet keeps such a line as one cell, and Markdown puts a bar before it.
-        cells = text.strip().rstrip(",;").strip('"').removeprefix("|").split("|")
+        bare = text.strip().rstrip(",;").replace('"', "")
+        cells = bare.removeprefix("|").split("|")
     else:
         cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
     return [" ".join(cell.split()).removeprefix("'") for cell in cells]
@@ -124,8 +122,14 @@ def _operation_at(cells: list[str]) -> int | None:
     return next((index for index, cell in enumerate(cells) if _OPERATION.fullmatch(cell)), None)
 
 
-def _has_names(columns: dict[str, int] | None) -> bool:
-    return columns is not None and "algorithm" in columns
+def _heading(cells: list[str], columns: dict[str, int] | None, delimiter: str) -> str | None:
+    """liboqs names each algorithm on a row of its own, with no figures."""
+    if len(cells) <= 4 or (columns and "algorithm" in columns and delimiter != "|"):
+        return None
+    if columns and "algorithm" not in columns:
+        cells = [cells[index] for index in columns.values() if index < len(cells)]
+    filled = [cell for cell in cells if cell]
+    return filled[0] if len(filled) == 1 else None
 
 
 def _header(cells: list[str]) -> dict[str, int] | None:

@@ -62,6 +62,10 @@ def read(lines: Sequence[Line], delimiter: str) -> Output:
         figure.build = build_at(row.line)
         output.add(figure)
     output.leave_out(repeats, "as they only repeat earlier rows")
+    if any("mean" in row.figures and "stdev" not in row.figures for row in rows):
+        output.notes.append(
+            "Standard deviations were left out: no `pop. stdev` column follows the mean time."
+        )
     if any(each.get("iterations", 0) % 1 for each in values):
         output.notes.append(
             "The file averages several runs: n and the standard deviation are those of an "

@@ -74,6 +74,7 @@ export function ImportedTable({ items, onOpen }: { items: Item[]; onOpen?: (id: 
     {
       key: "line",
       label: "Imported from",
+      numeric: true,
       sortBy: ({ row }) => row.source?.line ?? null,
       render: ({ row }) => (
         <>
