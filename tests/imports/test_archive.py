@@ -12,14 +12,17 @@ from pqlab_backend.app import create_app
 from pqlab_backend.archive import expiry
 from pqlab_backend.archive.opening import open_archive
 from pqlab_backend.audit.service import CONSOLE
+from pqlab_backend.imports.schemas import ImportRequest
+from pqlab_backend.imports.service import store
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import Base, connect, now, open_session
 from pqlab_backend.kit.migrate import migrate
 from pqlab_backend.runs.models import Run
 from pqlab_backend.settings import Settings
 from pqlab_core.errors import InputError
+from pqlab_core.imports.detect import read
 from tests.imports import files
-from tests.support.people import add_person, signed_in
+from tests.support.people import add_person
 from tests.support.processes import wait_for
 from tests.support.scripted_agent import submit
 
@@ -53,17 +56,18 @@ def measure(api, agent):
     return job
 
 
-def every_row(app):
-    with app.state.engine.connect() as connection:
+def every_row(engine):
+    with engine.connect() as connection:
         return {
             table.name: connection.execute(select(table).order_by(*table.primary_key)).all()
             for table in Base.metadata.sorted_tables
         }
 
 
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_a_file_becomes_one_run_once_and_a_refused_one_leaves_nothing(app, api, agent):
     job = measure(api, agent)
-    before = every_row(app)
+    before = every_row(app.state.engine)
     preview = send(api, PI, path="/imports/preview").json()
     assert (len(preview["rows"]), preview["machines"], preview["already"]) == (6, [], None)
     assert (
@@ -72,7 +76,7 @@ def test_a_file_becomes_one_run_once_and_a_refused_one_leaves_nothing(app, api, 
     assert "'lab' is x86_64, but this file is from aarch64" in send(api, PI, "LAB").text
     own = api.get(f"/jobs/{job}/document").content
     assert send(api, own).json() == {"run_id": 1, "machine": "lab", "rows": 3, "added": False}
-    assert every_row(app) == before
+    assert every_row(app.state.engine) == before
 
     stored = send(api, PI)
     assert (stored.status_code, stored.json()["rows"]) == (201, 6)
@@ -85,13 +89,14 @@ def test_a_file_becomes_one_run_once_and_a_refused_one_leaves_nothing(app, api, 
     )
     assert [each["row"] for each in get(api, f"/runs/{run['id']}/measurements")] == preview["rows"]
 
-    after = every_row(app)
+    after = every_row(app.state.engine)
     exported = api.get(f"/jobs/{job['id']}/document").content
     for again in (PI, "A title\r\n" + PI.replace("\n", "\r\n"), exported):
         assert send(api, again, "other").json() == stored.json() | {"added": False}
-    assert every_row(app) == after
+    assert every_row(app.state.engine) == after
 
 
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
 def test_a_mean_is_compared_only_with_means(api, agent):
     for content in (PI, PI.replace("ML-KEM-768", "BIKE-L1") * 2, MEMORY, OPENSSL):
         assert send(api, content).status_code == 201
@@ -123,6 +128,7 @@ def test_a_mean_is_compared_only_with_means(api, agent):
     assert len(get(api, "/compare", statistic="mean")["entries"]) == len(medians["entries"]) + 3
 
 
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
 def test_old_samples_expire_and_summaries_stay(app, api, agent, settings):
     old, recent = measure(api, agent), measure(api, agent)
     document = get(api, f"/jobs/{old}/document")
@@ -173,12 +179,15 @@ def test_a_backup_restores_to_either_database_row_for_row(
         with pytest.raises(InputError, match=r"malformed|damaged"):
             restore_archive(cut, tmp_path / name)
         restore_archive(file, tmp_path / name)
-        restored = create_app(Settings.from_environment(tmp_path / name))
-        assert every_row(restored) == every_row(app)
-        assert send(signed_in(restored, "root"), OPENSSL).json()["run_id"] == 3
+        restored = connect(Settings.from_environment(tmp_path / name).database_url)
+        assert every_row(restored) == every_row(app.state.engine)
+        with open_session(restored) as session:
+            assert (
+                store(session, CONSOLE, read("next", OPENSSL.encode()), ImportRequest()).run_id == 3
+            )
         with pytest.raises(InputError, match="in use already"):
             restore_archive(file, tmp_path / name)
-        restored.state.engine.dispose()
+        restored.dispose()
     assert file.read_bytes() == written
 
 

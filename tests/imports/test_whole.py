@@ -2,21 +2,27 @@
 
 import json
 
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from pqlab.commands.import_file import import_file
 from pqlab_core.imports.detect import read
 from tests.imports.test_archive import OPENSSL, PI
 from tests.support.processes import pqlab
+
+
+def imported(*arguments):
+    return CliRunner().invoke(import_file, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 def test_from_a_file_to_a_comparison(page, server, console_errors, tmp_path, monkeypatch):
     (pi := tmp_path / "pi.txt").write_text(PI)
     (broken := tmp_path / "broken.txt").write_text(PI.replace(" 60.000", " sixty"))
     page.goto("/import")
-    page.get_by_label("File").set_input_files(broken)
+    page.get_by_label("File", exact=True).set_input_files(broken)
     expect(page.get_by_role("alert")).to_contain_text("broken.txt: line 13: Time (us): mean is")
     console_errors.clear()
-    page.get_by_label("File").set_input_files(pi)
+    page.get_by_label("File", exact=True).set_input_files(pi)
     expect(page.get_by_role("row").filter(has_text="not in the catalog")).to_have_count(3)
     assert server.get("/runs")["runs"] == []
     page.get_by_placeholder("raspberry-pi-4").fill("pi")
@@ -32,10 +38,10 @@ def test_from_a_file_to_a_comparison(page, server, console_errors, tmp_path, mon
 
     (openssl := tmp_path / "laptop.txt").write_text(OPENSSL)
     monkeypatch.setenv("PQLAB_SERVER", server.url)
-    assert "as run 2, for the machine laptop, in http" in pqlab("import", openssl).stdout
-    direct = pqlab("import", openssl, "--data-dir", server.data_dir)
-    assert direct.stdout.startswith("Nothing was added: these results are already run 2")
-    printed = json.loads(pqlab("import", pi, "--dry-run").stdout)
+    assert "as run 2, for the machine laptop, in http" in imported(openssl)
+    direct = imported(openssl, "--data-dir", server.data_dir)
+    assert direct.startswith("Nothing was added: these results are already run 2")
+    printed = json.loads(imported(pi, "--dry-run"))
     assert (printed["format"], printed["measurements"][0]["mean_ns"]) == (1, 20_000)
     refused = pqlab("import", broken)
     assert (refused.returncode, refused.stdout, refused.stderr.count("\n")) == (2, "", 1)
