@@ -12,6 +12,7 @@ from pqlab.workloads import WORKLOADS
 from pqlab_backend.imports.schemas import ImportRequest, Stored
 from pqlab_core.imports.reading import Reading
 from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.readiness.text import counted
 from pqlab_core.units import duration
 
 # A large document takes the server a while to check and to store.
@@ -20,7 +21,7 @@ _PATIENCE = httpx.Timeout(300, connect=3)
 
 def print_notes(reading: Reading) -> None:
     file, count = reading.file, len(reading.document.measurements)
-    print(f"{file.name}: {count:,} rows of {file.description}.", file=sys.stderr)
+    print(f"{file.name}: {counted(count, 'row')} of {file.description}.", file=sys.stderr)
     for note in file.notes:
         print(f"  {note}", file=sys.stderr)
 
@@ -69,7 +70,7 @@ def print_receipt(stored: Stored, where: str, output_format: str | None) -> None
     if output_format == "json":
         print(stored.model_dump_json())
     elif stored.added:
-        print(f"Stored {stored.rows:,} rows as {place}.")
+        print(f"Stored {counted(stored.rows, 'row')} as {place}.")
     else:
         print(f"Nothing was added: these results are already {place}.")
 

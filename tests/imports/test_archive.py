@@ -198,7 +198,8 @@ def test_the_migration_keeps_rows_that_refer_to_jobs_and_leaves_sqlite_checking(
         connection.execute(
             text(
                 "INSERT INTO jobs (run_id, agent_id, role, status, attempt, attempt_limit, "
-                "reserved, cancel_requested, progress) VALUES (1, 1, 'solo', 'queued', 0, 3, 0, 0, 0)"
+                "reserved, cancel_requested, progress) "
+                "VALUES (1, 1, 'solo', 'queued', 0, 3, 0, 0, 0)"
             )
         )
         connection.execute(text("INSERT INTO relayed_messages VALUES (1, 1, 1, '{}')"))

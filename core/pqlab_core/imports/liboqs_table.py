@@ -46,6 +46,7 @@ def read(lines: Sequence[Line], delimiter: str) -> Output:
     output = Output("liboqs-speed" if delimiter == "|" else "pqc-leo-speed", "liboqs")
     if all("total" in row.figures for row in rows):
         output.format = "pqc-leo-memory"
+        output.notes.append(_MEMORY_NOTE)
     output.leave_out(cycles, "as they time a whole cycle and no one operation")
     output.leave_out(empty, "as they have no figures")
     values = _values(rows)
