@@ -71,6 +71,8 @@ services:
       --data-dir /var/lib/pqlab/server --ca-file /var/lib/pqlab/server/tls/ca.pem
       --tls-cert /var/lib/pqlab/server/tls/server.pem --tls-key /var/lib/pqlab/server/tls/server.key
       --no-agent --agent-invitation /var/lib/pqlab/invitation/token
+    environment:
+      PQLAB_KEEP_SAMPLES_DAYS: ${PQLAB_KEEP_SAMPLES_DAYS:-}
     ports: ["${PQLAB_PORT:-8443}:8443"]
     volumes:
       - server:/var/lib/pqlab/server

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 
 from pqlab_backend.accounts.throttle import Throttle
+from pqlab_backend.archive.expiry import expiring
 from pqlab_backend.dashboard import Dashboard
 from pqlab_backend.jobs.dispatch import Dispatcher
 from pqlab_backend.jobs.reconciler import reconciling
@@ -51,7 +52,10 @@ def create_app(settings: Settings) -> FastAPI:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     lease = timedelta(seconds=app.state.settings.lease_seconds)
-    with reconciling(app.state.engine, app.state.dispatcher, lease):
+    with (
+        reconciling(app.state.engine, app.state.dispatcher, lease),
+        expiring(app.state.engine, app.state.settings.keep_samples_days),
+    ):
         yield
     app.state.dispatcher.close()
     app.state.engine.dispose()

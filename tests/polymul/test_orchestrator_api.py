@@ -1,5 +1,8 @@
 import pytest
 
+from pqlab_backend.archive.expiry import expire
+from pqlab_backend.audit.service import CONSOLE
+from pqlab_backend.kit.db import open_session
 from pqlab_core.measurement import Samples
 from pqlab_core.protocol import Hello, RowUpdate, Upload
 from tests.polymul.synthetic import rows
@@ -60,6 +63,11 @@ def test_the_decision_follows_the_agents_present_load(api, lab):
     assert (road["evidence"], road["handovers"], len(road["outcomes"])) == ("estimated", 8000, 4)
     assert "it has 512, 8192" in api.get("/orchestrator/lab/handovers").json()["detail"]
 
+    with open_session(api.app.state.engine) as session:
+        expire(session, CONSOLE, days=0)
+    expired = api.get("/orchestrator/lab/handovers", params={"degree": 8192})
+    assert (expired.status_code, expired.json()["error"]) == (410, "samples_expired")
+
 
 def test_an_override_stands_until_it_is_removed(api, lab):
     measure(api, lab, rows(degrees=[8192]))
@@ -72,9 +80,7 @@ def test_an_override_stands_until_it_is_removed(api, lab):
     answer = decide(api, load=22, current=POOL).json()
     assert (answer["method"], answer["held"]) == (POOL, True)
 
-    assert (
-        api.put("/orchestrator/lab/rules", json={"bands": table["bands"][1:]}).status_code == 422
-    )
+    assert api.put("/orchestrator/lab/rules", json={"bands": table["bands"][1:]}).status_code == 422
     assert api.get("/orchestrator/lab").json()["rules"] == table
     restored = api.delete("/orchestrator/lab/rules").json()
     assert restored["rules"] == restored["derived"] != table

@@ -5,6 +5,7 @@ from pydantic import Field
 from pqlab_backend.agents.schemas import MAX_LABELS
 from pqlab_backend.jobs.models import JobStatus
 from pqlab_core.host import Host
+from pqlab_core.imports.origin import ImportedFile
 from pqlab_core.model import Name, Record, Request
 from pqlab_core.workloads import Spec
 
@@ -35,7 +36,7 @@ class RowCounts(Record):
 
 class JobView(Record):
     id: int
-    agent: str
+    agent: str | None = Field(description="Null for an import.")
     agent_online: bool
     machine: str | None
     role: str
@@ -52,6 +53,8 @@ class JobView(Record):
     finished_at: datetime | None
     host: Host | None
     rows: RowCounts
+    imported: ImportedFile | None
+    samples_expired: bool = Field(description="Raw samples of its rows have been deleted for age.")
 
 
 class RunView(Record):

@@ -12,9 +12,13 @@ from pqlab_backend.runs.models import Run
 from pqlab_backend.runs.schemas import RunRequest
 from pqlab_backend.runs.targets import choose_agents
 from pqlab_backend.runs.views import jobs_to_resume, require_run
+from pqlab_core.errors import InputError
+from pqlab_core.primitives.spec import PrimitivesSpec
 
 
 def submit(session: Session, caller: Caller, request: RunRequest) -> Run:
+    if isinstance(request.spec, PrimitivesSpec) and not request.spec.algorithms:
+        raise InputError("none of these algorithms is in the catalog, so none can be measured")
     agents, server = choose_agents(session, request)
     jobs = []
     for number, agent in enumerate(agents):

@@ -59,24 +59,27 @@ def jobs_to_resume(session: Session, run: Run) -> list[Job]:
         job
         for group in groups.values()
         if any(each.status != "finished" or each.id in with_cells_left for each in group)
-        and all(each.agent.revoked_at is None for each in group)
+        and all(each.agent and each.agent.revoked_at is None for each in group)
         for job in group
     ]
 
 
 def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
     counts: dict[int, dict[str, int]] = defaultdict(dict)
-    for job_id, status, number in session.execute(
-        select(Job.id, Measurement.status, func.count())
+    expired: set[int] = set()
+    for job_id, status, number, without_samples in session.execute(
+        select(Job.id, Measurement.status, func.count(), func.count(Measurement.samples_expired_at))
         .join(Measurement, OF_LATEST_ATTEMPT)
         .where(Job.run_id.in_([run.id for run in runs]))
         .group_by(Job.id, Measurement.status)
     ):
         counts[job_id][status] = number
+        if without_samples:
+            expired.add(job_id)
     queued = [job for run in runs for job in run.jobs if job.status == "queued"]
     reasons = {}
     if queued:
-        queues = Queues(session, {job.agent_id for job in queued})
+        queues = Queues(session, {job.worker.id for job in queued})
         reasons = {job.id: queues.obstacle(job) for job in queued}
     return [
         RunView.model_validate(
@@ -88,17 +91,21 @@ def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
                 "created_by": run.created_by,
                 "created_at": run.created_at,
                 "resumable": bool(jobs_to_resume(session, run)),
-                "jobs": [_job_view(job, counts[job.id], reasons.get(job.id)) for job in run.jobs],
+                "jobs": [
+                    _job_view(job, counts[job.id], reasons.get(job.id), job.id in expired)
+                    for job in run.jobs
+                ],
             }
         )
         for run in runs
     ]
 
 
-def _job_view(job: Job, rows: dict[str, int], waiting_reason: str | None) -> JobView:
+def _job_view(job: Job, rows: dict[str, int], waiting_reason: str | None, expired: bool) -> JobView:
     derived = {
-        "agent": job.agent.name,
-        "agent_online": job.agent.online,
+        "agent": job.agent and job.agent.name,
+        "agent_online": job.agent is not None and job.agent.online,
+        "samples_expired": expired,
         "machine": job.machine and job.machine.name,
         "rows": rows,
         "waiting_reason": waiting_reason,

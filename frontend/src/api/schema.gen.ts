@@ -225,6 +225,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/imports/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Import
+         * @description Reads the file that is the request's body, and stores nothing.
+         */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import File
+         * @description Stores the file that is the request's body as a run. Answers 200 if it was there already.
+         */
+        post: operations["import_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/measurements": {
         parameters: {
             query?: never;
@@ -1191,9 +1231,16 @@ export interface components {
             measure: ("keygen" | "encaps" | "decaps" | "sign" | "verify") | ("total" | "without_keygen");
             /**
              * Statistic
+             * @description The mean, if no contender has a median.
              * @enum {string}
              */
             statistic: "median" | "mean";
+            /**
+             * Only Means
+             * @description Imported contenders left out for no median.
+             * @default 0
+             */
+            only_means: number;
             /**
              * Baseline
              * @description The key of an entry.
@@ -1287,16 +1334,10 @@ export interface components {
             run_id: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Security Category */
             security_category: number | null;
             /** Classical Bits */
@@ -1311,17 +1352,20 @@ export interface components {
             /** Provisional */
             provisional: boolean;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /**
              * Output Bytes
              * @description The ciphertext or the signature.
              */
-            output_bytes: number;
+            output_bytes: number | null;
             /** Wire Bytes */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /** Size Is Maximum */
             size_is_maximum: boolean;
-            /** Figures */
+            /**
+             * Figures
+             * @description An import may lack those of other measures.
+             */
             figures: components["schemas"]["Figure"][];
             peer: components["schemas"]["Peer"] | null;
             /** Notes */
@@ -1345,9 +1389,9 @@ export interface components {
             ] | null;
             /**
              * N
-             * @description Samples of the operation that has fewest.
+             * @description Samples of the operation that has fewest, if known.
              */
-            n: number;
+            n: number | null;
             versus_baseline: components["schemas"]["Ratio"] | null;
             /**
              * Measurement Id
@@ -1641,6 +1685,28 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** ImportedFile */
+        ImportedFile: {
+            /** Name */
+            name: string;
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "pqlab" | "liboqs-speed" | "openssl-speed" | "openssl-speed-mr" | "pqc-leo-speed" | "pqc-leo-memory";
+            /** Description */
+            description: string;
+            /**
+             * Dated
+             * @description If not, the job's times are those of the import.
+             */
+            dated: boolean;
+            /**
+             * Notes
+             * @description What was left out or assumed, and how to read the rest.
+             */
+            notes: string[];
+        };
         /** InvitationView */
         InvitationView: {
             /** Id */
@@ -1726,15 +1792,21 @@ export interface components {
             contests: components["schemas"]["MethodContest"][];
             /** Job Id */
             job_id: number;
-            /** Agent */
-            agent: string;
+            /**
+             * Agent
+             * @description Null for an import.
+             */
+            agent: string | null;
         };
         /** JobView */
         JobView: {
             /** Id */
             id: number;
-            /** Agent */
-            agent: string;
+            /**
+             * Agent
+             * @description Null for an import.
+             */
+            agent: string | null;
             /** Agent Online */
             agent_online: boolean;
             /** Machine */
@@ -1774,6 +1846,12 @@ export interface components {
             finished_at: string | null;
             host: components["schemas"]["Host-Output"] | null;
             rows: components["schemas"]["RowCounts"];
+            imported: components["schemas"]["ImportedFile"] | null;
+            /**
+             * Samples Expired
+             * @description Raw samples of its rows have been deleted for age.
+             */
+            samples_expired: boolean;
         };
         /** KeyTarget */
         KeyTarget: {
@@ -2000,6 +2078,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Samples Expired At
+             * @description When its raw samples were deleted.
+             */
+            samples_expired_at: string | null;
             /** Row */
             row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
             host: components["schemas"]["Host-Output"];
@@ -2027,6 +2110,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Samples Expired At
+             * @description When its raw samples were deleted.
+             */
+            samples_expired_at: string | null;
             /** Row */
             row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
         };
@@ -2709,6 +2797,30 @@ export interface components {
             /** Contests */
             contests: components["schemas"]["MethodContest"][];
         };
+        /** Preview */
+        Preview: {
+            file: components["schemas"]["ImportedFile"];
+            host: components["schemas"]["Host-Output"];
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Rows */
+            rows: (components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"])[];
+            /**
+             * Suggested Machine
+             * @description The host name, if the file has one.
+             */
+            suggested_machine: string | null;
+            /**
+             * Machines
+             * @description Those in the archive that these results could be of.
+             */
+            machines: string[];
+            /** @description Where the archive holds these results, if it does. */
+            already: components["schemas"]["Stored"] | null;
+        };
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
             /**
@@ -2802,20 +2914,21 @@ export interface components {
             mean_cycles?: number | null;
             /** Median Cycles */
             median_cycles?: number | null;
+            /** @description For another tool's figures. */
+            source?: components["schemas"]["Source-Input"] | null;
+            /**
+             * Peak Memory Bytes
+             * @description Of the whole process, in an imported row that has no time.
+             */
+            peak_memory_bytes?: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
             /** Revision */
             revision: string;
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Standard */
             standard: string;
             /** Security Category */
@@ -2823,7 +2936,7 @@ export interface components {
             /** Classical Bits */
             classical_bits: number | null;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /** Secret Key Bytes */
             secret_key_bytes: number | null;
             /** Ciphertext Bytes */
@@ -2843,7 +2956,7 @@ export interface components {
              * Wire Bytes
              * @description Public key, plus ciphertext or signature.
              */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /**
              * Notes
              * @default []
@@ -2943,20 +3056,21 @@ export interface components {
             mean_cycles: number | null;
             /** Median Cycles */
             median_cycles: number | null;
+            /** @description For another tool's figures. */
+            source: components["schemas"]["Source-Output"] | null;
+            /**
+             * Peak Memory Bytes
+             * @description Of the whole process, in an imported row that has no time.
+             */
+            peak_memory_bytes: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
             /** Revision */
             revision: string;
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Standard */
             standard: string;
             /** Security Category */
@@ -2964,7 +3078,7 @@ export interface components {
             /** Classical Bits */
             classical_bits: number | null;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /** Secret Key Bytes */
             secret_key_bytes: number | null;
             /** Ciphertext Bytes */
@@ -2984,7 +3098,7 @@ export interface components {
              * Wire Bytes
              * @description Public key, plus ciphertext or signature.
              */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /**
              * Notes
              * @default []
@@ -3005,6 +3119,11 @@ export interface components {
             seed?: number | null;
             /** Algorithms */
             algorithms: string[];
+            /**
+             * Other Algorithms
+             * @description Those of an import that are outside the catalog. They are never measured.
+             */
+            other_algorithms?: string[];
             /**
              * Implementations
              * @description Empty: the first native library that offers each algorithm.
@@ -3036,6 +3155,11 @@ export interface components {
             seed: number | null;
             /** Algorithms */
             algorithms: string[];
+            /**
+             * Other Algorithms
+             * @description Those of an import that are outside the catalog. They are never measured.
+             */
+            other_algorithms?: string[];
             /**
              * Implementations
              * @description Empty: the first native library that offers each algorithm.
@@ -3165,7 +3289,7 @@ export interface components {
              * Basis
              * @enum {string}
              */
-            basis: "paired" | "run_to_run" | "margin";
+            basis: "paired" | "run_to_run" | "margin" | "imported";
             /** Explanation */
             explanation: string;
         };
@@ -3718,20 +3842,21 @@ export interface components {
             mean_cycles: number | null;
             /** Median Cycles */
             median_cycles: number | null;
+            /** @description For another tool's figures. */
+            source: components["schemas"]["Source-Output"] | null;
+            /**
+             * Peak Memory Bytes
+             * @description Of the whole process, in an imported row that has no time.
+             */
+            peak_memory_bytes: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
             /** Revision */
             revision: string;
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Standard */
             standard: string;
             /** Security Category */
@@ -3739,7 +3864,7 @@ export interface components {
             /** Classical Bits */
             classical_bits: number | null;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /** Secret Key Bytes */
             secret_key_bytes: number | null;
             /** Ciphertext Bytes */
@@ -3759,7 +3884,7 @@ export interface components {
              * Wire Bytes
              * @description Public key, plus ciphertext or signature.
              */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /**
              * Notes
              * @default []
@@ -4678,12 +4803,84 @@ export interface components {
             /** Seconds */
             seconds: number;
         };
+        /**
+         * Source
+         * @description The place of a row in another tool's output. Such a row has no median and no interval.
+         */
+        "Source-Input": {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "pqlab" | "liboqs-speed" | "openssl-speed" | "openssl-speed-mr" | "pqc-leo-speed" | "pqc-leo-memory";
+            /** Line */
+            line: number;
+            /**
+             * Algorithm
+             * @description As printed.
+             */
+            algorithm: string;
+            /**
+             * Operation
+             * @description As printed.
+             */
+            operation: string;
+            /**
+             * Run
+             * @description Counts the repeats of one benchmark within the file.
+             * @default 1
+             */
+            run: number;
+        };
+        /**
+         * Source
+         * @description The place of a row in another tool's output. Such a row has no median and no interval.
+         */
+        "Source-Output": {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "pqlab" | "liboqs-speed" | "openssl-speed" | "openssl-speed-mr" | "pqc-leo-speed" | "pqc-leo-memory";
+            /** Line */
+            line: number;
+            /**
+             * Algorithm
+             * @description As printed.
+             */
+            algorithm: string;
+            /**
+             * Operation
+             * @description As printed.
+             */
+            operation: string;
+            /**
+             * Run
+             * @description Counts the repeats of one benchmark within the file.
+             * @default 1
+             */
+            run: number;
+        };
         /** Step */
         Step: {
             /** Title */
             title: string;
             /** Commands */
             commands: string;
+        };
+        /** Stored */
+        Stored: {
+            /** Run Id */
+            run_id: number;
+            /** Machine */
+            machine: string;
+            /** Rows */
+            rows: number;
+            /**
+             * Added
+             * @description False if the archive held these results already.
+             */
+            added: boolean;
         };
         /** Suite */
         Suite: {
@@ -6497,6 +6694,79 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: {
+                file_name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_file: {
+        parameters: {
+            query?: {
+                file_name?: string;
+                /** @description Null: the host name in a pqlab document, or the file's name. */
+                machine?: string | null;
+                title?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stored"];
                 };
             };
             /** @description Refused */

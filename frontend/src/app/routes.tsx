@@ -15,6 +15,7 @@ const AgentsPage = lazy(() => import("@/features/agents/agents-page"));
 const AccountPage = lazy(() => import("@/features/account/account-page"));
 const PeoplePage = lazy(() => import("@/features/admin/people-page"));
 const AuditPage = lazy(() => import("@/features/admin/audit-page"));
+const ImportPage = lazy(() => import("@/features/imports/import-page"));
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
 const ResourcesPage = lazy(() => import("@/features/shor/resources-page"));
@@ -24,6 +25,7 @@ const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
   { to: "/", label: "Runs" },
   { to: "/runs/new", label: "New run", needs: "member" },
+  { to: "/import", label: "Import", needs: "member" },
   { to: "/agents", label: "Agents" },
   { to: "/quantum/resources", label: "Quantum threat" },
   { to: "/orchestrator", label: "Orchestrator" },
@@ -39,6 +41,9 @@ export function AppRoutes() {
         <Route element={<NeedsRole needed="admin" />}>
           <Route path="admin/people" element={<PeoplePage />} />
           <Route path="admin/audit" element={<AuditPage />} />
+        </Route>
+        <Route element={<NeedsRole needed="member" />}>
+          <Route path="import" element={<ImportPage />} />
         </Route>
         <Route path="runs/new" element={<NewRunPage />} />
         <Route path="runs/:id" element={<RunRoute />} />

@@ -91,6 +91,8 @@ export function aRun(changes: Partial<Job> = {}, spec: Run["spec"] = QUICK.spec)
     id: 1,
     agent: "desk",
     agent_online: true,
+    imported: null,
+    samples_expired: false,
     machine: null,
     role: "solo",
     group: null,
@@ -124,6 +126,8 @@ export function aMeasurement(id: number, changes: Partial<PrimitiveRow>): Measur
   const row: PrimitiveRow = {
     ...FACTS,
     workload: "primitives",
+    source: null,
+    peak_memory_bytes: null,
     status: "ok",
     evidence: "measured",
     error: null,
@@ -163,6 +167,7 @@ export function aMeasurement(id: number, changes: Partial<PrimitiveRow>): Measur
     machine: "desk",
     provisional: true,
     fingerprint: "f",
+    samples_expired_at: null,
     created_at: "2026-01-02T03:04:06Z",
     row,
   };
@@ -176,6 +181,7 @@ export const NO_COMPARISON: Comparison = {
   kind: "kem",
   measure: "total",
   statistic: "median",
+  only_means: 0,
   baseline: null,
   headline: null,
   tally: null,

@@ -88,6 +88,16 @@ export function ComparePage({
             {shown.headline && (
               <Card aria-label="Answer">
                 <Answer comparison={shown} large />
+                {shown.only_means > 0 && (
+                  <Button
+                    variant="default"
+                    size="xs"
+                    mt="xs"
+                    onClick={() => update({ statistic: "mean" })}
+                  >
+                    Compare means, with the imports
+                  </Button>
+                )}
                 <FailureNotice comparison={shown} />
               </Card>
             )}

@@ -54,13 +54,15 @@ function Jobs(props: { run: Run<"polymul">; measurements: Measurement<"polymul">
                     {provisional ? (
                       <ProvisionalBadge />
                     ) : (
-                      <Button
-                        component={Link}
-                        to={`/orchestrator?${new URLSearchParams({ agent: summary.agent })}`}
-                        variant="default"
-                      >
-                        See the orchestrator's rules
-                      </Button>
+                      summary.agent && (
+                        <Button
+                          component={Link}
+                          to={`/orchestrator?${new URLSearchParams({ agent: summary.agent })}`}
+                          variant="default"
+                        >
+                          See the orchestrator's rules
+                        </Button>
+                      )
                     )}
                   </Group>
                 </Card>

@@ -22,7 +22,7 @@ export function RunPage({ id }: { id: number }) {
   const subtitle = run && (
     <>
       <StatusBadge status={run.status} /> &nbsp;Run {id} · {when(run.created_at)}
-      {run.created_by && ` · by ${run.created_by}`} · <SpecSummary spec={run.spec} />
+      {run.created_by && ` · by ${run.created_by}`} · <SpecSummary run={run} />
     </>
   );
   return (

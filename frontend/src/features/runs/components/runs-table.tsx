@@ -29,7 +29,7 @@ const COLUMNS: Column<Run>[] = [
           {run.title}
         </Anchor>
         <Detail>
-          Run {run.id} · <SpecSummary spec={run.spec} />
+          Run {run.id} · <SpecSummary run={run} />
         </Detail>
       </>
     ),
@@ -52,7 +52,7 @@ const COLUMNS: Column<Run>[] = [
     key: "agents",
     label: "Agents",
     render: (run) => {
-      const names = distinct(run.jobs.map((job) => job.agent));
+      const names = distinct(run.jobs.map((job) => job.agent ?? `none (from ${job.machine})`));
       return names.length > AGENTS_NAMED ? plural(names.length, "agent") : names.join(", ");
     },
   },
@@ -74,7 +74,7 @@ const COLUMNS: Column<Run>[] = [
       const { ok, failed, unsupported } = rowCounts(run);
       return (
         <>
-          {exact(ok)} measured
+          {exact(ok)} {run.jobs.some((job) => job.imported) ? "imported" : "measured"}
           {failed > 0 && (
             <Text fz={12} fw={600} c="var(--mantine-color-error)">
               {exact(failed)} failed
