@@ -11,6 +11,7 @@ from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
 from pqlab.commands.doctor import doctor
 from pqlab.commands.readiness import readiness
+from pqlab.commands.import_file import import_file
 from pqlab.commands.serve import serve
 from pqlab.commands.submit import submit
 from pqlab.commands.team import team
@@ -34,6 +35,7 @@ for command in (
     archive,
     bench,
     doctor,
+    import_file,
     serve,
     submit,
     readiness,

@@ -56,7 +56,7 @@ def headline(
         f"({basis}{_unpaired(figure.versus_baseline, ' from')}"
         f"{_interval(figure.versus_baseline)})."
     )
-    if lead.wire_bytes != baseline.wire_bytes:
+    if lead.wire_bytes and baseline.wire_bytes and lead.wire_bytes != baseline.wire_bytes:
         sentence += f" It sends {_size(lead)} bytes instead of {_size(baseline)}."
     return sentence
 
@@ -69,7 +69,7 @@ def tally(
     if by_machine:  # Or a slow machine would read as slow algorithms.
         ratios = [each.versus_baseline for row in by_machine.rows for each in row.figures if each]
         name += " on their own machine"
-    verdicts = Counter(ratio.verdict for ratio in ratios if ratio)
+    verdicts = Counter(ratio.verdict for ratio in ratios if ratio and ratio.basis != "imported")
     if verdicts.total() < 2:
         return None
     counts = [f"{verdicts[each]} {words}" for each, words in _TALLY_WORDS.items() if verdicts[each]]
@@ -83,9 +83,13 @@ def through_python(lead: Entry, baseline: Entry, ratio: Ratio) -> str:
 
 def across_machines(there: Entry, here: Entry, ratio: Ratio, kind: Kind, measure: Measure) -> str:
     first, second = (duration(each.figure(measure).value_ns) for each in (there, here))
+    imported = " and ".join(each.machine for each in (there, here) if each.evidence == "imported")
+    basis = "means" if ratio.basis == "imported" else "separate jobs"
+    origin = f", imported for {imported}" if imported else ""
     return (
         f"{there.machine} {_claim(ratio, here.machine)} for {_activity(kind, measure)} with "
-        f"{_label(here, False)}: {first} against {second} (separate jobs{_interval(ratio)})."
+        f"{here.algorithm} ({here.implementation}): {first} against {second} "
+        f"({basis}{origin}{_interval(ratio)})."
     )
 
 
@@ -99,7 +103,8 @@ def caveats(
     families = {entry.family for entry in entries}
     if any(entry.provisional for entry in entries):
         yield "These figures are provisional: their job is still running, or it failed."
-    if lead and (bits := _strength(lead)) != _strength(baseline):
+    bits = _strength(lead) if lead else None
+    if lead and bits and _strength(baseline) not in (bits, None):
         like = ""
         if peer := lead.peer:
             like = f" Like for like, it {_claim(peer.ratio, peer.algorithm)}"
@@ -120,7 +125,7 @@ def caveats(
             "Plan capacity from the mean."
         )
     ratios = [entry.figure(measure).versus_baseline for entry in entries]
-    if unpaired := sum(1 for ratio in ratios if ratio and ratio.basis != "paired"):
+    if unpaired := sum(1 for ratio in ratios if ratio and ratio.basis in ("run_to_run", "margin")):
         yield (
             f"Measured in another job than the baseline: {unpaired} of {len(entries) - 1}. "
             "Their intervals allow for run-to-run variance."
@@ -137,6 +142,11 @@ def _activity(kind: Kind, measure: Measure) -> str:
 
 
 def _claim(ratio: Ratio, other: str) -> str:
+    if ratio.basis == "imported":
+        share = f"{significant(ratio.ratio)}×"
+        if ratio.ratio < 0.1:
+            share = f"1/{significant(1 / ratio.ratio)} of"
+        return f"takes {share} the time of {other}"
     if ratio.verdict in ("faster", "slower"):
         return f"is {times(ratio.ratio)} {ratio.verdict} than {other}"
     if ratio.verdict == "equivalent":
@@ -147,10 +157,12 @@ def _claim(ratio: Ratio, other: str) -> str:
 
 
 def _unpaired(ratio: Ratio, joined_by: str) -> str:
-    return "" if ratio.basis == "paired" else f"{joined_by} separate jobs"
+    return "" if ratio.basis in ("paired", "imported") else f"{joined_by} separate jobs"
 
 
 def _interval(ratio: Ratio) -> str:
+    if ratio.basis == "imported":
+        return "; no interval"
     if ratio.ci95 is None:
         return ""
     low, high = ratio.ci95
@@ -162,12 +174,14 @@ def _interval(ratio: Ratio) -> str:
 
 def _label(entry: Entry, with_machine: bool) -> str:
     where = f" on {entry.machine}" if with_machine else ""
-    return f"{entry.algorithm} ({entry.implementation}){where}"
+    origin = ", imported" if entry.evidence == "imported" else ""
+    return f"{entry.algorithm} ({entry.implementation}{origin}){where}"
 
 
 def _size(entry: Entry) -> str:
     return f"{'up to ' if entry.size_is_maximum else ''}{entry.wire_bytes:,}"
 
 
-def _strength(entry: Entry) -> int:
-    return ALGORITHMS[entry.algorithm].strength_bits
+def _strength(entry: Entry) -> int | None:
+    known = ALGORITHMS.get(entry.algorithm)
+    return known.strength_bits if known else None

@@ -5,7 +5,7 @@ import { useOpenMeasurement } from "@/shared/lib/url-state";
 import { useRegistry } from "@/shared/lib/workloads";
 
 import { chartPoints } from "../chart-data";
-import { mainMeasurement, operationsIn, quantityLabel } from "../measures";
+import { mainMeasurement, operationsIn, quantityLabel, withIntervals } from "../measures";
 import { EntriesTable } from "./entries-table";
 import { MachinesSection } from "./machines-section";
 import { BindingsSection, SpeedupsSection } from "./pair-sections";
@@ -23,7 +23,7 @@ export function Results({ comparison, narrowed }: { comparison: Comparison; narr
       <TimeSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
       <Section
         title="Contenders"
-        description={`${quantity}, with 95% intervals under the figures. Choose an algorithm to see its distribution and conditions.`}
+        description={`${quantity}, ${withIntervals(comparison)}. Choose an algorithm to see its distribution and conditions.`}
       >
         <EntriesTable comparison={comparison} points={chartPoints(comparison)} onOpen={onOpen} />
       </Section>
