@@ -26,6 +26,8 @@ def prepare() -> dict[str, str]:
         "PQLAB_TEST_LIBCRYPTO": recent_libcrypto,
         "PQLAB_TEST_COMPOSE": docker_compose,
     }
+    if not shutil.which("pdflatex"):
+        apt_install("texlive-latex-recommended")
     return servers() | {name: os.environ.get(name) or find() for name, find in found.items()}
 
 

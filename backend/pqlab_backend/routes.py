@@ -13,6 +13,7 @@ from pqlab_backend.catalog import endpoints as catalog
 from pqlab_backend.compare import endpoints as compare
 from pqlab_backend.enrolment import agent_endpoints as enrolment
 from pqlab_backend.enrolment import endpoints as invitations
+from pqlab_backend.export import endpoints as export
 from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
@@ -43,6 +44,7 @@ _SELF_GUARDED = (
     session_endpoints,
     own_endpoints,
     enrolment,
+    export,
     jobs,
 )
 

@@ -9,6 +9,7 @@ from pqlab.commands.agent import agent
 from pqlab.commands.algorithms import algorithms
 from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
+from pqlab.commands.bundle import bundle
 from pqlab.commands.doctor import doctor
 from pqlab.commands.serve import serve
 from pqlab.commands.submit import submit
@@ -32,6 +33,7 @@ for command in (
     algorithms,
     archive,
     bench,
+    bundle,
     doctor,
     serve,
     submit,

@@ -25,7 +25,7 @@ def allowed_callers(route, everyone):
     if path.startswith("/api/account/"):
         return {"viewer", "member", "admin"}
     roles = ["admin"] if ADMINS.fullmatch(route) else ["admin", "member"]
-    roles += ["viewer"] if method == "GET" and len(roles) > 1 else []
+    roles += ["viewer"] if (method == "GET" or "/export/" in path) and len(roles) > 1 else []
     return {*roles, *(f"{role}'s token" for role in roles)}
 
 

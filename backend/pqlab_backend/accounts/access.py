@@ -81,5 +81,6 @@ async def _admins_only(caller: Calling) -> None:
     caller.require("admin")
 
 
+ANY_ROLE = [Depends(_signed_in)]
 VIEWERS_READ_MEMBERS_WRITE = [Depends(_by_method)]
 ADMINS_ONLY = [Depends(_admins_only)]

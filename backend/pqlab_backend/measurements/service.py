@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Select, select
@@ -43,6 +44,12 @@ def document(session: Session, job_id: int) -> ResultDocument:
     if job is None or job.started_at is None:
         raise NotFoundError(f"there is no started job {job_id}")
     measurements = session.scalars(_shown().where(Job.id == job_id)).all()
+    return document_of(session, job, measurements, with_samples=True)
+
+
+def document_of(
+    session: Session, job: Job, measurements: Sequence[Measurement], with_samples: bool
+) -> ResultDocument:
     return ResultDocument.model_validate(
         {
             "host": job.host,
@@ -50,7 +57,7 @@ def document(session: Session, job_id: int) -> ResultDocument:
             "started_at": job.started_at,
             "finished_at": job.finished_at or now(),
             "measurements": [
-                each.row | {"samples": _samples(session, each.id)} for each in measurements
+                each.row | {"samples": _samples(session, each.id)} if with_samples else each.row for each in measurements
             ],
         }
     )

@@ -769,6 +769,83 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/export/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Text
+         * @description Any table as CSV, Markdown or LaTeX.
+         */
+        post: operations["export_text"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/export/figures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Figures
+         * @description Every field of those measurements, and a methods paragraph for them.
+         */
+        post: operations["export_figures"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/export/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Export Samples */
+        post: operations["export_samples"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/export/runs/{run_id}/bundle": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Bundle
+         * @description A ZIP file for `pqlab bundle`.
+         */
+        get: operations["export_bundle"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent/hello": {
         parameters: {
             query?: never;
@@ -1329,6 +1406,11 @@ export interface components {
             /** Warnings */
             warnings: components["schemas"]["NoiseWarning"][];
         };
+        /** ExportedText */
+        ExportedText: {
+            /** Text */
+            text: string;
+        };
         /**
          * Figure
          * @description One contender's time for one measure. A measure of several operations sums their times.
@@ -1354,6 +1436,13 @@ export interface components {
              * @description Null for a sum.
              */
             measurement_id: number | null;
+        };
+        /** Figures */
+        Figures: {
+            /** @description A row for each measurement, in the order asked. */
+            table: components["schemas"]["Table-Output"];
+            /** Methods */
+            methods: string;
         };
         /** Finish */
         Finish: {
@@ -1954,6 +2043,12 @@ export interface components {
             versus_first_machine: components["schemas"]["Ratio"] | null;
             /** @description Against the baseline on this machine. */
             versus_baseline: components["schemas"]["Ratio"] | null;
+        };
+        /** MachineResult */
+        MachineResult: {
+            /** Machine */
+            machine: string;
+            document: components["schemas"]["ResultDocument"];
         };
         /** MachineRow */
         MachineRow: {
@@ -3169,6 +3264,14 @@ export interface components {
             /** Explanation */
             explanation: string;
         };
+        /** RawResults */
+        RawResults: {
+            /**
+             * Results
+             * @description A document for each job, with those rows.
+             */
+            results: components["schemas"]["MachineResult"][];
+        };
         /** RepetitionSummary */
         "RepetitionSummary-Input": {
             /** Index */
@@ -4235,6 +4338,11 @@ export interface components {
                 [key: string]: number[];
             };
         };
+        /** Selection */
+        Selection: {
+            /** Measurements */
+            measurements: number[];
+        };
         /** Setup */
         Setup: {
             /**
@@ -4733,6 +4841,56 @@ export interface components {
             /** Completed */
             completed: number;
         };
+        /** Table */
+        "Table-Input": {
+            /** Title */
+            title: string;
+            /** Columns */
+            columns: components["schemas"]["TableColumn-Input"][];
+            /** Rows */
+            rows: (string | boolean | number | null)[][];
+        };
+        /** Table */
+        "Table-Output": {
+            /** Title */
+            title: string;
+            /** Columns */
+            columns: components["schemas"]["TableColumn-Output"][];
+            /** Rows */
+            rows: (string | boolean | number | null)[][];
+        };
+        /** TableColumn */
+        "TableColumn-Input": {
+            /** Name */
+            name: string;
+            /**
+             * Numeric
+             * @default false
+             */
+            numeric: boolean;
+            /**
+             * Optional
+             * @description Left out unless it is asked for.
+             * @default false
+             */
+            optional: boolean;
+        };
+        /** TableColumn */
+        "TableColumn-Output": {
+            /** Name */
+            name: string;
+            /**
+             * Numeric
+             * @default false
+             */
+            numeric: boolean;
+            /**
+             * Optional
+             * @description Left out unless it is asked for.
+             * @default false
+             */
+            optional: boolean;
+        };
         /** Target */
         "Target-Input": {
             /** Host */
@@ -4784,6 +4942,17 @@ export interface components {
              * @description The certificates to trust. Null: the agent's system's.
              */
             ca_pem: string | null;
+        };
+        /** TextRequest */
+        TextRequest: {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "csv" | "markdown" | "latex";
+            table: components["schemas"]["Table-Input"];
+            /** Methods */
+            methods?: string | null;
         };
         /** TlsAlgorithm */
         TlsAlgorithm: {
@@ -7525,6 +7694,136 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Enrolled"];
                 };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_text: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TextRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportedText"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_figures: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Figures"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_samples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RawResults"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_bundle: {
+        parameters: {
+            query?: {
+                host_names?: boolean;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused */
             "4XX": {

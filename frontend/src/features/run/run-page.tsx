@@ -1,4 +1,4 @@
-import { Button } from "@mantine/core";
+import { Button, Group } from "@mantine/core";
 import { Suspense } from "react";
 import { Link } from "react-router";
 
@@ -12,6 +12,7 @@ import { SpecSummary } from "@/shared/components/spec-summary";
 import { when } from "@/shared/lib/format";
 import { useRegistry, useWorkload } from "@/shared/lib/workloads";
 
+import { BundleMenu } from "./components/bundle-menu";
 import { Jobs } from "./components/jobs";
 import { Machines } from "./components/machines";
 import { RunActions } from "./components/run-actions";
@@ -29,7 +30,7 @@ export function RunPage({ id }: { id: number }) {
     <Page
       title={run?.title ?? `Run ${id}`}
       subtitle={subtitle}
-      actions={run && <RunActions run={run} />}
+      actions={run && (<Group gap="xs" align="flex-start"><BundleMenu run={run} /><RunActions run={run} /></Group>)}
     >
       <QueryView
         query={query}

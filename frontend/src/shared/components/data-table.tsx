@@ -1,6 +1,8 @@
 import { UnstyledButton } from "@mantine/core";
 import type { ReactNode } from "react";
 
+import { Exportable } from "@/shared/export/exportable";
+import { ROW_ITEMS } from "@/shared/export/row-items";
 import { sortedBy, type SortValue } from "@/shared/lib/sort";
 import { useUrlState } from "@/shared/lib/url-state";
 
@@ -45,7 +47,7 @@ export function DataTable<T>({
   const shown = sorted?.sortBy ? sortedBy(items, sorted.sortBy, descending) : items;
 
   return (
-    <div className={classes.scroller}>
+<Exportable title={label}><div className={classes.scroller}>
       <table className={classes.table} aria-label={label}>
         <thead>
           <tr>
@@ -63,13 +65,13 @@ export function DataTable<T>({
         </thead>
         <tbody>
           {shown.map((item) => (
-            <tr key={keyOf(item)} data-tone={toneOf?.(item)}>
+            <tr key={keyOf(item)} ref={(row) => void (row && ROW_ITEMS.set(row, item))} data-tone={toneOf?.(item)}>
               {cells(columns, item)}
             </tr>
           ))}
         </tbody>
       </table>
-    </div>
+    </div></Exportable>
   );
 }
 

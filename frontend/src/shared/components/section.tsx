@@ -1,6 +1,8 @@
 import { Group, Paper, Text, Title } from "@mantine/core";
 import { useId, type ReactNode } from "react";
 
+import { ExportButton, ExportScope } from "@/shared/export/exportable";
+
 interface Props {
   title: string;
   description?: ReactNode;
@@ -33,7 +35,7 @@ export function Section({ title, description, actions, children }: Props) {
   const id = useId();
   return (
     <Card aria-labelledby={id}>
-      <Group justify="space-between" align="flex-start" mb="md" gap="sm">
+      <ExportScope><Group justify="space-between" align="flex-start" mb="md" gap="sm">
         <div style={{ flex: "1 1 260px" }}>
           <Title order={2} fz={17} id={id}>
             {title}
@@ -45,8 +47,9 @@ export function Section({ title, description, actions, children }: Props) {
           )}
         </div>
         {actions}
+<ExportButton title={title} />
       </Group>
-      {children}
+      {children}</ExportScope>
     </Card>
   );
 }

@@ -1,0 +1,1 @@
+"""Tables, methods and bundles to take away."""

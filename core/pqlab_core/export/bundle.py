@@ -1,0 +1,111 @@
+"""A ZIP file that holds a run whole, with the tables and the methods that it gave."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from pqlab_core import __version__
+from pqlab_core.errors import InputError, explain_problem, quoted
+from pqlab_core.export.formats import EXTENSIONS, as_text
+from pqlab_core.export.methods import methods_paragraph
+from pqlab_core.export.results import MachineResult, RunResults
+from pqlab_core.model import Name, Record, Text
+from pqlab_core.workloads import ResultDocument
+
+MAX_UNPACKED_BYTES = 2**30
+MAX_FILES = 1000
+_MANIFEST = "manifest.json"
+
+
+class Manifest(Record):
+    bundle_format: Literal[1]
+    pqlab: Name
+    title: Text
+    machines: dict[Text, Text] = Field(description="Each result file's machine.", min_length=1)
+    sha256: dict[Text, Name]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    run: RunResults
+    manifest: Manifest
+
+    def tables_that_differ(self) -> list[str]:
+        """The stored tables that this version does not rebuild to the byte."""
+        rebuilt = {name: _digest(text.encode()) for name, text in _derived(self.run).items()}
+        stored = self.manifest.sha256
+        return [name for name in stored if name.startswith("tables/") and stored[name] != rebuilt.get(name)]
+
+
+def write_bundle(run: RunResults) -> bytes:
+    results = {f"results/{number}.json": each for number, each in enumerate(run.results, start=1)}
+    files = {name: each.document.model_dump_json() for name, each in results.items()}
+    files["spec.json"] = run.results[0].document.spec.model_dump_json(indent=2)
+    files |= _derived(run)
+    manifest = Manifest(
+        bundle_format=1,
+        pqlab=__version__,
+        title=run.title,
+        machines={name: each.machine for name, each in results.items()},
+        sha256={name: _digest(text.encode()) for name, text in files.items()},
+    )
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in {_MANIFEST: manifest.model_dump_json(indent=2), **files}.items():
+            archive.writestr(name, text)
+    return packed.getvalue()
+
+
+def read_bundle(content: bytes) -> Bundle:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return _read(archive)
+    except InputError:
+        raise
+    except ValidationError as error:
+        problem = explain_problem(error.errors()[0])[1]
+        raise InputError(f"the bundle is damaged, or from a newer pqlab ({problem})") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"this is not a whole ZIP file ({error})") from None
+
+
+def _read(archive: zipfile.ZipFile) -> Bundle:
+    listed = archive.infolist()
+    if len(listed) > MAX_FILES or sum(each.file_size for each in listed) > MAX_UNPACKED_BYTES:
+        raise InputError(f"a bundle is limited to {MAX_FILES:,} files and 1 GiB unpacked")
+    # Unpacked and zipped again, it is often inside a folder.
+    manifests = [name for name in archive.namelist() if name.rpartition("/")[2] == _MANIFEST]
+    if not manifests:
+        raise InputError(f"this ZIP file has no {_MANIFEST}, so it is not a pqlab bundle")
+    folder = min(manifests, key=len).removesuffix(_MANIFEST)
+    manifest = Manifest.model_validate(json.loads(archive.read(folder + _MANIFEST)))
+    results = []
+    for name, machine in manifest.machines.items():
+        if folder + name not in archive.namelist():
+            raise InputError(f"the bundle lacks {quoted(name)}")
+        content = archive.read(folder + name)
+        if _digest(content) != manifest.sha256.get(name):
+            raise InputError(f"{quoted(name)} has changed since the bundle was made")
+        document = ResultDocument.model_validate_json(content)
+        results.append(MachineResult(machine=machine, document=document))
+    return Bundle(RunResults(title=manifest.title, results=results), manifest)
+
+
+def _derived(run: RunResults) -> dict[str, str]:
+    files = {
+        f"tables/{name}.{extension}": as_text(table.chosen(), kind)
+        for name, table in run.tables().items()
+        for kind, extension in EXTENSIONS.items()
+    }
+    methods = methods_paragraph([each.document for each in run.results])
+    return files | {"methods.txt": methods + "\n"}
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

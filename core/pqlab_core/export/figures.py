@@ -1,0 +1,67 @@
+"""Measurements as a table of plain numbers, with every field on offer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pqlab_core.export.table import MAX_COLUMNS, Cell, Table, TableColumn
+from pqlab_core.measurement import Measurement
+
+_SPREAD = ("median_ci95_us.low", "median_ci95_us.high")
+_USUAL = {
+    "primitives": (
+        *("algorithm", "operation", "implementation", "code_path", "n"),
+        *("median_us", *_SPREAD, "mean_us", "p95_us", "wire_bytes"),
+    ),
+    "tls": (
+        *("kex", "sig", "link_name", "payload_bytes", "concurrency", "attempted", "completed"),
+        *("median_us", *_SPREAD, "mean_us", "p95_us", "client_bytes", "server_bytes"),
+    ),
+    "polymul": ("method", "degree", "threads", "load_percent", "n", "cost_us", "median_us"),
+    "shor": ("modulus", "base", "shots", "qubits", "success_rate", "theoretical_success_rate"),
+}
+# Too long for a cell.
+_LEFT_OUT = {"samples", "repetitions", "outcomes", "missing", "providers", "flights", "failures"}
+
+
+def figures_table(title: str, rows: Sequence[tuple[str, Measurement]]) -> Table:
+    """Each row comes with its machine's name. Times are in microseconds, as the names say."""
+    records = [
+        {"machine": machine, **dict(_flattened(row.model_dump(mode="json", exclude=_LEFT_OUT)))}
+        for machine, row in rows
+    ]
+    usual = ["machine", *(name for _, row in rows for name in _USUAL.get(row.workload, ()))]
+    usual.append("evidence")
+    # A table must not look cleaner than its rows are.
+    if any(row.status != "ok" for _, row in rows):
+        usual += ["status", "error"]
+    if any(row.warnings for _, row in rows):
+        usual.append("warnings")
+    filled = [name for record in records for name, value in record.items() if value is not None]
+    names = list(dict.fromkeys([*usual, *filled]))[:MAX_COLUMNS]
+    columns = [
+        TableColumn(
+            name=name,
+            numeric=any(type(record.get(name)) in (int, float) for record in records),
+            optional=name not in usual,
+        )
+        for name in names
+    ]
+    cells = [[record.get(name) for name in names] for record in records]
+    return Table(title=title, columns=columns, rows=cells)
+
+
+def _flattened(fields: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, Cell]]:
+    for field, value in fields.items():
+        scale = 1000 if field.endswith("_ns") else 1
+        name = prefix + (f"{field.removesuffix('_ns')}_us" if scale > 1 else field)
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{name}.")
+        elif isinstance(value, list) and ("_ci95" in field or field == "whiskers_ns"):
+            yield f"{name}.low", value[0] / scale
+            yield f"{name}.high", value[1] / scale
+        elif isinstance(value, list):
+            words = [each.get("code") if isinstance(each, dict) else each for each in value]
+            yield name, "; ".join(str(word) for word in words if word is not None)[:4000] or None
+        elif isinstance(value, int | float) and scale > 1:
+            yield name, value / scale
+        elif isinstance(value, str | int | float):
+            yield name, value

@@ -1,0 +1,67 @@
+"""A table as CSV, Markdown or LaTeX."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from pqlab_core.export import latex
+from pqlab_core.export.spreadsheet import csv_text
+from pqlab_core.export.table import Cell, Table
+from pqlab_core.units import significant
+
+TextFormat = Literal["csv", "markdown", "latex"]
+EXTENSIONS: dict[TextFormat, str] = {"csv": "csv", "markdown": "md", "latex": "tex"}
+
+
+def as_text(table: Table, kind: TextFormat, methods: str | None = None) -> str:
+    """CSV keeps every digit and has no room for `methods`. The others round for a reader."""
+    if kind == "csv":
+        return csv_text([table.names, *table.rows])
+    lines = _markdown(table) if kind == "markdown" else _latex(table)
+    if methods:
+        lines += ["", _markdown_escape(methods) if kind == "markdown" else latex.escape(methods)]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown(table: Table) -> list[str]:
+    head, *body = (f"| {' | '.join(row)} |" for row in _worded(table, _markdown_escape))
+    rule = "|".join("---:" if column.numeric else "---" for column in table.columns)
+    return [f"**{_markdown_escape(table.title)}**", "", head, f"|{rule}|", *body]
+
+
+def _markdown_escape(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", " ".join(text.split()))
+
+
+def _latex(table: Table) -> list[str]:
+    head, *body = (f"    {' & '.join(row)} \\\\" for row in _worded(table, latex.escape))
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    return [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table}",
+        r"  \centering",
+        rf"  \caption{{{latex.escape(table.title)}}}",
+        rf"  \begin{{tabular}}{{{alignment}}}",
+        r"    \toprule",
+        head,
+        r"    \midrule",
+        *body,
+        r"    \bottomrule",
+        r"  \end{tabular}",
+        r"\end{table}",
+    ]
+
+
+def _worded(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    rows: list[list[Cell]] = [[*table.names], *table.rows]
+    return [[escape(_words(cell)) for cell in row] for row in rows]
+
+
+def _words(cell: Cell) -> str:
+    if cell is None:
+        return "–"
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, float) and cell != 0:
+        return "-" * (cell < 0) + significant(abs(cell))
+    return cell if isinstance(cell, str) else f"{int(cell):,}"

@@ -1,0 +1,32 @@
+import { Button, Menu } from "@mantine/core";
+
+import type { Run } from "@/api/types";
+import { isActive } from "@/shared/lib/runs";
+
+export function BundleMenu({ run }: { run: Run }) {
+  const hasResults = run.jobs.some((job) => job.status !== "failed" && job.rows.ok > 0);
+  if (isActive(run) || !hasResults) return null;
+  const address = `/api/export/runs/${run.id}/bundle`;
+  const namesASite = run.spec.workload === "tls" && Boolean(run.spec.target);
+  return (
+    <Menu position="bottom-end" width={280}>
+      <Menu.Target>
+        <Button variant="default">Download</Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>
+          A bundle holds the spec, raw samples, library hashes, tables and methods. <code>pqlab bundle</code> rebuilds
+          or repeats it.
+        </Menu.Label>
+        <Menu.Item component="a" href={address}>
+          Bundle
+        </Menu.Item>
+        {!namesASite && (
+          <Menu.Item component="a" href={`${address}?host_names=false`}>
+            Bundle without host names
+          </Menu.Item>
+        )}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

@@ -1,0 +1,111 @@
+import { Button, Divider, Group, Modal, NativeSelect, SegmentedControl, Stack, Text } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+
+import type { ApiError } from "@/api/client";
+import type { Schemas } from "@/api/types";
+import { QueryView } from "@/shared/components/query-view";
+
+import { getFigures, idsOf } from "./export-table";
+import { asPng, pictureOf } from "./picture";
+import { readTable, type Sheet } from "./read-table";
+import { save } from "./save";
+import { SheetExport } from "./sheet-export";
+
+interface Props {
+  title: string;
+  content: Element;
+  onClose: () => void;
+}
+
+export default function ExportDialog({ title, content, onClose }: Props) {
+  // Read once, so that rows that arrive meanwhile do not shift what is ticked.
+  const [sheets] = useState(() =>
+    [...content.querySelectorAll("table")].map((table) => readTable(table, title)),
+  );
+  const [index, setIndex] = useState(0);
+  const sheet = sheets[index];
+  const png = useMutation({
+    mutationFn: async () => save(await asPng(pictureOf(content)), title, "png"),
+  });
+  return (
+    <Modal
+      opened
+      size={sheet ? "xl" : "sm"}
+      zIndex={300}
+      title={`Export: ${title}`}
+      onClose={onClose}
+      closeButtonProps={{ "aria-label": "Close" }}
+      styles={{ title: { fontWeight: 650, overflowWrap: "anywhere" } }}
+    >
+      <Stack gap="sm">
+        {sheets.length > 1 && (
+          <NativeSelect
+            label="Table"
+            data={sheets.map((each, at) => ({ value: String(at), label: each.table.title }))}
+            onChange={(event) => setIndex(Number(event.currentTarget.value))}
+          />
+        )}
+        {sheet && <TableExport key={index} sheet={sheet} />}
+        {sheet && <Divider />}
+        <Group gap="xs">
+          <Text size="sm" mr="xs">
+            As a picture, on white
+          </Text>
+          <Button variant="light" onClick={() => save(pictureOf(content).svg, title, "svg")}>
+            SVG
+          </Button>
+          <Button variant="light" loading={png.isPending} onClick={() => png.mutate()}>
+            PNG
+          </Button>
+        </Group>
+        {png.error && (
+          <Text role="alert" size="sm" c="red">
+            This browser could not draw the PNG ({png.error.message}). Try SVG.
+          </Text>
+        )}
+      </Stack>
+    </Modal>
+  );
+}
+
+function TableExport({ sheet }: { sheet: Sheet }) {
+  const [source, setSource] = useState("shown");
+  if (idsOf(sheet).length === 0) return <SheetExport sheet={sheet} />;
+  return (
+    <>
+      <SegmentedControl
+        aria-label="Figures"
+        value={source}
+        onChange={setSource}
+        data={[
+          { value: "shown", label: "As shown" },
+          { value: "exact", label: "Exact figures" },
+        ]}
+      />
+      {source === "shown" ? <SheetExport sheet={sheet} /> : <ExactExport shown={sheet} />}
+    </>
+  );
+}
+
+function ExactExport({ shown }: { shown: Sheet }) {
+  const ids = idsOf(shown);
+  const figures = useQuery<Schemas["Figures"], ApiError>({
+    queryKey: ["export", ids],
+    queryFn: () => getFigures(ids),
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+  });
+  return (
+    <QueryView query={figures} what="the exact figures">
+      {({ table }) => (
+        <SheetExport
+          sheet={{
+            table: { ...table, title: shown.table.title },
+            measurements: ids.map((id) => [id]),
+          }}
+        />
+      )}
+    </QueryView>
+  );
+}

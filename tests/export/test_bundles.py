@@ -1,0 +1,131 @@
+import csv
+import io
+import json
+import random
+import socket
+import zipfile
+
+import pytest
+
+from pqlab_core.errors import InputError
+from pqlab_core.export.bundle import read_bundle, write_bundle
+from pqlab_core.export.methods import methods_paragraph
+from pqlab_core.export.results import MachineResult, RunResults
+from pqlab_core.tls.row import TlsRow
+from pqlab_core.workloads import ResultDocument
+from tests.support.processes import pqlab
+from tests.support.rows import HOST, timed_row
+
+
+def scripted(rows, spec):
+    times = dict.fromkeys(("started_at", "finished_at"), "2026-01-02T03:04:05Z")
+    fields = {"host": HOST, "spec": spec | {"seed": 7}, "measurements": [dict(row) for row in rows]}
+    document = ResultDocument.model_validate(fields | times)
+    return RunResults(title="On bench-1", results=[MachineResult(machine="pi", document=document)])
+
+
+@pytest.fixture
+def run():
+    rows = [
+        timed_row(name, operation, "aws-lc", [time] * 3)
+        for name, time in (("X25519", 40_000), ("ML-KEM-768", 10_000))
+        for operation in ("keygen", "encaps", "decaps")
+    ]
+    return scripted(rows, {"algorithms": ["X25519", "ML-KEM-768"]})
+
+
+def files_of(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def test_a_bundles_tables_and_methods_hold_the_runs_figures(run):
+    files = files_of(write_bundle(run))
+    rows, ratios = (
+        list(csv.DictReader(files[f"tables/{name}.csv"].decode("utf-8-sig").splitlines()))
+        for name in ("measurements", "comparison")
+    )
+    assert [(row["machine"], row["median_us"], row["n"]) for row in rows[2:4]] == [
+        ("pi", "40", "300"),
+        ("pi", "10", "300"),
+    ]
+    assert (ratios[0]["algorithm"], ratios[0]["verdict"]) == ("ML-KEM-768", "faster")
+    assert [float(ratios[0][name]) for name in ("time_us", "ratio")] == pytest.approx([30, 0.25])
+    methods = files["methods.txt"].decode()
+    for fact in ("2026-01-02", "Test CPU", "seed 7", "each of 3 fresh processes", "300 samples"):
+        assert fact in methods
+
+
+def test_host_names_go_from_fields_and_prose_but_equal_words_elsewhere_stay():
+    peer = HOST.model_copy(update={"hostname": "local"})
+    row = TlsRow(
+        kex="X25519",
+        sig="Ed25519",
+        concurrency=1,
+        method_version=1,
+        status="failed",
+        client_machine="bench-1",
+        server_host=peer,
+        error="bench-1 could not reach 10.9.0.3:4433",
+        failures={"refused by 10.9.0.3": 3},
+    )
+    named = scripted([row], {"workload": "tls", "kex": ["X25519"], "sig": ["Ed25519"]})
+    anonymous = named.without_host_names()
+    everything = b"".join(files_of(write_bundle(anonymous)).values())
+    assert [word for word in (b"bench-1", b"10.9.0.3", b'"pi"') if word in everything] == []
+    [kept] = anonymous.results[0].document.measurements
+    assert (kept.server_host.hostname, kept.network) == ("host-3", "local")
+    assert "1 failed" in methods_paragraph([anonymous.results[0].document])
+
+
+def test_an_altered_or_damaged_bundle_is_refused_and_a_rezipped_one_is_read(run):
+    whole = write_bundle(run)
+    files = files_of(whole)
+    assert read_bundle(zipped({f"run/{name}": each for name, each in files.items()})).run == run
+    faster = files["results/1.json"].replace(b"10000.0", b"1000.0")
+    newer = files["manifest.json"].replace(b'"bundle_format": 1', b'"bundle_format": 2')
+    for content, cause in (
+        (zipped(files | {"results/1.json": faster}), "has changed"),
+        (zipped(files | {"manifest.json": newer}), "newer pqlab"),
+        (zipped({"manifest.json": files["manifest.json"]}), "lacks"),
+        (zipped({"a.txt": b""}), "not a pqlab bundle"),
+        (whole[:-30], "not a whole ZIP"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            read_bundle(content)
+
+    generator = random.Random(1)
+    for _ in range(200):
+        damaged = bytearray(whole)
+        damaged[generator.randrange(len(whole))] ^= 1 << generator.randrange(8)
+        try:
+            assert read_bundle(bytes(damaged)).run == run
+        except InputError:
+            continue
+
+
+def test_a_real_run_is_bundled_rebuilt_offline_and_repeated(tmp_path):
+    result, bundle = tmp_path / "result.json", tmp_path / "run.zip"
+    asked = ["--algorithms", "ML-KEM-768,X25519", "--iterations", 30, "--output", result]
+    assert pqlab("bench", "primitives", *asked).returncode == 0
+    assert pqlab("bundle", "make", result, "--output", bundle, "--no-host-names").returncode == 0
+    files = files_of(bundle.read_bytes())
+    stored = json.loads(files["results/1.json"])
+    assert stored["host"]["hostname"] != socket.gethostname()
+    assert stored["measurements"] == json.loads(result.read_text())["measurements"]
+
+    rebuilt = pqlab("bundle", "tables", bundle, "--format", "latex")
+    both = files["tables/measurements.tex"] + b"\n" + files["tables/comparison.tex"]
+    assert (rebuilt.returncode, rebuilt.stdout) == (0, both.decode())
+
+    repeated = pqlab("bundle", "repeat", bundle, "--format", "json")
+    assert json.loads(repeated.stdout)["spec"] == stored["spec"]
+    assert "the same CPU, system and builds" in repeated.stderr

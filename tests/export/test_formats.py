@@ -1,0 +1,79 @@
+import csv
+import io
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pqlab_core.errors import InputError
+from pqlab_core.export.formats import as_text
+from pqlab_core.export.latex import escape
+from pqlab_core.export.table import Table, TableColumn
+
+AWKWARD = [
+    "SPHINCS+-SHA2-128f_simple 100%",
+    "[first] *starred* a & b #1 $x^2$ ~ {y} \\input{/etc/hostname}",
+    "<script> | \"quoted\" `tick` --flag",
+    "12 µs ± 3 × 4 ≤ 5 – é ş ğ ı ß 測 \U0001f512 \x07",
+    "=1+1",
+    "@SUM(A1)\nsecond line",
+    "".join(map(chr, range(1, 0x250))),
+]
+
+
+def table(*rows, title="Results_of 100%"):
+    columns = [TableColumn(name="name_1"), TableColumn(name="time (µs)", numeric=True)]
+    return Table(title=title, columns=columns, rows=list(rows))
+
+
+def test_latex_compiles_whatever_the_names_hold(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("no pdflatex: run `sudo apt install texlive-latex-recommended`")
+    body = as_text(table(*([name, 1.5] for name in AWKWARD)), "latex", methods=" ".join(AWKWARD))
+    start = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
+    (tmp_path / "paper.tex").write_text(start + body + "\\end{document}\n", encoding="ascii")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
+
+
+def test_latex_keeps_what_was_written():
+    assert escape("p384_kyber768 + 5% --x") == r"p384\_kyber768 + 5\% -{}-x"
+    assert escape("Onbaşlı 測") == r"Onba\c{s}l\i{} {[}U+6E2C]"
+
+
+def test_markdown_rounds_for_a_reader_and_keeps_text_as_text():
+    rows = (["a|b <i>", 17.4999], ["none", None], ["count", 12345], ["zero", 0.0], ["minus", -2.5])
+    assert as_text(table(*rows), "markdown").splitlines()[2:] == [
+        r"| name\_1 | time (µs) |",
+        "|---|---:|",
+        r"| a\|b \<i\> | 17.5 |",
+        "| none | – |",
+        "| count | 12,345 |",
+        "| zero | 0 |",
+        "| minus | -2.50 |",
+    ]
+
+
+@settings(derandomize=True, max_examples=150, database=None)
+@given(
+    st.one_of(st.sampled_from(AWKWARD), st.text("=+-@' \t\r\n\",;aé1", max_size=6)),
+    st.floats(allow_nan=False, allow_infinity=False),
+)
+def test_csv_keeps_every_digit_and_never_a_formula(text, number):
+    exported = as_text(table([text, number]), "csv").removeprefix("\ufeff")
+    _, (name, figure) = csv.reader(io.StringIO(exported, newline=""))
+    assert name in (text, f"'{text}") and not name.lstrip().startswith(tuple("=+-@"))
+    assert float(figure) == number
+
+
+def test_rows_and_columns_are_chosen_or_refused_by_name():
+    whole = table(["a", 1], ["b", 2])
+    assert whole.chosen(["time (µs)", "name_1"], [2]).rows == [[2, "b"]]
+    with pytest.raises(InputError, match="did you mean name_1"):
+        whole.chosen(["name1"])
+    with pytest.raises(InputError, match="no row 3"):
+        whole.chosen(rows=[3])
