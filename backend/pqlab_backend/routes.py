@@ -14,6 +14,7 @@ from pqlab_backend.compare import endpoints as compare
 from pqlab_backend.enrolment import agent_endpoints as enrolment
 from pqlab_backend.enrolment import endpoints as invitations
 from pqlab_backend.imports import endpoints as imports
+from pqlab_backend.export import endpoints as export
 from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
@@ -50,6 +51,7 @@ _SELF_GUARDED = (
     session_endpoints,
     own_endpoints,
     enrolment,
+    export,
     jobs,
     timeline_uploads,
 )

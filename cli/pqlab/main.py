@@ -9,6 +9,7 @@ from pqlab.commands.agent import agent
 from pqlab.commands.algorithms import algorithms
 from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
+from pqlab.commands.bundle import bundle
 from pqlab.commands.doctor import doctor
 from pqlab.commands.readiness import readiness
 from pqlab.commands.import_file import import_file
@@ -34,6 +35,7 @@ for command in (
     algorithms,
     archive,
     bench,
+    bundle,
     doctor,
     import_file,
     serve,

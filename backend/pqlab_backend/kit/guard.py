@@ -17,6 +17,7 @@ BODY_LIMITS = [
     ("/api/agent/jobs/", MAX_UPLOAD_BYTES),
     ("/api/readiness/imports", 32 * 2**20),
     ("/api/imports", MAX_FILE_BYTES),
+    ("/api/export/text", 16 * 2**20),
     ("", 2**20),
 ]
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?", re.IGNORECASE)

@@ -1,4 +1,5 @@
 from datetime import datetime
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Select, select
@@ -46,13 +47,21 @@ def document(session: Session, job_id: int) -> ResultDocument:
     if job is None or job.started_at is None:
         raise NotFoundError(f"there is no started job {job_id}")
     measurements = session.scalars(_shown().where(Job.id == job_id)).all()
+    return document_of(session, job, measurements, with_samples=True)
+
+
+def document_of(
+    session: Session, job: Job, measurements: Sequence[Measurement], with_samples: bool
+) -> ResultDocument:
     return ResultDocument.model_validate(
         {
             "host": job.host,
             "spec": require_run(session, job.run_id).spec,
             "started_at": job.started_at,
             "finished_at": job.finished_at or now(),
-            "measurements": [_with_samples(session, each) for each in measurements],
+            "measurements": [
+                _with_samples(session, each) if with_samples else each.row for each in measurements
+            ],
         }
     )
 
