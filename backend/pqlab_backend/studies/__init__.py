@@ -1,0 +1,1 @@
+"""Studies, run on agents as ordinary runs."""

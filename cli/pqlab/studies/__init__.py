@@ -1,0 +1,1 @@
+"""What `pqlab study` does: reading files, running here or on a server, and printing."""

@@ -1,0 +1,66 @@
+"""From a study and one agent's rows to its report."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from pqlab_core.shor.row import ShorRow
+from pqlab_core.studies.claims import judge, tally
+from pqlab_core.studies.definition import Size, Study
+from pqlab_core.studies.exhibits import rebuild
+from pqlab_core.studies.plan import has_budget, plan
+from pqlab_core.studies.report import StudyOutline, StudyReport, StudySize
+from pqlab_core.studies.results import JobResult, Results
+from pqlab_core.tls.row import TlsRow
+from pqlab_core.workloads import Row
+
+
+def evaluate(study: Study, size: Size, jobs: Mapping[int, JobResult]) -> StudyReport:
+    """`jobs` are by their position in the plan."""
+    results = Results(study, size, jobs)
+    claims = [judge(claim, results) for claim in study.claims]
+    rows = [row for job in jobs.values() for row in job.rows if row.status == "ok"]
+    servers = [row.server_host for row in rows if isinstance(row, TlsRow) and row.server_host]
+    headline = "This study makes no claims."
+    if claims:
+        counts = Counter(claim.verdict for claim in claims)
+        headline = f"Of {len(claims)} claim{'s' * (len(claims) > 1)}, {tally(counts)}."
+    return StudyReport(
+        study=outline(study),
+        size=size,
+        host=next((job.host for job in jobs.values() if job.host), None),
+        server_host=servers[0] if servers else None,
+        libraries=sorted({name for row in rows for name in _libraries(row)}),
+        headline=headline,
+        claims=claims,
+        exhibits=[rebuild(exhibit, results) for exhibit in study.exhibits],
+    )
+
+
+def outline(study: Study) -> StudyOutline:
+    plans = {size: plan(study, size) for size in study.sizes}
+    described = {"name", "title", "summary", "credit", "source", "published_on", "differences"}
+    return StudyOutline(
+        **study.model_dump(include=described),
+        claims=[claim.statement for claim in study.claims],
+        sizes=[
+            StudySize(
+                name=size,
+                minutes=study.minutes[size],
+                has_budget=has_budget(study, size),
+                runs=len(runs),
+                rows=sum(run.spec.row_count for run in runs),
+            )
+            for size, runs in plans.items()
+        ],
+        takes_server=any(run["workload"] == "tls" for run in study.runs.values()),
+    )
+
+
+def _libraries(row: Row) -> Iterator[str]:
+    if isinstance(row, ShorRow):
+        yield from filter(None, [row.simulator])
+        return
+    builds = [each.build for each in row.providers] if isinstance(row, TlsRow) else [row.build]
+    for build in filter(None, builds):
+        yield f"{build.library} {build.version}"
+        yield from filter(None, [build.binding])

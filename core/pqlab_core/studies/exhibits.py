@@ -1,0 +1,56 @@
+"""Rebuilds a paper's tables and figures from our rows."""
+
+from pqlab_core.studies.cells import cell_of, sentence
+from pqlab_core.studies.definition import Exhibit
+from pqlab_core.studies.figure import Figure, NoFigureError
+from pqlab_core.studies.layout import entries, numeric_field
+from pqlab_core.studies.measures import unit_of
+from pqlab_core.studies.pick import SWEEP_TITLES, merged
+from pqlab_core.studies.report import ExhibitReport, ExhibitRow
+from pqlab_core.studies.results import Results
+
+
+def rebuild(exhibit: Exhibit, results: Results) -> ExhibitReport:
+    report = ExhibitReport(
+        **exhibit.model_dump(include={"label", "title", "chart", "why_not"}),
+        notes=[exhibit.note] if exhibit.note else [],
+        x_title=None,
+        columns=[],
+        rows=[],
+    )
+    if exhibit.why_not:
+        return report
+    study, base = results.study, exhibit.wanted
+    rows = entries(study, exhibit.rows, base, results.sweep)
+    columns = entries(study, exhibit.columns, base, results.sweep)
+    if not rows or not columns:
+        report.why_not = sentence(str(results.gap(base)))
+        return report
+    along = numeric_field(rows)
+    report.x_title = along and SWEEP_TITLES[along]
+    report.columns = [column["label"] or exhibit.title for column in columns]
+    for down, row in enumerate(rows):
+        cells = []
+        for across, column in enumerate(columns):
+            wanted = merged(base, row, column)
+            found: Figure | NoFigureError
+            try:
+                found = results.figure(wanted)
+                report.notes += found.notes
+            except NoFigureError as error:
+                found = error
+            published = exhibit.published[down][across] if exhibit.published else None
+            cells.append(cell_of(found, unit_of(study, wanted), published))
+        report.rows.append(ExhibitRow(label=row["label"], x=along and row[along], cells=cells))
+    _explain_gaps(report)
+    return report
+
+
+def _explain_gaps(report: ExhibitReport) -> None:
+    cells = [cell for row in report.rows for cell in row.cells]
+    reasons = list(dict.fromkeys(cell.missing for cell in cells if cell.missing))[:3]
+    if all(cell.ours is None for cell in cells):
+        report.why_not = " ".join(reasons)
+    else:
+        report.notes += [f"Where ours is missing: {reason}" for reason in reasons]
+    report.notes = list(dict.fromkeys(report.notes))[:10]

@@ -1,0 +1,43 @@
+"""What a study can read from the rows of each workload."""
+
+from pqlab_core.errors import unknown_name
+from pqlab_core.studies.definition import Study
+from pqlab_core.studies.measures import device, quantum, timed, tls
+from pqlab_core.studies.measures.measure import Measure
+from pqlab_core.studies.pick import Wanted
+from pqlab_core.studies.units import RATIO, UNITS
+
+MEASURES: dict[str | None, dict[str, Measure]] = {
+    "primitives": timed.PRIMITIVES,
+    "tls": tls.TLS | device.DEVICE,
+    "polymul": timed.POLYMUL,
+    "shor": quantum.SHOR,
+    None: quantum.WITHOUT_A_RUN,
+}
+
+
+def workload_of(study: Study, wanted: Wanted) -> str | None:
+    if "run" not in wanted:
+        return None
+    if wanted["run"] not in study.runs:
+        raise unknown_name("run", wanted["run"], study.runs)
+    return str(study.runs[wanted["run"]]["workload"])
+
+
+def measure_of(study: Study, wanted: Wanted) -> Measure:
+    known = MEASURES[workload_of(study, wanted)]
+    if wanted["measure"] not in known:
+        raise unknown_name("measure", wanted["measure"], known)
+    return known[wanted["measure"]]
+
+
+def unit_of(study: Study, wanted: Wanted) -> tuple[str, float]:
+    """Its name and its size. A ratio is a factor, unless it is asked for in percent."""
+    if "over" in wanted:
+        return ("%", 0.01) if wanted.get("unit") == "%" else (RATIO, 1)
+    dimension = measure_of(study, wanted).dimension
+    units = UNITS[dimension]
+    name = wanted.get("unit", next(iter(units)))
+    if name not in units:
+        raise unknown_name(f"unit of {dimension}", name, units)
+    return name, units[name]

@@ -1,0 +1,53 @@
+import { useElementSize } from "@mantine/hooks";
+import { CartesianGrid, ScatterChart, XAxis, YAxis } from "recharts";
+
+import { GRID, INK, NUMBER_AXIS, xTitle, yTitle } from "@/shared/lib/chart-style";
+
+import type { Exhibit } from "../types";
+import { drawingOf } from "./drawing";
+import { keyLayout, Key } from "./key";
+import { Marks } from "./marks";
+
+const TICK = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const tick = (value: number) =>
+  value < 10_000 ? String(+value.toPrecision(4)) : TICK.format(value);
+
+export function ExhibitChart({ exhibit }: { exhibit: Exhibit }) {
+  const { ref, width } = useElementSize();
+  const drawing = drawingOf(exhibit, width);
+  const { categories } = drawing;
+  const key = keyLayout(drawing, width);
+  const rowHeight = exhibit.chart === "boxes" ? 36 : 24;
+  const longest = Math.max(0, ...(categories ?? []).map((each) => each.length));
+  const down = categories
+    ? {
+        reversed: true,
+        width: Math.min(width / 2, 7 * longest + 16),
+        tickLine: false,
+        tick: { fill: INK, fontSize: 12 },
+        tickFormatter: (index: number) => categories[index] ?? "",
+      }
+    : { width: 68, tickFormatter: tick, label: yTitle(drawing.yTitle ?? "") };
+  return (
+    <div ref={ref} role="img" aria-label={exhibit.title}>
+      <ScatterChart
+        width={width}
+        height={key.height + (categories ? categories.length * rowHeight + 52 : 300)}
+        margin={{ top: key.height, right: 24 }}
+        accessibilityLayer={false}
+      >
+        <CartesianGrid stroke={GRID} vertical={Boolean(categories)} horizontal={!categories} />
+        <XAxis
+          {...NUMBER_AXIS}
+          {...drawing.x}
+          height={44}
+          tickFormatter={tick}
+          label={xTitle(drawing.xTitle)}
+        />
+        <YAxis {...NUMBER_AXIS} {...drawing.y} {...down} />
+        <Marks drawing={drawing} chart={exhibit.chart} />
+        <Key items={key.items} />
+      </ScatterChart>
+    </div>
+  );
+}

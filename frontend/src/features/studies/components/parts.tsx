@@ -1,0 +1,48 @@
+import { Anchor, Group, Progress, Stack, Text } from "@mantine/core";
+import { Link } from "react-router";
+
+import { StatusBadge } from "@/shared/components/marks";
+import { Section } from "@/shared/components/section";
+import { plural } from "@/shared/lib/format";
+
+import type { StudyRun } from "../types";
+
+/** The ordinary runs that the study is made of, as they stand on one agent. */
+export function Parts({ run, agent }: { run: StudyRun; agent: string }) {
+  const own = run.runs.flatMap((part) =>
+    part.jobs
+      .filter((job) => job.agent === agent && job.role !== "server")
+      .map((job) => ({ part, job })),
+  );
+  const current = own.find(({ job }) => job.status === "running" || job.status === "queued")?.job;
+  return (
+    <Section title="Runs" description="Each holds its rows, their conditions and raw samples.">
+      <Stack gap="xs">
+        {own.map(({ part, job }) => (
+          <div key={job.id}>
+            <Group gap="xs">
+              <StatusBadge status={job.status} />
+              <Anchor component={Link} to={`/runs/${part.id}`} size="sm">
+                {part.title}
+              </Anchor>
+              <Text size="sm" c="dimmed">
+                {job === current && (job.waiting_reason ?? job.message)}
+              </Text>
+              <Text size="sm" c="var(--mantine-color-error)">
+                {job.error ?? (job.rows.failed > 0 && `${plural(job.rows.failed, "row")} failed`)}
+              </Text>
+            </Group>
+            {job.status === "running" && (
+              <Progress
+                mt={6}
+                value={job.progress * 100}
+                transitionDuration={0}
+                aria-label={`Progress of ${part.title}`}
+              />
+            )}
+          </div>
+        ))}
+      </Stack>
+    </Section>
+  );
+}
