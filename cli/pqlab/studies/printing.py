@@ -30,7 +30,8 @@ def print_report(report: StudyReport, output_format: str) -> None:
         return
     study = report.study
     print(f"{study.title} ({report.size} size)")
-    _say(f"Values in [brackets] are published by {study.credit}. {study.source or ''}")
+    _say(f"Values in [brackets] are published ones, from {study.credit}.")
+    _say(study.source and f"Source: {study.source}")
     _say(study.published_on and f"Theirs: {study.published_on}")
     if host := report.host:
         server = f" The server: {report.server_host.cpu}." if report.server_host else ""

@@ -8,7 +8,7 @@ from pqlab_core.errors import InputError, either
 from pqlab_core.studies.combining import LEAST_FOR_CORRELATION
 from pqlab_core.studies.definition import Check, Exhibit, Study
 from pqlab_core.studies.keys import DETAILS, KEY_FIELDS, REQUIREMENTS, Index, planned_keys
-from pqlab_core.studies.layout import entries, follows_the_run, numeric_field
+from pqlab_core.studies.layout import MOST_ON_AN_AXIS, entries, follows_the_run, numeric_field
 from pqlab_core.studies.measures import MEASURES, measure_of, unit_of, workload_of
 from pqlab_core.studies.measures.measure import Found
 from pqlab_core.studies.measures.timed import operations_of
@@ -106,7 +106,7 @@ class _Checker:
         if workload is None or name not in (*KEY_FIELDS[workload], *DETAILS.get(workload, ())):
             raise InputError(f"the axis {name} needs a `run` beside it whose rows have that field")
         if name == "outcome":
-            return [0, 1]
+            return list(range(MOST_ON_AN_AXIS))
         found = [key[name] for index in self._keys[wanted["run"]] for key, _ in index.find(wanted)]
         if not found:
             raise _no_row(wanted, workload)

@@ -118,9 +118,17 @@ def _line(
         verdict, doubt = "unclear", found.doubt or NO_INTERVAL
     else:
         verdict = verdict_of(cell.ours.ci95, check.at_least, check.at_most)
+        if cell.ours.ci95_text and _rounds_onto_a_bound(cell.ours.ci95, check):
+            cell.ours.ci95_text = " to ".join(f"{end:.5g}" for end in cell.ours.ci95)
     needs = _needs(check, unit[0])
     report = CheckReport(**dict(cell), label=label, needs=needs, verdict=verdict, doubt=doubt)
     return report, found.notes if isinstance(found, Figure) else ()
+
+
+def _rounds_onto_a_bound(interval: tuple[float, float], check: Check) -> bool:
+    """Three digits would then hide which side of it the interval ends on."""
+    bounds = check.at_least, check.at_most
+    return any(end not in bounds and float(f"{end:.3g}") in bounds for end in interval)
 
 
 def _needs(check: Check, unit: str) -> str:

@@ -9,6 +9,7 @@ from pqlab_core.shor.row import ShorRow
 from pqlab_core.studies.definition import Size, Study
 from pqlab_core.studies.figure import Figure, Gap, NoFigureError, ratio
 from pqlab_core.studies.keys import REQUIREMENTS, Index, key_of, planned_keys
+from pqlab_core.studies.layout import MOST_ON_AN_AXIS
 from pqlab_core.studies.measures import measure_of
 from pqlab_core.studies.measures.measure import Found
 from pqlab_core.studies.pick import Wanted, denominator
@@ -58,7 +59,7 @@ class Results:
         if name == "outcome":
             rows = [row for _, (_, row) in self._rows[wanted["run"]].find(wanted)]
             shor = [row for row in rows if isinstance(row, ShorRow)]
-            return sorted(each.value for row in shor for each in row.outcomes[:500])
+            return sorted(each.value for row in shor for each in row.outcomes[:MOST_ON_AN_AXIS])
         keys = [key for key, _ in self._planned[wanted["run"]].find(wanted)]
         return sorted({key[name] for key in keys})
 

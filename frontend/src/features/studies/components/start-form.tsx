@@ -109,7 +109,7 @@ export function StartForm({ study, definition }: { study: Study; definition?: st
                 placeholder={String(size.minutes)}
                 allowNegative={false}
                 value={minutes ?? ""}
-                onChange={(value) => draft.change({ minutes: value })}
+                onChange={(value) => draft.change({ minutes: String(value) })}
               />
             )}
           </Stack>

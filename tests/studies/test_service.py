@@ -1,0 +1,65 @@
+"""Studies on a server, with agents that are scripted."""
+
+from pqlab_core.capability import Capability
+from pqlab_core.protocol import Hello
+from tests.studies.example import EXAMPLE
+from tests.support.scripted_agent import ScriptedAgent
+
+
+def start(api, **body):
+    return api.post("/study-runs", json=body).raise_for_status().json()
+
+
+def report(api, study, **params):
+    return api.get(f"/study-runs/{study['id']}/report", params=params).raise_for_status().json()
+
+
+def test_each_agent_gets_its_own_verdict_once_its_job_has_ended(app, api, agent):
+    slow = ScriptedAgent(app, "slow")
+    study = start(api, definition=EXAMPLE, agents=["lab", "slow"])
+    [run] = study["runs"]
+    assert api.get("/runs").json()["runs"][0]["id"] == run["id"]
+
+    for each, job, hybrid in zip((agent, slow), run["jobs"], (200, 900), strict=True):
+        each.claim(job["id"])
+        each.upload(job["id"], [100, 101, 99])
+        each.upload(job["id"], [hybrid] * 3, algorithm="X25519MLKEM768")
+        assert report(api, study, agent=each.name)["claims"][0]["verdict"] == "pending"
+        each.finish(job["id"])
+
+    verdicts = [report(api, study, agent=name)["claims"][0]["verdict"] for name in study["agents"]]
+    assert verdicts == ["holds", "does_not_hold"]
+    assert api.get(f"/study-runs/{study['id']}").json()["status"] == "finished"
+    assert [each["title"] for each in api.get("/study-runs").json()] == [study["title"]]
+
+
+def test_an_agent_takes_the_runs_that_it_can_and_cancel_stops_them(api, agent):
+    lacking = Capability(name="qiskit", title="Qiskit", available=False, detail="Not installed.")
+    hello = Hello(host=agent.host, implementations=[], capabilities=[lacking])
+    agent.http.post("/hello", json=hello.model_dump()).raise_for_status()
+    study = start(api, study="shor-ml-kem", size="tiny")
+    assert [run["spec"]["workload"] for run in study["runs"]] == ["primitives"]
+
+    assert api.post(f"/study-runs/{study['id']}/cancel").json()["status"] == "cancelled"
+    shor, _, timing, *_ = report(api, study)["claims"]
+    assert "Qiskit: Not installed" in shor["checks"][0]["missing"]
+    assert (timing["verdict"], "was stopped" in timing["because"]) == ("unclear", True)
+
+
+def test_a_second_agent_serves_and_a_refusal_stores_nothing(app, api, agent):
+    ScriptedAgent(app, "edge")
+    for body, cause in (
+        ({"study": "toom-cook"}, "name the agents to run on"),
+        ({"study": "toom-cook", "server_agent": "edge"}, "no TLS run"),
+        ({"study": "nothing", "agents": ["lab"]}, "unknown study"),
+        ({"definition": EXAMPLE, "size": "full"}, "has no full size"),
+        ({"definition": "format = 1"}, "name is missing"),
+    ):
+        refused = api.post("/study-runs", json=body)
+        assert (refused.status_code, cause in refused.json()["detail"]) == (422, True), refused.text
+    assert api.get("/runs").json()["runs"] == api.get("/study-runs").json() == []
+
+    study = start(api, study="tls-energy", size="tiny", server_agent="edge")
+    assert study["agents"] == ["lab"]
+    jobs = [(job["agent"], job["role"]) for job in study["runs"][0]["jobs"]]
+    assert jobs == [("lab", "client"), ("edge", "server")]

@@ -1,0 +1,214 @@
+"""The presets' claims on rows with scripted figures, including machines that CI does not have."""
+
+import pytest
+
+from pqlab_core.polymul.row import blank_row
+from pqlab_core.studies.claims import verdict_of
+from pqlab_core.studies.evaluate import evaluate
+from pqlab_core.studies.plan import plan
+from pqlab_core.studies.presets import preset_text
+from pqlab_core.studies.reader import read_study
+from pqlab_core.studies.results import JobResult
+from pqlab_core.telemetry.record import DeviceUse, Energy, Telemetry
+from pqlab_core.tls.row import Emulation, TlsRow
+from pqlab_core.tls.timing import timing_of
+from tests.support.rows import observation, timed_row
+
+KYBER = ("Kyber512", "Kyber768", "Kyber1024")
+DRIFT = [1, 1.4, 0.8, 1.2, 0.9, 1.5, 1, 0.7, 1.1, 1.3]
+JITTER = [1.01, 0.99] * 5
+
+
+def report_of(name, rows_of):
+    study = read_study(preset_text(name))
+    jobs = {at: JobResult(rows_of(run.spec)) for at, run in enumerate(plan(study, "quick"))}
+    return evaluate(study, "quick", jobs)
+
+
+def claim(report, words):
+    [found] = [each for each in report.claims if words in each.statement]
+    return found
+
+
+def exhibit(report, words):
+    return next(each for each in report.exhibits if words in each.title)
+
+
+@pytest.mark.parametrize(
+    ("interval", "verdict"),
+    [
+        ((5, 7), "holds"),
+        ((4, 6), "unclear"),
+        ((7, 8), "unclear"),
+        ((1, 9), "unclear"),
+        ((2, 4.4), "does_not_hold"),
+        ((7.6, 9), "does_not_hold"),
+    ],
+)
+def test_a_verdict_takes_the_whole_interval(interval, verdict):
+    assert verdict_of(interval, 4.5, 7.5) == verdict
+
+
+def speed_ups(factors, code_path="avx2"):
+    vector = [1000 * drift for drift in DRIFT[: len(factors)]]
+    reference = [time * factor for time, factor in zip(vector, factors, strict=True)]
+    sides = [("liboqs", vector, code_path), ("liboqs-ref", reference, "portable")]
+    rows = [
+        row
+        for name in KYBER
+        for library, times, path in sides
+        for row in observation(name, library, times, code_path=path).rows.values()
+    ]
+    return report_of("kyber-dilithium", lambda _: rows)
+
+
+@pytest.mark.parametrize(
+    ("factors", "verdict"),
+    [
+        ([6 * each for each in JITTER], "holds"),
+        ([3 * each for each in JITTER], "does_not_hold"),
+        ([3, 12] * 5, "unclear"),
+        ([6, 6], "unclear"),
+    ],
+    ids=["six, under drift that pairing cancels", "three", "six but scattered", "no interval"],
+)
+def test_the_same_speed_up_is_judged_by_its_interval(factors, verdict):
+    found = claim(speed_ups(factors), "AVX2 makes Kyber")
+    assert found.verdict == verdict
+    assert [check.published.value for check in found.checks] == [5.77, 5.91, 6.26]
+    assert {check.published.evidence for check in found.checks} == {"published"}
+
+
+def test_neon_fills_the_table_but_cannot_test_a_claim_about_avx2():
+    report = speed_ups([2] * 10, "neon")
+    found = claim(report, "AVX2 makes Kyber")
+    assert (found.verdict, "ran neon" in found.because) == ("unmeasurable", True)
+    total = exhibit(report, "Kyber's times").rows[3]
+    assert total.label == "Kyber512, total"
+    reference, vector, speed_up = (cell.ours.value for cell in total.cells)
+    assert vector == pytest.approx(0.003 * 1.06, rel=0.01)
+    assert reference / vector == pytest.approx(2) == speed_up
+
+
+def five_cores(level_at):
+    """Karatsuba takes 100 ns, and the pool as long at the load `level_at`."""
+
+    def row(method, threads, load, cost):
+        times = [cost * each for each in (JITTER if threads > 1 else [1] * 10)]
+        figures = {"repetitions": timed_row("X25519", "keygen", "aws-lc", times).repetitions}
+        return blank_row(method, 512, threads, load, 4).model_copy(
+            update=figures | {"cost_ns": cost}
+        )
+
+    def rows(spec):
+        return [
+            each
+            for load in spec.loads
+            for each in (
+                row("karatsuba", 1, load, 100),
+                row("toom3-parallel", 5, load, 100 + (load - level_at) / 2),
+            )
+        ]
+
+    return claim(report_of("toom-cook", rows), "512, Toom-Cook on five cores beats Karatsuba")
+
+
+@pytest.mark.parametrize(
+    ("level_at", "verdict", "load", "interval"),
+    [
+        (20, "holds", 25, (15, 25)),
+        (35, "unclear", 45, (25, 45)),
+        (65, "does_not_hold", 70, (60, 70)),
+        (-20, "does_not_hold", 0, (0, 0)),
+        (120, "does_not_hold", None, (90, 100)),
+    ],
+)
+def test_five_cores_give_the_load_at_which_the_pool_loses(level_at, verdict, load, interval):
+    found = five_cores(level_at)
+    crossover = found.checks[1].ours
+    assert (found.verdict, crossover.value, crossover.ci95) == (verdict, load, interval)
+
+
+def tls_row(cell, milliseconds, count=None, **fields):
+    count = count or cell.handshakes
+    timing = timing_of([milliseconds * 1e6 * JITTER[index % 10] for index in range(count)])
+    return TlsRow(
+        **{name: getattr(cell, name) for name in ("kex", "sig", "link", "concurrency")},
+        **fields,
+        status="ok",
+        method_version=1,
+        payload_bytes=cell.payload_bytes,
+        attempted=count,
+        completed=count,
+        handshake=timing_of([1] * count),
+        established=timing,
+        download=timing,
+    )
+
+
+def with_energy(joules_of, side="server", evidence="measured"):
+    def row(cell):
+        latency = cell.concurrency * (100 + 300 * ("SPHINCS" in cell.sig) + 30 * ("HQC" in cell.kex))
+        energy = Energy(
+            evidence=evidence,
+            sensor="PMIC",
+            leaves_out="",
+            joules_per_operation=joules_of(latency / cell.concurrency),
+            net_joules_per_operation=1e-6,
+            mean_watts=2,
+            window_seconds=1,
+            operations=10,
+        )
+        client = DeviceUse(side="client", energy=energy.model_copy(update={"mean_watts": 9}))
+        sides = [*[client] * (side == "server"), DeviceUse(side=side, energy=energy)]
+        return tls_row(cell, latency, telemetry=Telemetry(sides=sides))
+
+    return report_of("tls-energy", lambda spec: [row(cell) for cell in spec.cells()])
+
+
+def test_with_a_sensor_energy_is_the_servers_and_gross_and_its_claims_are_computed():
+    report = with_energy(lambda latency: latency / 500)
+    for words in ("Energy follows", "more to energy", "more to latency"):
+        assert claim(report, words).verdict == "holds"
+    assert claim(report, "twice the energy").verdict == "does_not_hold"
+    cell = exhibit(report, "energy per connection").rows[0].cells[0]
+    assert (cell.ours.text, cell.published.text) == ("200 mJ", "176 mJ")
+    assert exhibit(report, "mean power").rows[0].cells[0].ours.text == "2,000 mW"
+
+    falling = with_energy(lambda latency: 1 - latency / 500)
+    assert claim(falling, "Energy follows").verdict == "does_not_hold"
+
+
+def test_energy_of_both_ends_says_so_and_an_estimate_tests_nothing():
+    report = with_energy(lambda latency: latency / 500, "both_ends", "estimated")
+    table = exhibit(report, "energy per connection")
+    assert "both ends" in table.notes[0]
+    assert table.rows[0].cells[0].ours.evidence == "estimated"
+    found = claim(report, "Energy follows")
+    assert (found.verdict, "estimate" in found.because) == ("unmeasurable", True)
+
+
+@pytest.mark.parametrize(
+    ("ratio", "count", "verdicts"),
+    [
+        (0.8, 1000, ["holds", "holds"]),
+        (1.05, 1000, ["holds", "does_not_hold"]),
+        (1.5, 1000, ["does_not_hold", "does_not_hold"]),
+        (0.8, 100, ["unclear", "unclear"]),
+    ],
+)
+def test_under_loss_a_verdict_takes_a_thousand_handshakes(ratio, count, verdicts):
+    figures = dict.fromkeys(Emulation.model_fields, 0)
+
+    def rows(spec):
+        return [
+            tls_row(cell, 400 * (1 if cell.kex == "X25519" else ratio), count, emulation=figures)
+            for cell in spec.cells()
+        ]
+
+    report = report_of("web-response", rows)
+    claims = [claim(report, f"handshakes are {words}") for words in ("under 10%", "faster")]
+    assert [each.verdict for each in claims] == verdicts
+    assert claims[0].checks[0].ours.value == pytest.approx(ratio)
+    left_out = claim(report, "download is faster")
+    assert (left_out.verdict, "quick size leaves" in left_out.because) == ("unclear", True)
