@@ -20,6 +20,7 @@ from pqlab_backend.measurements import endpoints as measurements
 from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.runs import endpoints as runs
+from pqlab_backend.studies import endpoints as studies
 from pqlab_backend.tls import endpoints as tls
 from pqlab_core import __version__
 from pqlab_core.model import Record
@@ -35,6 +36,7 @@ _FOR_PEOPLE = (
     tls,
     orchestrator,
     quantum,
+    studies,
     admin_endpoints,
     audit,
 )

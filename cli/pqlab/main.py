@@ -11,6 +11,7 @@ from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
 from pqlab.commands.doctor import doctor
 from pqlab.commands.serve import serve
+from pqlab.commands.study import study
 from pqlab.commands.submit import submit
 from pqlab.commands.team import team
 from pqlab.commands.user import user
@@ -34,6 +35,7 @@ for command in (
     bench,
     doctor,
     serve,
+    study,
     submit,
     team,
     user,

@@ -27,6 +27,9 @@ class RemoteRun:
         self._server = origin(server)
         token = os.environ.get("PQLAB_TOKEN", "").strip() or None
         self._http = server_client(f"{self._server}/api", token, ca_pem)
+        self._start(request)
+
+    def _start(self, request: dict[str, Any]) -> None:
         self._run = self._request("POST", "/runs", request)
         self._page = f"{self._server}/runs/{self._run['id']}"
 

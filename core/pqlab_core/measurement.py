@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pqlab_core.model import Name, Record, Text
+from pqlab_core.telemetry.record import Telemetry
 
 Status = Literal["ok", "failed", "unsupported"]
 Evidence = Literal["measured", "imported", "published", "estimated"]
@@ -62,6 +63,7 @@ class Measurement(Record):
     repetitions: list[RepetitionSummary] = []
     stop_reason: StopReason | None = None
 
+    telemetry: Telemetry | None = Field(default=None, description="Energy, heat and memory.")
     warnings: list[NoiseWarning] = []
     missing: dict[Name, Text] = Field(default={}, description="Why a field is null.")
 

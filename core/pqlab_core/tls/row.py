@@ -111,6 +111,9 @@ class TlsRow(Measurement):
     hello: TlsTiming | None = Field(
         default=None, description="Making the key share and the ClientHello, before `handshake`."
     )
+    established: TlsTiming | None = Field(
+        default=None, description="From the start of TCP connect to the client's Finished."
+    )
     window_ns: float | None = Field(default=None, description="The whole cell's wall time.")
     handshakes_per_second: float | None = Field(
         default=None, description="Whole connections, by `concurrency` clients on one lane."

@@ -19,11 +19,15 @@ const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
 const ResourcesPage = lazy(() => import("@/features/shor/resources-page"));
 const OrchestratorPage = lazy(() => import("@/features/polymul/orchestrator-page"));
+const StudiesPage = lazy(() => import("@/features/studies/studies-page"));
+const StudyPage = lazy(() => import("@/features/studies/study-page"));
+const StudyRunPage = lazy(() => import("@/features/studies/study-run-page"));
 
 const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
   { to: "/", label: "Runs" },
   { to: "/runs/new", label: "New run", needs: "member" },
+  { to: "/studies", label: "Studies" },
   { to: "/agents", label: "Agents" },
   { to: "/quantum/resources", label: "Quantum threat" },
   { to: "/orchestrator", label: "Orchestrator" },
@@ -45,6 +49,9 @@ export function AppRoutes() {
         <Route path="compare" element={<CompareRoute />} />
         <Route path="quantum/resources" element={<ResourcesPage />} />
         <Route path="orchestrator" element={<OrchestratorPage />} />
+        <Route path="studies" element={<StudiesPage />} />
+        <Route path="studies/:name" element={<StudyPage />} />
+        <Route path="studies/runs/:id" element={<StudyRunPage />} />
         <Route path="*" element={<NotFound />} />
       </Route>
     </Routes>

@@ -110,6 +110,8 @@ def _explain_failure(row: TlsRow, client: ClientTotals, server: ServerTotals | N
 def _add_times(row: TlsRow, client: ClientTotals) -> None:
     for name, values in client.series.items():
         setattr(row, name, timing_of(values) if values else None)
+    steps = (client.series[name] for name in ("connect", "hello", "handshake"))
+    row.established = timing_of([sum(each) for each in zip(*steps, strict=True)])
     handshake = row.handshake
     assert handshake
     for name in (*_SHARED_FIELDS, "median_ci95_ns"):

@@ -16,6 +16,7 @@ const ACTIONS: Record<string, string> = {
   "session.end": "Signed out",
   "session.refused": "Failed to sign in",
   "session.start": "Signed in",
+  "study.start": "Started a study",
   "token.create": "Made an API token",
   "token.delete": "Deleted an API token",
   "user.add": "Added a person",

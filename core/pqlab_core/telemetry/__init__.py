@@ -1,0 +1,1 @@
+"""Energy, heat and memory: the records, and the arithmetic that fills them."""
