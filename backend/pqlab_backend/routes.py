@@ -13,8 +13,8 @@ from pqlab_backend.catalog import endpoints as catalog
 from pqlab_backend.compare import endpoints as compare
 from pqlab_backend.enrolment import agent_endpoints as enrolment
 from pqlab_backend.enrolment import endpoints as invitations
-from pqlab_backend.imports import endpoints as imports
 from pqlab_backend.export import endpoints as export
+from pqlab_backend.imports import endpoints as imports
 from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
@@ -23,6 +23,7 @@ from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.readiness import endpoints as readiness
 from pqlab_backend.runs import endpoints as runs
+from pqlab_backend.studies import endpoints as studies
 from pqlab_backend.telemetry import agent_endpoints as timeline_uploads
 from pqlab_backend.telemetry import endpoints as timelines
 from pqlab_backend.tls import endpoints as tls
@@ -43,6 +44,7 @@ _FOR_PEOPLE = (
     orchestrator,
     quantum,
     readiness,
+    studies,
     admin_endpoints,
     audit,
 )

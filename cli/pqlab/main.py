@@ -11,9 +11,10 @@ from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
 from pqlab.commands.bundle import bundle
 from pqlab.commands.doctor import doctor
-from pqlab.commands.readiness import readiness
 from pqlab.commands.import_file import import_file
+from pqlab.commands.readiness import readiness
 from pqlab.commands.serve import serve
+from pqlab.commands.study import study
 from pqlab.commands.submit import submit
 from pqlab.commands.team import team
 from pqlab.commands.user import user
@@ -39,6 +40,7 @@ for command in (
     doctor,
     import_file,
     serve,
+    study,
     submit,
     readiness,
     team,

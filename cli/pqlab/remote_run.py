@@ -49,6 +49,9 @@ class ServerApi:
 class RemoteRun:
     def __init__(self, server: str, ca_pem: str | None, request: dict[str, Any]) -> None:
         self._api = ServerApi(server, ca_pem)
+        self._start(request)
+
+    def _start(self, request: dict[str, Any]) -> None:
         self._run = self._api.request("POST", "/runs", json=request)
         self._page = f"{self._api.origin}/runs/{self._run['id']}"
 

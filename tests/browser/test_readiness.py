@@ -57,7 +57,11 @@ def test_an_upload_is_measured_and_reported(page, server, console_errors):
         page.get_by_role("link", name="Open the report").click()
     report = opened.value
     expect(report.get_by_role("region", name="Decision")).to_contain_text("computer in 2060")
-    first_choice = report.get_by_role("article").filter(has_text=HOSTILE).get_by_role("row", name="First choice")
+    first_choice = (
+        report.get_by_role("article")
+        .filter(has_text=HOSTILE)
+        .get_by_role("row", name="First choice")
+    )
     figure = first_choice.get_by_role("link").first
     expect(figure).to_contain_text(duration(abs(added)))
     expect(figure).to_have_attribute("href", server.url + address)

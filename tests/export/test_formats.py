@@ -15,7 +15,7 @@ from pqlab_core.export.table import Table, TableColumn
 AWKWARD = [
     "SPHINCS+-SHA2-128f_simple 100%",
     "[first] *starred* a & b #1 $x^2$ ~ {y} \\input{/etc/hostname}",
-    "<script> | \"quoted\" `tick` --flag",
+    '<script> | "quoted" `tick` --flag',
     "12 µs ± 3 × 4 ≤ 5 – é ş ğ ı ß 測 \U0001f512 \x07",
     "=1+1",
     "@SUM(A1)\nsecond line",
@@ -34,7 +34,13 @@ def test_latex_compiles_whatever_the_names_hold(tmp_path):
     body = as_text(table(*([name, 1.5] for name in AWKWARD)), "latex", methods=" ".join(AWKWARD))
     start = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
     (tmp_path / "paper.tex").write_text(start + body + "\\end{document}\n", encoding="ascii")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    command = [
+        "pdflatex",
+        "-halt-on-error",
+        "-interaction=nonstopmode",
+        "-no-shell-escape",
+        "paper",
+    ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")

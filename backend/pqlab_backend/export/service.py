@@ -29,7 +29,9 @@ def figures(session: Session, ids: Sequence[int]) -> Figures:
     methods = methods_paragraph(documents)
     if provisional:
         methods += f" {provisional} of the rows are provisional: their job has not finished."
-    return Figures(table=figures_table("Measurements", [rows[each] for each in ids]), methods=methods)
+    return Figures(
+        table=figures_table("Measurements", [rows[each] for each in ids]), methods=methods
+    )
 
 
 def raw_results(session: Session, ids: Sequence[int]) -> list[MachineResult]:

@@ -49,7 +49,9 @@ def make(result: Path, output: Path, no_host_names: bool) -> None:
 
 @bundle.command()
 @_bundle_file
-@click.option("--format", "kind", type=click.Choice(["markdown", "csv", "latex"]), default="markdown")
+@click.option(
+    "--format", "kind", type=click.Choice(["markdown", "csv", "latex"]), default="markdown"
+)
 @click.option("--table", help="measurements or comparison.  [default: both; for CSV the first]")
 @click.option("--columns", metavar="A,B", multiple=True, help="Any field of a row.")
 @click.option("--rows", metavar="1,3", multiple=True, help="Counted from 1.")
@@ -74,7 +76,10 @@ def tables(
         raise unknown_name("table", table, rebuilt)
     one = table or ("measurements" if columns or rows or kind == "csv" else None)
     numbers = [int(each) for each in options.names(rows)]
-    *first, last = (rebuilt[name].chosen(options.names(columns), numbers) for name in ([one] if one else rebuilt))
+    *first, last = (
+        rebuilt[name].chosen(options.names(columns), numbers)
+        for name in ([one] if one else rebuilt)
+    )
     paragraph = methods_paragraph([each.document for each in opened.run.results])
     texts = [*(as_text(each, kind) for each in first), as_text(last, kind, paragraph * methods)]
     click.echo("\n".join(texts).encode(), nl=False)

@@ -40,7 +40,11 @@ class Bundle:
         """The stored tables that this version does not rebuild to the byte."""
         rebuilt = {name: _digest(text.encode()) for name, text in _derived(self.run).items()}
         stored = self.manifest.sha256
-        return [name for name in stored if name.startswith("tables/") and stored[name] != rebuilt.get(name)]
+        return [
+            name
+            for name in stored
+            if name.startswith("tables/") and stored[name] != rebuilt.get(name)
+        ]
 
 
 def write_bundle(run: RunResults) -> bytes:

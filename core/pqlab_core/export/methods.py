@@ -91,11 +91,17 @@ def _tls(rows: list[TlsRow]) -> Iterator[str]:
         f"TLS 1.3 handshakes ran over TCP {_listed(places[row.network] for row in rows)}, using "
         f"rustls with {_listed(libraries)}."
     )
-    if servers := [f"{row.server_host.cpu} ({row.server_host.os})" for row in rows if row.server_host]:
+    if servers := [
+        f"{row.server_host.cpu} ({row.server_host.os})" for row in rows if row.server_host
+    ]:
         yield f"The server was {_listed(servers)}."
     if chains := [len(row.chain) for row in rows if row.chain]:
         yield f"The X.509 chains had {_span(chains)} certificates, counting the root."
-    options = {"mutual": "mutual TLS", "resumption": "resumption", "hello_retry": "HelloRetryRequest"}
+    options = {
+        "mutual": "mutual TLS",
+        "resumption": "resumption",
+        "hello_retry": "HelloRetryRequest",
+    }
     if used := [words for name, words in options.items() if any(getattr(r, name) for r in rows)]:
         yield f"Handshakes used {_listed(used)}."
     if emulated := [row.link for row in rows if row.link.is_emulated]:

@@ -336,6 +336,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/timelines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Timelines
+         * @description Power, temperature and CPU use during each job's latest attempt, thinned for drawing.
+         */
+        get: operations["list_timelines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/compare": {
         parameters: {
             query?: never;
@@ -545,6 +565,333 @@ export interface paths {
         get: operations["estimate_resources"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Readiness Options */
+        get: operations["readiness_options"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/portfolio": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Readiness Portfolio */
+        get: operations["readiness_portfolio"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Inventory
+         * @description All of it or none. The body is limited to 32 MiB, and each file to 20 MiB.
+         */
+        post: operations["import_inventory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/example": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Example */
+        delete: operations["remove_example"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/systems": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add System */
+        post: operations["add_system"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/systems/{system_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get System */
+        get: operations["get_system"];
+        /** Edit System */
+        put: operations["edit_system"];
+        post?: never;
+        /** Remove System */
+        delete: operations["remove_system"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/systems/{system_id}/assets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Asset */
+        delete: operations["remove_asset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/policies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Policy */
+        post: operations["add_policy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/policies/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Policy */
+        delete: operations["remove_policy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/exports/{form}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Readiness
+         * @description `html` is the report.
+         */
+        get: operations["export_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/readiness/templates/{form}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Inventory Template */
+        get: operations["inventory_template"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Studies */
+        get: operations["list_studies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{name}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Study File
+         * @description A preset's TOML, to start your own from.
+         */
+        get: operations["get_study_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Study File
+         * @description Reads a study's file, and stores nothing.
+         */
+        post: operations["check_study_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/study-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Study Runs
+         * @description Newest first.
+         */
+        get: operations["list_study_runs"];
+        put?: never;
+        /** Start Study */
+        post: operations["start_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/study-runs/{study_run_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Study Run */
+        get: operations["get_study_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/study-runs/{study_run_id}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Study Report
+         * @description Of one agent, by default the first. A job counts once it has ended.
+         */
+        get: operations["get_study_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/study-runs/{study_run_id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Study */
+        post: operations["cancel_study"];
         delete?: never;
         options?: never;
         head?: never;
@@ -995,6 +1342,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent/jobs/{job_id}/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Upload Timeline */
+        post: operations["upload_timeline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1106,6 +1470,61 @@ export interface components {
              */
             aliases: string[];
         };
+        /** AssetAssessment */
+        AssetAssessment: {
+            /** Name */
+            name: string;
+            /** System */
+            system: string;
+            /** Key */
+            key: string | null;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "algorithm" | "certificate" | "key" | "protocol";
+            /** Role */
+            role: ("key_exchange" | "authentication") | "other" | null;
+            /** Algorithms */
+            algorithms: string[];
+            /**
+             * Quantum Status
+             * @description The worst among its algorithms.
+             * @enum {string}
+             */
+            quantum_status: "vulnerable" | "unknown" | "hybrid" | "safe";
+            /**
+             * Compliance
+             * @enum {string}
+             */
+            compliance: "fails" | "unknown" | "passes";
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+            /** Incomplete */
+            incomplete: boolean;
+            /** Source */
+            source: string | null;
+            /** Location */
+            location: string | null;
+            certificate: components["schemas"]["CertificateFacts"] | null;
+        };
+        /** AssetChange */
+        AssetChange: {
+            /** Name */
+            name: string;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "added" | "changed" | "removed";
+            /**
+             * Before
+             * @description Its algorithms.
+             */
+            before: string[];
+            /** After */
+            after: string[];
+        };
         /** Attempt */
         Attempt: {
             /** Job Id */
@@ -1143,6 +1562,23 @@ export interface components {
              * @description Pass as `before` for the next page.
              */
             next_before: number | null;
+        };
+        /** BudgetCheck */
+        BudgetCheck: {
+            /**
+             * Budget
+             * @enum {string}
+             */
+            budget: "latency" | "bytes" | "cores" | "energy";
+            /** Limit */
+            limit: string;
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "within" | "over" | "unknown";
+            /** Reason */
+            reason: string | null;
         };
         /**
          * Build
@@ -1261,6 +1697,86 @@ export interface components {
              */
             spellings: string[];
         };
+        /** CertificateFacts */
+        CertificateFacts: {
+            /** Subject */
+            subject: string | null;
+            /** Issuer */
+            issuer: string | null;
+            /** Not After */
+            not_after: string | null;
+            /** Public Key Algorithm */
+            public_key_algorithm: string | null;
+            /** Public Key Oid */
+            public_key_oid: string | null;
+            /** Curve */
+            curve: string | null;
+            /** Rsa Bits */
+            rsa_bits: number | null;
+            /** Signature Algorithm */
+            signature_algorithm: string | null;
+            /** Signature Oid */
+            signature_oid: string | null;
+            /**
+             * Alt Public Key Algorithm
+             * @description A second key, if it has one.
+             */
+            alt_public_key_algorithm: string | null;
+            /** Alt Public Key Oid */
+            alt_public_key_oid: string | null;
+        };
+        /** CheckReport */
+        CheckReport: {
+            /** Unit */
+            unit: string;
+            ours: components["schemas"]["StudyValue"] | null;
+            /**
+             * Missing
+             * @description Why `ours` is null.
+             */
+            missing: string | null;
+            published: components["schemas"]["StudyValue"] | null;
+            /** Label */
+            label: string;
+            /** Needs */
+            needs: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "holds" | "does_not_hold" | "unclear" | "unmeasurable" | "pending";
+            /**
+             * Doubt
+             * @description Why our figure cannot decide it.
+             */
+            doubt: string | null;
+        };
+        /** CheckedStudy */
+        CheckedStudy: {
+            study: components["schemas"]["StudyOutline"];
+            /**
+             * Definition
+             * @description The file as text, to start it with.
+             */
+            definition: string;
+        };
+        /** Citation */
+        Citation: {
+            /** What */
+            what: string;
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /**
+             * Run Id
+             * @description Null outside the archive.
+             */
+            run_id: number | null;
+            /** Measurement Id */
+            measurement_id: number | null;
+        };
         /** Claim */
         Claim: {
             /** Job Id */
@@ -1286,6 +1802,22 @@ export interface components {
              * @default []
              */
             finished_cells: string[];
+        };
+        /** ClaimReport */
+        ClaimReport: {
+            /** Statement */
+            statement: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "holds" | "does_not_hold" | "unclear" | "unmeasurable" | "pending";
+            /** Because */
+            because: string;
+            /** Notes */
+            notes: string[];
+            /** Checks */
+            checks: components["schemas"]["CheckReport"][];
         };
         /** ClaimRequest */
         ClaimRequest: {
@@ -1352,6 +1884,115 @@ export interface components {
             by_machine: components["schemas"]["ByMachine"] | null;
         };
         /**
+         * Cost
+         * @description What each handshake gains over today's. A negative figure is a saving.
+         */
+        Cost: {
+            median_ns: components["schemas"]["Price"];
+            p95_ns: components["schemas"]["Price"];
+            wire_bytes: components["schemas"]["Price"];
+            peak_cores: components["schemas"]["Price"];
+            energy_mj: components["schemas"]["Price"];
+            /** Budgets */
+            budgets: components["schemas"]["BudgetCheck"][];
+            /** Notes */
+            notes: string[];
+        };
+        /**
+         * Deadlines
+         * @description The last day on which classical algorithms may stand alone.
+         */
+        Deadlines: {
+            /**
+             * Key Exchange
+             * Format: date
+             */
+            key_exchange: string;
+            /**
+             * Authentication
+             * Format: date
+             */
+            authentication: string;
+        };
+        /**
+         * DeviceUse
+         * @description One machine while it did a row's work.
+         */
+        "DeviceUse-Input": {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "machine" | "client" | "server" | "both_ends";
+            energy?: components["schemas"]["Energy-Input"] | null;
+            /**
+             * Cpu Percent
+             * @description 100 is every core busy.
+             */
+            cpu_percent?: number | null;
+            /**
+             * Background Cores
+             * @description Kept busy by other work.
+             */
+            background_cores?: number | null;
+            /** Peak Celsius */
+            peak_celsius?: number | null;
+            /** Mean Mhz */
+            mean_mhz?: number | null;
+            /**
+             * Flags
+             * @default []
+             */
+            flags: ("throttled" | "frequency_capped" | "under_voltage" | "disturbed")[];
+            /**
+             * Missing
+             * @description Why a figure is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+        };
+        /**
+         * DeviceUse
+         * @description One machine while it did a row's work.
+         */
+        "DeviceUse-Output": {
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "machine" | "client" | "server" | "both_ends";
+            energy: components["schemas"]["Energy-Output"] | null;
+            /**
+             * Cpu Percent
+             * @description 100 is every core busy.
+             */
+            cpu_percent: number | null;
+            /**
+             * Background Cores
+             * @description Kept busy by other work.
+             */
+            background_cores: number | null;
+            /** Peak Celsius */
+            peak_celsius: number | null;
+            /** Mean Mhz */
+            mean_mhz: number | null;
+            /**
+             * Flags
+             * @default []
+             */
+            flags: ("throttled" | "frequency_capped" | "under_voltage" | "disturbed")[];
+            /**
+             * Missing
+             * @description Why a figure is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+        };
+        /**
          * Emulation
          * @description What the emulator really did.
          */
@@ -1381,6 +2022,108 @@ export interface components {
             max_lateness_ns: number;
             /** Fell Behind */
             fell_behind: boolean;
+        };
+        /** Energy */
+        "Energy-Input": {
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "estimated";
+            /**
+             * Sensor
+             * @description Null for an estimate from stated watts.
+             */
+            sensor: string | null;
+            /** Leaves Out */
+            leaves_out: string;
+            /**
+             * Assumption
+             * @description What an estimate rests on.
+             */
+            assumption?: string | null;
+            /**
+             * Joules Per Operation
+             * @description Gross. For TLS, a completed handshake.
+             */
+            joules_per_operation: number;
+            /**
+             * Net Joules Per Operation
+             * @description Above the idle baseline.
+             */
+            net_joules_per_operation: number | null;
+            /** Mean Watts */
+            mean_watts: number;
+            /**
+             * Peak Watts
+             * @description The highest single reading.
+             */
+            peak_watts?: number | null;
+            /** Idle Watts */
+            idle_watts?: number | null;
+            /** Window Seconds */
+            window_seconds: number;
+            /**
+             * Operations
+             * @description Done within the window.
+             */
+            operations: number;
+            /**
+             * Readings
+             * @default 0
+             */
+            readings: number;
+        };
+        /** Energy */
+        "Energy-Output": {
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "estimated";
+            /**
+             * Sensor
+             * @description Null for an estimate from stated watts.
+             */
+            sensor: string | null;
+            /** Leaves Out */
+            leaves_out: string;
+            /**
+             * Assumption
+             * @description What an estimate rests on.
+             */
+            assumption: string | null;
+            /**
+             * Joules Per Operation
+             * @description Gross. For TLS, a completed handshake.
+             */
+            joules_per_operation: number;
+            /**
+             * Net Joules Per Operation
+             * @description Above the idle baseline.
+             */
+            net_joules_per_operation: number | null;
+            /** Mean Watts */
+            mean_watts: number;
+            /**
+             * Peak Watts
+             * @description The highest single reading.
+             */
+            peak_watts: number | null;
+            /** Idle Watts */
+            idle_watts: number | null;
+            /** Window Seconds */
+            window_seconds: number;
+            /**
+             * Operations
+             * @description Done within the window.
+             */
+            operations: number;
+            /**
+             * Readings
+             * @default 0
+             */
+            readings: number;
         };
         /**
          * EnrolRequest
@@ -1439,6 +2182,8 @@ export interface components {
             wire_bytes: number | null;
             /** Size Is Maximum */
             size_is_maximum: boolean;
+            /** @description Energy and memory, for the chosen measure. */
+            footprint: components["schemas"]["Footprint"];
             /**
              * Figures
              * @description An import may lack those of other measures.
@@ -1450,10 +2195,56 @@ export interface components {
             /** Warnings */
             warnings: components["schemas"]["NoiseWarning"][];
         };
+        /** ExhibitReport */
+        ExhibitReport: {
+            /** Label */
+            label: string;
+            /** Title */
+            title: string;
+            /**
+             * Chart
+             * @description Null for a table.
+             */
+            chart: ("bars" | "lines" | "boxes" | "scatter") | null;
+            /**
+             * Why Not
+             * @description Why nothing of it was rebuilt.
+             */
+            why_not: string | null;
+            /** Notes */
+            notes: string[];
+            /**
+             * X Title
+             * @description Given where the rows are points along a number.
+             */
+            x_title: string | null;
+            /** Columns */
+            columns: string[];
+            /** Rows */
+            rows: components["schemas"]["ExhibitRow"][];
+        };
+        /** ExhibitRow */
+        ExhibitRow: {
+            /** Label */
+            label: string;
+            /** X */
+            x: number | null;
+            /** Cells */
+            cells: components["schemas"]["StudyCell"][];
+        };
         /** ExportedText */
         ExportedText: {
             /** Text */
             text: string;
+        };
+        /** FieldChange */
+        FieldChange: {
+            /** Field */
+            field: string;
+            /** Before */
+            before: string | null;
+            /** After */
+            after: string | null;
         };
         /**
          * Figure
@@ -1488,6 +2279,26 @@ export interface components {
             /** Methods */
             methods: string;
         };
+        /** Finding */
+        Finding: {
+            /** Algorithm */
+            algorithm: string;
+            /**
+             * Quantum Status
+             * @enum {string}
+             */
+            quantum_status: "vulnerable" | "unknown" | "hybrid" | "safe";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
+            /**
+             * Compliance
+             * @description With what the policy allows after its deadline.
+             * @enum {string}
+             */
+            compliance: "fails" | "unknown" | "passes";
+            /** Reason */
+            reason: string;
+        };
         /** Finish */
         Finish: {
             /** Attempt */
@@ -1500,6 +2311,18 @@ export interface components {
             /** Error */
             error?: string | null;
         };
+        /**
+         * Fleet
+         * @description All estimated. The first and the last are what migration adds.
+         */
+        Fleet: {
+            monthly_bytes: components["schemas"]["Price"];
+            /** @description Busy with handshakes at the peak rate, afterwards. */
+            server_cores: components["schemas"]["Price"];
+            /** @description The server's work if every device reconnects. */
+            reconnect_seconds: components["schemas"]["Price"];
+            monthly_money: components["schemas"]["Price"];
+        };
         /** Flight */
         Flight: {
             /**
@@ -1509,6 +2332,35 @@ export interface components {
             sender: "client" | "server";
             /** Bytes */
             bytes: number;
+        };
+        /** Footprint */
+        Footprint: {
+            energy: components["schemas"]["SummedEnergy"] | null;
+            /** @description The largest among the operations, which run in turn. */
+            memory: components["schemas"]["Memory-Output"];
+            /**
+             * Missing
+             * @description Why `energy` or `net_joules` is null.
+             */
+            missing: {
+                [key: string]: string;
+            };
+        };
+        /** FormField */
+        FormField: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "text" | "number" | "count" | "date" | "choice";
+            /** Meaning */
+            meaning: string;
+            /** Choices */
+            choices: string[];
         };
         /** HandoverOutcome */
         HandoverOutcome: {
@@ -1796,6 +2648,42 @@ export interface components {
              */
             notes: string[];
         };
+        /** InventoryImport */
+        InventoryImport: {
+            /**
+             * Files
+             * @default []
+             */
+            files: components["schemas"]["UploadedFile"][];
+            /**
+             * Probe Run
+             * @description A finished TLS run against a site.
+             */
+            probe_run?: number | null;
+            /**
+             * Example
+             * @description Add the fictional telecom operator.
+             * @default false
+             */
+            example: boolean;
+            /**
+             * System
+             * @description What CBOMs, certificates and probes belong to.
+             */
+            system?: string | null;
+            /**
+             * Replace Assets
+             * @description Drop these systems' other assets.
+             * @default false
+             */
+            replace_assets: boolean;
+            /**
+             * Dry Run
+             * @description Only say what would change.
+             * @default false
+             */
+            dry_run: boolean;
+        };
         /** InvitationView */
         InvitationView: {
             /** Id */
@@ -1833,7 +2721,7 @@ export interface components {
              */
             token: string;
             /** Steps */
-            steps: components["schemas"]["Step"][];
+            steps: components["schemas"]["pqlab_backend__enrolment__schemas__Step"][];
             /** Notes */
             notes: string[];
         };
@@ -1886,6 +2774,29 @@ export interface components {
              * @description Null for an import.
              */
             agent: string | null;
+        };
+        /** JobTimeline */
+        JobTimeline: {
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /**
+             * Sensor
+             * @description Of power.
+             */
+            sensor: string | null;
+            /** Points */
+            points: components["schemas"]["Point-Output"][];
+            /** Marks */
+            marks: components["schemas"]["Mark"][];
+            /** Job Id */
+            job_id: number;
+            /** Machine */
+            machine: string;
+            /** Role */
+            role: string;
         };
         /** JobView */
         JobView: {
@@ -2099,6 +3010,38 @@ export interface components {
             /** Emulated */
             emulated: boolean;
         };
+        /** ListedSystem */
+        ListedSystem: {
+            /** Name */
+            name: string;
+            /** Owner */
+            owner: string | null;
+            /** Use */
+            use: ("tls" | "ipsec_backhaul" | "vpn" | "suci" | "sim_provisioning" | "remote_sim_provisioning" | "firmware_signing" | "image_signing" | "cloud_infrastructure" | "core_and_roaming" | "token_signing" | "customer_data" | "lawful_intercept" | "iot" | "enterprise_data" | "other") | null;
+            /**
+             * State
+             * @description The worse of its two verdicts.
+             * @enum {string}
+             */
+            state: "vulnerable" | "non_compliant" | "unknown" | "ready" | "not_applicable";
+            key_exchange: components["schemas"]["RoleVerdict"];
+            authentication: components["schemas"]["RoleVerdict"];
+            /** Warnings */
+            warnings: string[];
+            mosca: components["schemas"]["Mosca"];
+            /** Risk */
+            risk: number;
+            /** Effort */
+            effort: number;
+            roadmap: components["schemas"]["Roadmap"];
+            /** Recommendations */
+            recommendations: components["schemas"]["Recommendation"][];
+            /** @description Of its recommendations together. */
+            cost: components["schemas"]["Cost"] | null;
+            fleet: components["schemas"]["Fleet"] | null;
+            /** Id */
+            id: number;
+        };
         /** Login */
         Login: {
             /** Name */
@@ -2139,6 +3082,26 @@ export interface components {
              * @description One per machine; null if unmeasured.
              */
             figures: (components["schemas"]["MachineFigure"] | null)[];
+        };
+        /** Mark */
+        Mark: {
+            /**
+             * Start Seconds
+             * @description Since the timeline began.
+             */
+            start_seconds: number;
+            /**
+             * End Seconds
+             * @description Since the timeline began.
+             */
+            end_seconds: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "timing" | "energy" | "memory" | "idle" | "cooling";
+            /** Label */
+            label: string;
         };
         /** MeasuredContender */
         MeasuredContender: {
@@ -2212,6 +3175,42 @@ export interface components {
             samples_expired_at: string | null;
             /** Row */
             row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
+        };
+        /**
+         * Memory
+         * @description One operation's peaks, without the buffers that its caller passes in.
+         */
+        "Memory-Input": {
+            /** Peak Stack Bytes */
+            peak_stack_bytes?: number | null;
+            /** Peak Heap Bytes */
+            peak_heap_bytes?: number | null;
+            /**
+             * Missing
+             * @description Why a figure is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
+        };
+        /**
+         * Memory
+         * @description One operation's peaks, without the buffers that its caller passes in.
+         */
+        "Memory-Output": {
+            /** Peak Stack Bytes */
+            peak_stack_bytes: number | null;
+            /** Peak Heap Bytes */
+            peak_heap_bytes: number | null;
+            /**
+             * Missing
+             * @description Why a figure is null.
+             * @default {}
+             */
+            missing: {
+                [key: string]: string;
+            };
         };
         /**
          * MethodContest
@@ -2304,6 +3303,43 @@ export interface components {
              * @description Null for the baseline itself.
              */
             verdict: ("faster" | "slower" | "equivalent" | "no_clear_difference" | "not_enough_data") | null;
+        };
+        /** Milestone */
+        Milestone: {
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /** What */
+            what: string;
+        };
+        /** Mosca */
+        Mosca: {
+            /**
+             * Years To Quantum
+             * @description Until 1 January of the quantum-computer year.
+             */
+            years_to_quantum: number;
+            /**
+             * Exposure Years
+             * @description Secrecy plus migration, less the years to the quantum computer, at least 0: how long data recorded before migration ends is readable while it should be secret.
+             */
+            exposure_years: number | null;
+            /**
+             * Least Exposure Years
+             * @description The same, with what is not known taken as 0.
+             */
+            least_exposure_years: number;
+            /**
+             * Finish By
+             * @description To leave no exposure. Null if nothing is at risk.
+             */
+            finish_by: string | null;
+            /** Latest Start */
+            latest_start: string | null;
+            /** Explanation */
+            explanation: string;
         };
         /** NewInvitation */
         NewInvitation: {
@@ -2476,6 +3512,135 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** Point */
+        "Point-Input": {
+            /**
+             * Seconds
+             * @description Since the timeline began.
+             */
+            seconds: number;
+            /** Watts */
+            watts?: number | null;
+            /** Celsius */
+            celsius?: number | null;
+            /** Cpu Percent */
+            cpu_percent?: number | null;
+            /**
+             * Flags
+             * @default []
+             */
+            flags: ("throttled" | "frequency_capped" | "under_voltage" | "disturbed")[];
+        };
+        /** Point */
+        "Point-Output": {
+            /**
+             * Seconds
+             * @description Since the timeline began.
+             */
+            seconds: number;
+            /** Watts */
+            watts: number | null;
+            /** Celsius */
+            celsius: number | null;
+            /** Cpu Percent */
+            cpu_percent: number | null;
+            /**
+             * Flags
+             * @default []
+             */
+            flags: ("throttled" | "frequency_capped" | "under_voltage" | "disturbed")[];
+        };
+        /** Policy */
+        Policy: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /**
+             * Aliases
+             * @default []
+             */
+            aliases: string[];
+            /**
+             * Issued
+             * @description The edition and its date.
+             */
+            issued: string | null;
+            /**
+             * Checked
+             * Format: date
+             * @description When this file was last compared with its sources.
+             */
+            checked: string;
+            /** Summary */
+            summary: string | null;
+            deadlines: components["schemas"]["Deadlines"];
+            /** @description For high criticality. */
+            priority_deadlines: components["schemas"]["Deadlines"] | null;
+            /**
+             * Priority Secrecy Years
+             * @description Data that must stay secret for longer makes a system a priority.
+             */
+            priority_secrecy_years: number | null;
+            /** Code Signing Deadline */
+            code_signing_deadline: string | null;
+            /**
+             * Allowed
+             * @description Parameter sets, or whole families.
+             */
+            allowed: string[];
+            /**
+             * Allowed For Code Signing
+             * @default []
+             */
+            allowed_for_code_signing: string[];
+            /**
+             * Allowed Until
+             * @default {}
+             */
+            allowed_until: {
+                [key: string]: string;
+            };
+            /**
+             * Preferred
+             * @default []
+             */
+            preferred: string[];
+            /**
+             * Hybrid
+             * @enum {string}
+             */
+            hybrid: "required" | "recommended" | "optional" | "discouraged";
+            /**
+             * Hybrid Exempt
+             * @description These may stand alone in any case.
+             * @default []
+             */
+            hybrid_exempt: string[];
+            /**
+             * Symmetric Withdrawn
+             * @default []
+             */
+            symmetric_withdrawn: string[];
+            /**
+             * Milestones
+             * @default []
+             */
+            milestones: components["schemas"]["Milestone"][];
+            /** Sources */
+            sources: components["schemas"]["PolicySource"][];
+        };
+        /** PolicySource */
+        PolicySource: {
+            /** Title */
+            title: string;
+            /**
+             * Grade
+             * @description Read in the issuer's own document, or in others' reports of it.
+             * @enum {string}
+             */
+            grade: "primary" | "secondary";
+        };
         /** PolymulRow */
         "PolymulRow-Input": {
             /**
@@ -2533,6 +3698,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Input"][];
             /** Stop Reason */
             stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry?: components["schemas"]["Telemetry-Input"] | null;
             /**
              * Warnings
              * @default []
@@ -2585,7 +3752,7 @@ export interface components {
             contended_load_percent?: number | null;
             /**
              * Cost Ns
-             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             * @description The geometric mean of the repetitions' means, by which methods are ranked. It counts stalls, as a median would not, and the ratio of two is their paired ratio.
              */
             cost_ns?: number | null;
             /** Cost Ci95 Ns */
@@ -2664,6 +3831,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -2716,7 +3885,7 @@ export interface components {
             contended_load_percent: number | null;
             /**
              * Cost Ns
-             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             * @description The geometric mean of the repetitions' means, by which methods are ranked. It counts stalls, as a median would not, and the ratio of two is their paired ratio.
              */
             cost_ns: number | null;
             /** Cost Ci95 Ns */
@@ -2892,29 +4061,88 @@ export interface components {
             /** Contests */
             contests: components["schemas"]["MethodContest"][];
         };
-        /** Preview */
-        Preview: {
-            file: components["schemas"]["ImportedFile"];
-            host: components["schemas"]["Host-Output"];
+        /** Portfolio */
+        Portfolio: {
+            policy: components["schemas"]["Policy"];
+            /** Quantum Year */
+            quantum_year: number;
             /**
-             * Started At
-             * Format: date-time
+             * Today
+             * Format: date
              */
-            started_at: string;
-            /** Rows */
-            rows: (components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"])[];
+            today: string;
             /**
-             * Suggested Machine
-             * @description The host name, if the file has one.
+             * @default {
+             *       "ranking": "Replacements are ranked by, in turn: not over a budget; the policy's stance on hybrids (a hybrid key exchange comes first unless they are discouraged); at least NIST category 3 and as strong as today's; preferred by the policy; fewest bytes. An unmeasured one is not put above a smaller one that is over a budget.",
+             *       "roadmap": "A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late as that allows, or today if that has passed or its inventory is incomplete. Its time to migrate is shared among the phases left, 15 : 20 : 40 : 25, and the hybrid phase waits for the vendor. The last phase switches classical-only choices off; hybrids stay where the policy wants them.",
+             *       "risk": "Risk is out of 100: 30 if vulnerable, 25 if unknown or 10 if it only fails the policy; 3 for each year of exposure, up to 30; up to 20 as the latest start comes within ten years; up to 10 for who can reach it; and up to 10 for criticality.",
+             *       "effort": "Effort is out of 100: 8 for each year of migration, up to 40; up to 30 for low crypto-agility; and up to 30 for a vendor that is not ready. A fact that nobody gave scores half. Both scores only order the work.",
+             *       "quantum_year": "Nobody knows the year. In the Global Risk Institute's 2025 survey, 26 experts gave a machine that breaks today's cryptography a 28 to 49% chance within 10 years, and 51 to 70% within 15."
+             *     }
              */
-            suggested_machine: string | null;
+            rules: components["schemas"]["Rules"];
+            /** @description Of every system, whatever the filters. */
+            summary: components["schemas"]["Summary"];
+            /** Matching */
+            matching: number;
             /**
-             * Machines
-             * @description Those in the archive that these results could be of.
+             * Systems
+             * @description One page of those, the highest risk first.
              */
-            machines: string[];
-            /** @description Where the archive holds these results, if it does. */
-            already: components["schemas"]["Stored"] | null;
+            systems: components["schemas"]["ListedSystem"][];
+            /**
+             * Progress
+             * @description The end of each day with a change.
+             */
+            progress: components["schemas"]["ProgressDay"][];
+            /** Has Example */
+            has_example: boolean;
+        };
+        /** Price */
+        Price: {
+            /** Value */
+            value: number | null;
+            /** Text */
+            text: string | null;
+            /** Evidence */
+            evidence: ("measured" | "imported" | "published" | "estimated") | null;
+            /**
+             * Missing
+             * @description Why there is no value.
+             */
+            missing: string | null;
+            /**
+             * Citations
+             * @default []
+             */
+            citations: components["schemas"]["Citation"][];
+        };
+        /**
+         * PricingRun
+         * @description Send it to POST /api/runs as it is.
+         */
+        PricingRun: {
+            /** Spec */
+            spec: components["schemas"]["PrimitivesSpec-Output"] | components["schemas"]["TlsSpec-Output"] | components["schemas"]["PolymulSpec-Output"] | components["schemas"]["ShorSpec-Output"];
+            /**
+             * Agents
+             * @description With no labels either: the only agent there is.
+             * @default []
+             */
+            agents: string[];
+            /**
+             * Labels
+             * @description Also every agent that has all of these.
+             * @default []
+             */
+            labels: string[];
+            /**
+             * Server Agent
+             * @description For a two-agent spec: the one that the others connect to.
+             */
+            server_agent: string | null;
+            /** Title */
+            title: string | null;
         };
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
@@ -2973,6 +4201,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Input"][];
             /** Stop Reason */
             stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry?: components["schemas"]["Telemetry-Input"] | null;
             /**
              * Warnings
              * @default []
@@ -3115,6 +4345,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -3311,6 +4543,18 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** ProgressDay */
+        ProgressDay: {
+            /**
+             * Day
+             * Format: date
+             */
+            day: string;
+            /** Counts */
+            counts: {
+                [key: string]: number;
+            };
+        };
         /**
          * Provider
          * @description The library that ran one algorithm on one side.
@@ -3396,6 +4640,61 @@ export interface components {
              */
             results: components["schemas"]["MachineResult"][];
         };
+        /** ReadinessOptions */
+        ReadinessOptions: {
+            /** Policies */
+            policies: components["schemas"]["Policy"][];
+            /** Added Policies */
+            added_policies: string[];
+            /** Uses */
+            uses: {
+                [key: string]: string;
+            };
+            /** Fields */
+            fields: components["schemas"]["FormField"][];
+            /** Machines */
+            machines: string[];
+            /** Links */
+            links: string[];
+            /**
+             * Site Groups
+             * @description What a probe offers a site.
+             */
+            site_groups: string[];
+            /** Probes */
+            probes: components["schemas"]["SiteProbe"][];
+            /** Quantum Year */
+            quantum_year: number;
+            /** Quantum Years */
+            quantum_years: [
+                number,
+                number
+            ];
+            /** Max File Bytes */
+            max_file_bytes: number;
+        };
+        /** Recommendation */
+        Recommendation: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "key_exchange" | "authentication";
+            /**
+             * Algorithm
+             * @description Null if the policy allows no standardised one.
+             */
+            algorithm: string | null;
+            /** Runner Up */
+            runner_up: string | null;
+            /** Configuration */
+            configuration: string | null;
+            /**
+             * Caveat
+             * @description Why the usual first choice is not this system's.
+             */
+            caveat: string | null;
+        };
         /** RepetitionSummary */
         "RepetitionSummary-Input": {
             /** Index */
@@ -3437,6 +4736,29 @@ export interface components {
              * @description Cores kept busy by other work.
              */
             other_load: number | null;
+        };
+        /** Replacement */
+        Replacement: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "key_exchange" | "authentication";
+            /** Rank */
+            rank: number;
+            /** Algorithm */
+            algorithm: string;
+            /**
+             * Replaces
+             * @description What its cost is counted from.
+             */
+            replaces: string;
+            /** Reason */
+            reason: string;
+            /** Configuration */
+            configuration: string | null;
+            /** @description Of changing this role alone. */
+            cost: components["schemas"]["Cost"];
         };
         /** ResourceEstimate */
         ResourceEstimate: {
@@ -3572,6 +4894,66 @@ export interface components {
              */
             seed: number;
         };
+        /** Roadmap */
+        Roadmap: {
+            /**
+             * Phase
+             * @description The next to finish. Null once the system is ready.
+             */
+            phase: ("inventory" | "pilot" | "hybrid" | "post_quantum_only") | null;
+            /**
+             * Deadline
+             * @description The policy's earliest, among the roles left.
+             */
+            deadline: string | null;
+            /**
+             * Due
+             * @description The earlier of `deadline` and Mosca's date.
+             */
+            due: string | null;
+            /** Latest Start */
+            latest_start: string | null;
+            /**
+             * Overdue
+             * @description Starting today is too late to finish when it is due.
+             */
+            overdue: boolean;
+            /**
+             * Steps
+             * @description Empty until its time to migrate is known.
+             */
+            steps: components["schemas"]["pqlab_core__readiness__roadmap__Step"][];
+            /** Blockers */
+            blockers: string[];
+        };
+        /** RoleVerdict */
+        RoleVerdict: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "vulnerable" | "non_compliant" | "unknown" | "ready" | "not_applicable";
+            /**
+             * Quantum Status
+             * @description Null where the role is not used.
+             */
+            quantum_status: ("vulnerable" | "unknown" | "hybrid" | "safe") | null;
+            /** Algorithms */
+            algorithms: string[];
+            /**
+             * Partly Migrated
+             * @description It offers an allowed algorithm already, beside those that fail.
+             * @default false
+             */
+            partly_migrated: boolean;
+            /**
+             * Deadline
+             * Format: date
+             */
+            deadline: string;
+            /** Reasons */
+            reasons: string[];
+        };
         /** RowCounts */
         RowCounts: {
             /**
@@ -3653,6 +5035,34 @@ export interface components {
             hysteresis_percent: number;
             /** Bands */
             bands: components["schemas"]["RuleBand"][];
+        };
+        /** Rules */
+        Rules: {
+            /**
+             * Ranking
+             * @default Replacements are ranked by, in turn: not over a budget; the policy's stance on hybrids (a hybrid key exchange comes first unless they are discouraged); at least NIST category 3 and as strong as today's; preferred by the policy; fewest bytes. An unmeasured one is not put above a smaller one that is over a budget.
+             */
+            ranking: string;
+            /**
+             * Roadmap
+             * @default A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late as that allows, or today if that has passed or its inventory is incomplete. Its time to migrate is shared among the phases left, 15 : 20 : 40 : 25, and the hybrid phase waits for the vendor. The last phase switches classical-only choices off; hybrids stay where the policy wants them.
+             */
+            roadmap: string;
+            /**
+             * Risk
+             * @default Risk is out of 100: 30 if vulnerable, 25 if unknown or 10 if it only fails the policy; 3 for each year of exposure, up to 30; up to 20 as the latest start comes within ten years; up to 10 for who can reach it; and up to 10 for criticality.
+             */
+            risk: string;
+            /**
+             * Effort
+             * @default Effort is out of 100: 8 for each year of migration, up to 40; up to 30 for low crypto-agility; and up to 30 for a vendor that is not ready. A fact that nobody gave scores half. Both scores only order the work.
+             */
+            effort: string;
+            /**
+             * Quantum Year
+             * @default Nobody knows the year. In the Global Risk Institute's 2025 survey, 26 experts gave a machine that breaks today's cryptography a 28 to 49% chance within 10 years, and 51 to 70% within 15.
+             */
+            quantum_year: string;
         };
         /** RunPage */
         RunPage: {
@@ -3776,6 +5186,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -3828,7 +5240,7 @@ export interface components {
             contended_load_percent: number | null;
             /**
              * Cost Ns
-             * @description The median of the repetitions' means. It counts stalls that keep coming, as a median of samples would not, and ignores one that came once. Methods are ranked by it.
+             * @description The geometric mean of the repetitions' means, by which methods are ranked. It counts stalls, as a median would not, and the ratio of two is their paired ratio.
              */
             cost_ns: number | null;
             /** Cost Ci95 Ns */
@@ -3909,6 +5321,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -4053,6 +5467,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -4190,6 +5606,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -4319,6 +5737,8 @@ export interface components {
             download: components["schemas"]["TlsTiming"] | null;
             /** @description Making the key share and the ClientHello, before `handshake`. */
             hello: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect to the client's Finished. */
+            established: components["schemas"]["TlsTiming"] | null;
             /**
              * Window Ns
              * @description The whole cell's wall time.
@@ -4463,6 +5883,11 @@ export interface components {
                 [key: string]: number[];
             };
         };
+        /** SavedSystem */
+        SavedSystem: {
+            /** Id */
+            id: number;
+        };
         /** Selection */
         Selection: {
             /** Measurements */
@@ -4569,6 +5994,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Input"][];
             /** Stop Reason */
             stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry?: components["schemas"]["Telemetry-Input"] | null;
             /**
              * Warnings
              * @default []
@@ -4707,6 +6134,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -4904,6 +6333,18 @@ export interface components {
             /** Not After */
             not_after: string | null;
         };
+        /** SiteProbe */
+        SiteProbe: {
+            /** Run Id */
+            run_id: number;
+            /** Title */
+            title: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** SkippedCell */
         SkippedCell: {
             /** Label */
@@ -4969,13 +6410,6 @@ export interface components {
              */
             run: number;
         };
-        /** Step */
-        Step: {
-            /** Title */
-            title: string;
-            /** Commands */
-            commands: string;
-        };
         /** Stored */
         Stored: {
             /** Run Id */
@@ -4990,6 +6424,220 @@ export interface components {
              */
             added: boolean;
         };
+        /** StudyCell */
+        StudyCell: {
+            /** Unit */
+            unit: string;
+            ours: components["schemas"]["StudyValue"] | null;
+            /**
+             * Missing
+             * @description Why `ours` is null.
+             */
+            missing: string | null;
+            published: components["schemas"]["StudyValue"] | null;
+        };
+        /** StudyOutline */
+        StudyOutline: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Summary */
+            summary: string;
+            /**
+             * Credit
+             * @description Whose the published values are.
+             */
+            credit: string;
+            /** Source */
+            source: string | null;
+            /** Published On */
+            published_on: string | null;
+            /** Differences */
+            differences: string[];
+            /** Claims */
+            claims: string[];
+            /** Sizes */
+            sizes: components["schemas"]["StudySize"][];
+            /**
+             * Takes Server
+             * @description A second agent may serve its TLS runs.
+             */
+            takes_server: boolean;
+        };
+        /** StudyReport */
+        StudyReport: {
+            /**
+             * Format
+             * @default 1
+             * @constant
+             */
+            format: 1;
+            study: components["schemas"]["StudyOutline"];
+            /**
+             * Size
+             * @enum {string}
+             */
+            size: "tiny" | "quick" | "full";
+            host: components["schemas"]["Host-Output"] | null;
+            server_host: components["schemas"]["Host-Output"] | null;
+            /**
+             * Libraries
+             * @description Those that our rows really used.
+             */
+            libraries: string[];
+            /** Headline */
+            headline: string;
+            /** Claims */
+            claims: components["schemas"]["ClaimReport"][];
+            /** Exhibits */
+            exhibits: components["schemas"]["ExhibitReport"][];
+        };
+        /** StudyRequest */
+        StudyRequest: {
+            /**
+             * Study
+             * @description A preset's name.
+             */
+            study?: string | null;
+            /**
+             * Definition
+             * @description Or a study's file, as text.
+             */
+            definition?: string | null;
+            /**
+             * Size
+             * @default quick
+             * @enum {string}
+             */
+            size: "tiny" | "quick" | "full";
+            /** Budget Seconds */
+            budget_seconds?: number | null;
+            /**
+             * Agents
+             * @default []
+             */
+            agents: string[];
+            /**
+             * Labels
+             * @default []
+             */
+            labels: string[];
+            /**
+             * Server Agent
+             * @description Serves the study's TLS runs.
+             */
+            server_agent?: string | null;
+        };
+        /** StudyRunSummary */
+        StudyRunSummary: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /**
+             * Size
+             * @enum {string}
+             */
+            size: "tiny" | "quick" | "full";
+            /**
+             * Agents
+             * @description Those that measure. Each has its own report.
+             */
+            agents: string[];
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** StudyRunView */
+        StudyRunView: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /**
+             * Size
+             * @enum {string}
+             */
+            size: "tiny" | "quick" | "full";
+            /**
+             * Agents
+             * @description Those that measure. Each has its own report.
+             */
+            agents: string[];
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            study: components["schemas"]["StudyOutline"];
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "finished" | "failed" | "cancelled";
+            /** Runs */
+            runs: components["schemas"]["RunView"][];
+        };
+        /** StudySize */
+        StudySize: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "tiny" | "quick" | "full";
+            /**
+             * Minutes
+             * @description Roughly, or at most where `has_budget`.
+             */
+            minutes: number;
+            /** Has Budget */
+            has_budget: boolean;
+            /** Runs */
+            runs: number;
+            /** Rows */
+            rows: number;
+        };
+        /** StudyValue */
+        StudyValue: {
+            /**
+             * Value
+             * @description Null for a crossover beyond what was measured.
+             */
+            value: number | null;
+            /** Text */
+            text: string;
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+            /** Ci95 */
+            ci95: [
+                number,
+                number
+            ] | null;
+            /**
+             * Ci95 Text
+             * @description Null for an exact value too.
+             */
+            ci95_text: string | null;
+            /**
+             * Box
+             * @description Whisker, quartiles and whisker.
+             */
+            box: number[] | null;
+        };
         /** Suite */
         Suite: {
             /** Name */
@@ -4999,6 +6647,50 @@ export interface components {
             /** Description */
             description: string;
             spec: components["schemas"]["PrimitivesSpec-Output"];
+        };
+        /** Summary */
+        Summary: {
+            /** Headline */
+            headline: string;
+            /** Points */
+            points: string[];
+            /** Systems */
+            systems: number;
+            /** Assets */
+            assets: number;
+            /** States */
+            states: {
+                [key: string]: number;
+            };
+            /**
+             * Phases
+             * @description How many systems have each one next.
+             */
+            phases: {
+                [key: string]: number;
+            };
+            /** Overdue */
+            overdue: number;
+            /** Blocked */
+            blocked: number;
+        };
+        /** SummedEnergy */
+        SummedEnergy: {
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "estimated";
+            /** Sensor */
+            sensor: string | null;
+            /** Leaves Out */
+            leaves_out: string;
+            /** Assumption */
+            assumption: string | null;
+            /** Joules */
+            joules: number;
+            /** Net Joules */
+            net_joules: number | null;
         };
         /** SweepLine */
         SweepLine: {
@@ -5037,6 +6729,424 @@ export interface components {
             attempted: number;
             /** Completed */
             completed: number;
+        };
+        /** SystemAssessment */
+        SystemAssessment: {
+            /** Name */
+            name: string;
+            /** Owner */
+            owner: string | null;
+            /** Use */
+            use: ("tls" | "ipsec_backhaul" | "vpn" | "suci" | "sim_provisioning" | "remote_sim_provisioning" | "firmware_signing" | "image_signing" | "cloud_infrastructure" | "core_and_roaming" | "token_signing" | "customer_data" | "lawful_intercept" | "iot" | "enterprise_data" | "other") | null;
+            /**
+             * State
+             * @description The worse of its two verdicts.
+             * @enum {string}
+             */
+            state: "vulnerable" | "non_compliant" | "unknown" | "ready" | "not_applicable";
+            key_exchange: components["schemas"]["RoleVerdict"];
+            authentication: components["schemas"]["RoleVerdict"];
+            /** Warnings */
+            warnings: string[];
+            mosca: components["schemas"]["Mosca"];
+            /** Risk */
+            risk: number;
+            /** Effort */
+            effort: number;
+            roadmap: components["schemas"]["Roadmap"];
+            /** Recommendations */
+            recommendations: components["schemas"]["Recommendation"][];
+            /** @description Of its recommendations together. */
+            cost: components["schemas"]["Cost"] | null;
+            fleet: components["schemas"]["Fleet"] | null;
+        };
+        /** SystemChange */
+        SystemChange: {
+            /** Name */
+            name: string;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "added" | "changed" | "unchanged";
+            /** Fields */
+            fields: components["schemas"]["FieldChange"][];
+            /** Assets */
+            assets: components["schemas"]["AssetChange"][];
+            /**
+             * Assets Left
+             * @description Those that stay as they are.
+             */
+            assets_left: number;
+        };
+        /** SystemEdit */
+        SystemEdit: {
+            /** Name */
+            name: string;
+            /** Owner */
+            owner?: string | null;
+            /** Use */
+            use?: ("tls" | "ipsec_backhaul" | "vpn" | "suci" | "sim_provisioning" | "remote_sim_provisioning" | "firmware_signing" | "image_signing" | "cloud_infrastructure" | "core_and_roaming" | "token_signing" | "customer_data" | "lawful_intercept" | "iot" | "enterprise_data" | "other") | null;
+            /**
+             * Exposure
+             * @description Who can reach or record its traffic.
+             */
+            exposure?: ("internet" | "partner" | "internal" | "isolated") | null;
+            /**
+             * Criticality
+             * @description High brings a policy's earlier dates.
+             */
+            criticality?: ("high" | "medium" | "low") | null;
+            /**
+             * Secrecy Years
+             * @description How long its data must stay secret.
+             */
+            secrecy_years?: number | null;
+            /**
+             * Migration Years
+             * @description How long the rest of its migration will take.
+             */
+            migration_years?: number | null;
+            /** Vendor Readiness */
+            vendor_readiness?: ("ready" | "planned" | "none") | null;
+            /**
+             * Vendor Date
+             * @description When support is promised.
+             */
+            vendor_date?: string | null;
+            /**
+             * Crypto Agility
+             * @description A change takes a setting (high), a release (medium) or hardware (low).
+             */
+            crypto_agility?: ("high" | "medium" | "low") | null;
+            /**
+             * Client Machine
+             * @description The machine that stands for clients.
+             */
+            client_machine?: string | null;
+            /**
+             * Server Machine
+             * @description The machine that stands for servers.
+             */
+            server_machine?: string | null;
+            /**
+             * Link
+             * @description A link profile, such as lte or satellite.
+             */
+            link?: string | null;
+            /** Devices */
+            devices?: number | null;
+            /**
+             * Daily Handshakes
+             * @description Of all its devices together.
+             */
+            daily_handshakes?: number | null;
+            /**
+             * Peak Handshakes
+             * @description Per second.
+             */
+            peak_handshakes?: number | null;
+            /**
+             * Server Cores
+             * @description Free for handshakes.
+             */
+            server_cores?: number | null;
+            /**
+             * Latency Budget Ms
+             * @description The most that migration may add to a handshake's p95.
+             */
+            latency_budget_ms?: number | null;
+            /**
+             * Bytes Budget
+             * @description The most that migration may add to a handshake, both ways together.
+             */
+            bytes_budget?: number | null;
+            /**
+             * Energy Budget Mj
+             * @description The most that migration may add to a handshake on the client.
+             */
+            energy_budget_mj?: number | null;
+            /**
+             * Price Per Gb
+             * @description Of data on this system's link.
+             */
+            price_per_gb?: number | null;
+            /**
+             * Price Per Core Month
+             * @description Of one server core.
+             */
+            price_per_core_month?: number | null;
+            /** Notes */
+            notes?: string | null;
+            /**
+             * Key Exchange
+             * @description With commas between them.
+             */
+            key_exchange?: string | null;
+            /** Authentication */
+            authentication?: string | null;
+            /**
+             * Version
+             * @description As last read, so that nobody's change is overwritten.
+             */
+            version: number;
+        };
+        /** SystemForm */
+        "SystemForm-Input": {
+            /** Name */
+            name: string;
+            /** Owner */
+            owner?: string | null;
+            /** Use */
+            use?: ("tls" | "ipsec_backhaul" | "vpn" | "suci" | "sim_provisioning" | "remote_sim_provisioning" | "firmware_signing" | "image_signing" | "cloud_infrastructure" | "core_and_roaming" | "token_signing" | "customer_data" | "lawful_intercept" | "iot" | "enterprise_data" | "other") | null;
+            /**
+             * Exposure
+             * @description Who can reach or record its traffic.
+             */
+            exposure?: ("internet" | "partner" | "internal" | "isolated") | null;
+            /**
+             * Criticality
+             * @description High brings a policy's earlier dates.
+             */
+            criticality?: ("high" | "medium" | "low") | null;
+            /**
+             * Secrecy Years
+             * @description How long its data must stay secret.
+             */
+            secrecy_years?: number | null;
+            /**
+             * Migration Years
+             * @description How long the rest of its migration will take.
+             */
+            migration_years?: number | null;
+            /** Vendor Readiness */
+            vendor_readiness?: ("ready" | "planned" | "none") | null;
+            /**
+             * Vendor Date
+             * @description When support is promised.
+             */
+            vendor_date?: string | null;
+            /**
+             * Crypto Agility
+             * @description A change takes a setting (high), a release (medium) or hardware (low).
+             */
+            crypto_agility?: ("high" | "medium" | "low") | null;
+            /**
+             * Client Machine
+             * @description The machine that stands for clients.
+             */
+            client_machine?: string | null;
+            /**
+             * Server Machine
+             * @description The machine that stands for servers.
+             */
+            server_machine?: string | null;
+            /**
+             * Link
+             * @description A link profile, such as lte or satellite.
+             */
+            link?: string | null;
+            /** Devices */
+            devices?: number | null;
+            /**
+             * Daily Handshakes
+             * @description Of all its devices together.
+             */
+            daily_handshakes?: number | null;
+            /**
+             * Peak Handshakes
+             * @description Per second.
+             */
+            peak_handshakes?: number | null;
+            /**
+             * Server Cores
+             * @description Free for handshakes.
+             */
+            server_cores?: number | null;
+            /**
+             * Latency Budget Ms
+             * @description The most that migration may add to a handshake's p95.
+             */
+            latency_budget_ms?: number | null;
+            /**
+             * Bytes Budget
+             * @description The most that migration may add to a handshake, both ways together.
+             */
+            bytes_budget?: number | null;
+            /**
+             * Energy Budget Mj
+             * @description The most that migration may add to a handshake on the client.
+             */
+            energy_budget_mj?: number | null;
+            /**
+             * Price Per Gb
+             * @description Of data on this system's link.
+             */
+            price_per_gb?: number | null;
+            /**
+             * Price Per Core Month
+             * @description Of one server core.
+             */
+            price_per_core_month?: number | null;
+            /** Notes */
+            notes?: string | null;
+            /**
+             * Key Exchange
+             * @description With commas between them.
+             */
+            key_exchange?: string | null;
+            /** Authentication */
+            authentication?: string | null;
+        };
+        /** SystemForm */
+        "SystemForm-Output": {
+            /** Name */
+            name: string;
+            /** Owner */
+            owner: string | null;
+            /** Use */
+            use: ("tls" | "ipsec_backhaul" | "vpn" | "suci" | "sim_provisioning" | "remote_sim_provisioning" | "firmware_signing" | "image_signing" | "cloud_infrastructure" | "core_and_roaming" | "token_signing" | "customer_data" | "lawful_intercept" | "iot" | "enterprise_data" | "other") | null;
+            /**
+             * Exposure
+             * @description Who can reach or record its traffic.
+             */
+            exposure: ("internet" | "partner" | "internal" | "isolated") | null;
+            /**
+             * Criticality
+             * @description High brings a policy's earlier dates.
+             */
+            criticality: ("high" | "medium" | "low") | null;
+            /**
+             * Secrecy Years
+             * @description How long its data must stay secret.
+             */
+            secrecy_years: number | null;
+            /**
+             * Migration Years
+             * @description How long the rest of its migration will take.
+             */
+            migration_years: number | null;
+            /** Vendor Readiness */
+            vendor_readiness: ("ready" | "planned" | "none") | null;
+            /**
+             * Vendor Date
+             * @description When support is promised.
+             */
+            vendor_date: string | null;
+            /**
+             * Crypto Agility
+             * @description A change takes a setting (high), a release (medium) or hardware (low).
+             */
+            crypto_agility: ("high" | "medium" | "low") | null;
+            /**
+             * Client Machine
+             * @description The machine that stands for clients.
+             */
+            client_machine: string | null;
+            /**
+             * Server Machine
+             * @description The machine that stands for servers.
+             */
+            server_machine: string | null;
+            /**
+             * Link
+             * @description A link profile, such as lte or satellite.
+             */
+            link: string | null;
+            /** Devices */
+            devices: number | null;
+            /**
+             * Daily Handshakes
+             * @description Of all its devices together.
+             */
+            daily_handshakes: number | null;
+            /**
+             * Peak Handshakes
+             * @description Per second.
+             */
+            peak_handshakes: number | null;
+            /**
+             * Server Cores
+             * @description Free for handshakes.
+             */
+            server_cores: number | null;
+            /**
+             * Latency Budget Ms
+             * @description The most that migration may add to a handshake's p95.
+             */
+            latency_budget_ms: number | null;
+            /**
+             * Bytes Budget
+             * @description The most that migration may add to a handshake, both ways together.
+             */
+            bytes_budget: number | null;
+            /**
+             * Energy Budget Mj
+             * @description The most that migration may add to a handshake on the client.
+             */
+            energy_budget_mj: number | null;
+            /**
+             * Price Per Gb
+             * @description Of data on this system's link.
+             */
+            price_per_gb: number | null;
+            /**
+             * Price Per Core Month
+             * @description Of one server core.
+             */
+            price_per_core_month: number | null;
+            /** Notes */
+            notes: string | null;
+            /**
+             * Key Exchange
+             * @description With commas between them.
+             */
+            key_exchange: string | null;
+            /** Authentication */
+            authentication: string | null;
+        };
+        /** SystemPage */
+        SystemPage: {
+            policy: components["schemas"]["Policy"];
+            /** Quantum Year */
+            quantum_year: number;
+            /**
+             * Today
+             * Format: date
+             */
+            today: string;
+            /**
+             * @default {
+             *       "ranking": "Replacements are ranked by, in turn: not over a budget; the policy's stance on hybrids (a hybrid key exchange comes first unless they are discouraged); at least NIST category 3 and as strong as today's; preferred by the policy; fewest bytes. An unmeasured one is not put above a smaller one that is over a budget.",
+             *       "roadmap": "A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late as that allows, or today if that has passed or its inventory is incomplete. Its time to migrate is shared among the phases left, 15 : 20 : 40 : 25, and the hybrid phase waits for the vendor. The last phase switches classical-only choices off; hybrids stay where the policy wants them.",
+             *       "risk": "Risk is out of 100: 30 if vulnerable, 25 if unknown or 10 if it only fails the policy; 3 for each year of exposure, up to 30; up to 20 as the latest start comes within ten years; up to 10 for who can reach it; and up to 10 for criticality.",
+             *       "effort": "Effort is out of 100: 8 for each year of migration, up to 40; up to 30 for low crypto-agility; and up to 30 for a vendor that is not ready. A fact that nobody gave scores half. Both scores only order the work.",
+             *       "quantum_year": "Nobody knows the year. In the Global Risk Institute's 2025 survey, 26 experts gave a machine that breaks today's cryptography a 28 to 49% chance within 10 years, and 51 to 70% within 15."
+             *     }
+             */
+            rules: components["schemas"]["Rules"];
+            /** Id */
+            id: number;
+            /** Version */
+            version: number;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+            form: components["schemas"]["SystemForm-Output"];
+            assessment: components["schemas"]["SystemAssessment"];
+            /** Replacements */
+            replacements: components["schemas"]["Replacement"][];
+            /** Wanted Runs */
+            wanted_runs: components["schemas"]["WantedRun"][];
+            /** Asset Count */
+            asset_count: number;
+            /**
+             * Assets
+             * @description The worst first, 500 at most.
+             */
+            assets: components["schemas"]["AssetAssessment"][];
         };
         /** Table */
         "Table-Input": {
@@ -5140,6 +7250,26 @@ export interface components {
              */
             ca_pem: string | null;
         };
+        /** Telemetry */
+        "Telemetry-Input": {
+            /**
+             * Sides
+             * @description Two in a run between two agents.
+             */
+            sides: components["schemas"]["DeviceUse-Input"][];
+            /** @description For primitives. */
+            memory?: components["schemas"]["Memory-Input"] | null;
+        };
+        /** Telemetry */
+        "Telemetry-Output": {
+            /**
+             * Sides
+             * @description Two in a run between two agents.
+             */
+            sides: components["schemas"]["DeviceUse-Output"][];
+            /** @description For primitives. */
+            memory: components["schemas"]["Memory-Output"] | null;
+        };
         /** TextRequest */
         TextRequest: {
             /**
@@ -5150,6 +7280,30 @@ export interface components {
             table: components["schemas"]["Table-Input"];
             /** Methods */
             methods?: string | null;
+        };
+        /**
+         * TimelineChunk
+         * @description The next stretch of one attempt's timeline.
+         */
+        TimelineChunk: {
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /**
+             * Sensor
+             * @description Of power.
+             */
+            sensor: string | null;
+            /** Points */
+            points: components["schemas"]["Point-Input"][];
+            /** Marks */
+            marks: components["schemas"]["Mark"][];
+            /** Attempt */
+            attempt: number;
+            /** Index */
+            index: number;
         };
         /** TlsAlgorithm */
         TlsAlgorithm: {
@@ -5449,6 +7603,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Input"][];
             /** Stop Reason */
             stop_reason?: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry?: components["schemas"]["Telemetry-Input"] | null;
             /**
              * Warnings
              * @default []
@@ -5578,6 +7734,8 @@ export interface components {
             download?: components["schemas"]["TlsTiming"] | null;
             /** @description Making the key share and the ClientHello, before `handshake`. */
             hello?: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect to the client's Finished. */
+            established?: components["schemas"]["TlsTiming"] | null;
             /**
              * Window Ns
              * @description The whole cell's wall time.
@@ -5742,6 +7900,8 @@ export interface components {
             repetitions: components["schemas"]["RepetitionSummary-Output"][];
             /** Stop Reason */
             stop_reason: ("iterations" | "precise" | "time_cap" | "repetition_cap") | null;
+            /** @description Energy, heat and memory. */
+            telemetry: components["schemas"]["Telemetry-Output"] | null;
             /**
              * Warnings
              * @default []
@@ -5871,6 +8031,8 @@ export interface components {
             download: components["schemas"]["TlsTiming"] | null;
             /** @description Making the key share and the ClientHello, before `handshake`. */
             hello: components["schemas"]["TlsTiming"] | null;
+            /** @description From the start of TCP connect to the client's Finished. */
+            established: components["schemas"]["TlsTiming"] | null;
             /**
              * Window Ns
              * @description The whole cell's wall time.
@@ -6381,6 +8543,16 @@ export interface components {
             /** Updates */
             updates: components["schemas"]["RowUpdate"][];
         };
+        /** UploadedFile */
+        UploadedFile: {
+            /** Name */
+            name: string;
+            /**
+             * Content
+             * @description In base64.
+             */
+            content: string;
+        };
         /**
          * UserChange
          * @description Null leaves a field as it is.
@@ -6412,6 +8584,28 @@ export interface components {
              */
             created_at: string;
         };
+        /** WantedRun */
+        WantedRun: {
+            /** Description */
+            description: string;
+            /**
+             * Scope
+             * @description The first two choices, or the rest.
+             * @enum {string}
+             */
+            scope: "shortlist" | "others";
+            request: components["schemas"]["PricingRun"] | null;
+            /**
+             * Obstacle
+             * @description Why there is no request.
+             */
+            obstacle: string | null;
+            /**
+             * Active Run
+             * @description The same run, if it is queued or running.
+             */
+            active_run: number | null;
+        };
         /** Welcome */
         Welcome: {
             /**
@@ -6431,6 +8625,67 @@ export interface components {
             links: string[];
             /** Sizes */
             sizes: components["schemas"]["HandshakeSize"][];
+        };
+        /** Step */
+        pqlab_backend__enrolment__schemas__Step: {
+            /** Title */
+            title: string;
+            /** Commands */
+            commands: string;
+        };
+        /** Preview */
+        pqlab_backend__imports__schemas__Preview: {
+            file: components["schemas"]["ImportedFile"];
+            host: components["schemas"]["Host-Output"];
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Rows */
+            rows: (components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"])[];
+            /**
+             * Suggested Machine
+             * @description The host name, if the file has one.
+             */
+            suggested_machine: string | null;
+            /**
+             * Machines
+             * @description Those in the archive that these results could be of.
+             */
+            machines: string[];
+            /** @description Where the archive holds these results, if it does. */
+            already: components["schemas"]["Stored"] | null;
+        };
+        /** Preview */
+        pqlab_core__readiness__merging__Preview: {
+            /** Summary */
+            summary: string;
+            /**
+             * Changes
+             * @description One for each system that was read.
+             */
+            changes: components["schemas"]["SystemChange"][];
+            /** Notes */
+            notes: string[];
+        };
+        /** Step */
+        pqlab_core__readiness__roadmap__Step: {
+            /**
+             * Phase
+             * @enum {string}
+             */
+            phase: "inventory" | "pilot" | "hybrid" | "post_quantum_only";
+            /**
+             * Start
+             * Format: date
+             */
+            start: string;
+            /**
+             * End
+             * Format: date
+             */
+            end: string;
         };
     };
     responses: never;
@@ -6897,7 +9152,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Preview"];
+                    "application/json": components["schemas"]["pqlab_backend__imports__schemas__Preview"];
                 };
             };
             /** @description Refused */
@@ -7060,6 +9315,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ResultDocument"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_timelines: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobTimeline"][];
                 };
             };
             /** @description Refused */
@@ -7470,6 +9756,670 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ResourceEstimate"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    readiness_options: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadinessOptions"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    readiness_portfolio: {
+        parameters: {
+            query?: {
+                policy?: string;
+                quantum_year?: number | null;
+                state?: ("vulnerable" | "non_compliant" | "unknown" | "ready" | "not_applicable") | null;
+                /** @description Part of a name or of an owner. */
+                search?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Portfolio"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_inventory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InventoryImport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["pqlab_core__readiness__merging__Preview"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_example: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_system: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SystemForm-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedSystem"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_system: {
+        parameters: {
+            query?: {
+                policy?: string;
+                quantum_year?: number | null;
+            };
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SystemPage"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_system: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SystemEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedSystem"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_system: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_asset: {
+        parameters: {
+            query: {
+                key: string;
+            };
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UploadedFile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Policy"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_readiness: {
+        parameters: {
+            query?: {
+                policy?: string;
+                quantum_year?: number | null;
+            };
+            header?: never;
+            path: {
+                form: "html" | "csv" | "xlsx" | "cbom" | "json";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    inventory_template: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                form: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_studies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyOutline"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_study_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_study_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckedStudy"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_study_runs: {
+        parameters: {
+            query?: {
+                limit?: number;
+                before?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyRunSummary"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StudyRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyRunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_study_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyRunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_study_report: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+            };
+            header?: never;
+            path: {
+                study_run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyReport"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyRunView"];
                 };
             };
             /** @description Refused */
@@ -8319,6 +11269,39 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["PeerMessage"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_timeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TimelineChunk"];
             };
         };
         responses: {

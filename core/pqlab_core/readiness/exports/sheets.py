@@ -1,9 +1,9 @@
 """The inventory and its results as CSV or xlsx, which read back in, and the empty template."""
 
-import csv
 import io
 from collections.abc import Callable, Sequence
 
+from pqlab_core.export.spreadsheet import csv_text
 from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.pricing.cost import Price
 from pqlab_core.readiness.readers.columns import ASSET_COLUMNS, COLUMNS, RESULT_PREFIX
@@ -83,17 +83,7 @@ def _results(system: SystemAssessment) -> dict[str, object]:
 
 
 def as_csv(rows: Rows) -> bytes:
-    """With the byte-order mark that makes Excel read it as UTF-8."""
-    text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(cell: object) -> object:
-    if isinstance(cell, float) and cell.is_integer():
-        return int(cell)
-    runs = isinstance(cell, str) and cell.lstrip("'").startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if runs else cell
+    return csv_text(rows).encode()
 
 
 def as_xlsx(rows: Rows) -> bytes:

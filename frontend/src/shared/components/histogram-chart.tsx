@@ -10,6 +10,7 @@ import {
 } from "recharts";
 
 import type { Histogram, Row } from "@/api/types";
+import { Exportable } from "@/shared/export/exportable";
 import { linearAxis, logAxis } from "@/shared/lib/axis";
 import { FAINT_INK, GRID, HALO, INK, NUMBER_AXIS, xTitle, yTitle } from "@/shared/lib/chart-style";
 import { duration, durationTick, exact, plural } from "@/shared/lib/format";
@@ -32,7 +33,7 @@ export default function HistogramChart({ histogram, row, colour, of }: Props) {
   const bins = occupiedBins(histogram);
   const marks = landmarks(row);
   return (
-    <div ref={ref} role="img" aria-label="Histogram of the samples">
+<Exportable title="Distribution"><div ref={ref} role="img" aria-label="Histogram of the samples">
       <ScatterChart
         width={width}
         height={300}
@@ -59,7 +60,7 @@ export default function HistogramChart({ histogram, row, colour, of }: Props) {
         />
         <Bars bins={bins} colour={colour} marks={marks} />
       </ScatterChart>
-    </div>
+    </div></Exportable>
   );
 }
 

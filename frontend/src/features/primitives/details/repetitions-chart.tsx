@@ -10,6 +10,7 @@ import {
 } from "recharts";
 
 import type { PrimitiveRow } from "@/api/types";
+import { Exportable } from "@/shared/export/exportable";
 import { linearAxis } from "@/shared/lib/axis";
 import { FAINT_INK, GRID, NUMBER_AXIS, xTitle } from "@/shared/lib/chart-style";
 import { familyColour } from "@/shared/lib/colours";
@@ -65,6 +66,6 @@ export default function RepetitionsChart({ row }: { row: PrimitiveRow }) {
         )}
         <Scatter data={points} shape={dot} isAnimationActive={false} />
       </ScatterChart>
-    </div>
+    </div></Exportable>
   );
 }
