@@ -16,7 +16,7 @@ AWKWARD = [
     "SPHINCS+-SHA2-128f_simple 100%",
     "[first] *starred* a & b #1 $x^2$ ~ {y} \\input{/etc/hostname}",
     '<script> | "quoted" `tick` --flag',
-    "12 µs ± 3 × 4 ≤ 5 – é ş ğ ı ß 測 \U0001f512 \x07",
+    "12 µs ± 3 × 4 ≤ 5 – é ş ğ \u0131 ß 測 \U0001f512 \x07",
     "=1+1",
     "@SUM(A1)\nsecond line",
     "".join(map(chr, range(1, 0x250))),
@@ -48,7 +48,7 @@ def test_latex_compiles_whatever_the_names_hold(tmp_path):
 
 def test_latex_keeps_what_was_written():
     assert escape("p384_kyber768 + 5% --x") == r"p384\_kyber768 + 5\% -{}-x"
-    assert escape("Onbaşlı 測") == r"Onba\c{s}l\i{} {[}U+6E2C]"
+    assert escape("Onbaşl\u0131 測") == r"Onba\c{s}l\i{} {[}U+6E2C]"
 
 
 def test_markdown_rounds_for_a_reader_and_keeps_text_as_text():

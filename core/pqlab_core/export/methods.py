@@ -67,8 +67,8 @@ def _primitives(rows: list[PrimitiveRow]) -> Iterator[str]:
 
 def _polymul(rows: list[PolymulRow]) -> Iterator[str]:
     yield (
-        f"Polynomials of degree {_span(row.degree for row in rows)} were multiplied in NTRU's rings "
-        f"by {_listed(row.method for row in rows)}, under a background load of "
+        f"Polynomials of degree {_span(row.degree for row in rows)} were multiplied in "
+        f"NTRU's rings by {_listed(row.method for row in rows)}, under a background load of "
         f"{_span(row.load_percent for row in rows)}%, and each product was checked."
     )
     yield from _alternation(rows, "Methods")
@@ -108,15 +108,16 @@ def _tls(rows: list[TlsRow]) -> Iterator[str]:
         yield (
             f"Links were emulated packet by packet, with an RTT of "
             f"{_span(link.rtt_ms for link in emulated)} ms, a loss of "
-            f"{_span(link.loss_percent for link in emulated)}% in each direction, an initial window "
-            f"of {_span(link.initial_window for link in emulated)} segments and "
+            f"{_span(link.loss_percent for link in emulated)}% in each direction, "
+            f"an initial window of {_span(link.initial_window for link in emulated)} segments and "
             f"{_listed(link.congestion for link in emulated)} congestion control."
         )
     yield (
         "A handshake is timed from the first byte of the ClientHello to the client's Finished, "
         f"without TCP's own. Of {sum(row.attempted for row in rows):,} connections, "
-        f"{sum(row.completed for row in rows):,} completed and {sum(row.timed_out for row in rows):,} "
-        "timed out. None was retried, and times are of those that completed."
+        f"{sum(row.completed for row in rows):,} completed and "
+        f"{sum(row.timed_out for row in rows):,} timed out. "
+        "None was retried, and times are of those that completed."
     )
 
 
