@@ -30,7 +30,14 @@ export function RunPage({ id }: { id: number }) {
     <Page
       title={run?.title ?? `Run ${id}`}
       subtitle={subtitle}
-      actions={run && (<Group gap="xs" align="flex-start"><BundleMenu run={run} /><RunActions run={run} /></Group>)}
+      actions={
+        run && (
+          <Group gap="xs" align="flex-start">
+            <BundleMenu run={run} />
+            <RunActions run={run} />
+          </Group>
+        )
+      }
     >
       <QueryView
         query={query}

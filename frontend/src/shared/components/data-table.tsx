@@ -47,31 +47,37 @@ export function DataTable<T>({
   const shown = sorted?.sortBy ? sortedBy(items, sorted.sortBy, descending) : items;
 
   return (
-<Exportable title={label}><div className={classes.scroller}>
-      <table className={classes.table} aria-label={label}>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <Heading
-                key={column.key}
-                column={column}
-                order={column !== sorted ? undefined : descending ? "descending" : "ascending"}
-                onSort={() =>
-                  update({ [sortParam]: sort === column.key ? `-${column.key}` : column.key })
-                }
-              />
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map((item) => (
-            <tr key={keyOf(item)} ref={(row) => void (row && ROW_ITEMS.set(row, item))} data-tone={toneOf?.(item)}>
-              {cells(columns, item)}
+    <Exportable title={label}>
+      <div className={classes.scroller}>
+        <table className={classes.table} aria-label={label}>
+          <thead>
+            <tr>
+              {columns.map((column) => (
+                <Heading
+                  key={column.key}
+                  column={column}
+                  order={column !== sorted ? undefined : descending ? "descending" : "ascending"}
+                  onSort={() =>
+                    update({ [sortParam]: sort === column.key ? `-${column.key}` : column.key })
+                  }
+                />
+              ))}
             </tr>
-          ))}
-        </tbody>
-      </table>
-    </div></Exportable>
+          </thead>
+          <tbody>
+            {shown.map((item) => (
+              <tr
+                key={keyOf(item)}
+                ref={(row) => void (row && ROW_ITEMS.set(row, item))}
+                data-tone={toneOf?.(item)}
+              >
+                {cells(columns, item)}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </Exportable>
   );
 }
 

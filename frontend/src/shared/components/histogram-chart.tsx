@@ -33,34 +33,36 @@ export default function HistogramChart({ histogram, row, colour, of }: Props) {
   const bins = occupiedBins(histogram);
   const marks = landmarks(row);
   return (
-<Exportable title="Distribution"><div ref={ref} role="img" aria-label="Histogram of the samples">
-      <ScatterChart
-        width={width}
-        height={300}
-        data={bins}
-        margin={{ top: marks.length * LABEL_HEIGHT + 8, right: 20 }}
-        accessibilityLayer={false}
-      >
-        <CartesianGrid stroke={GRID} vertical={false} />
-        <XAxis
-          {...NUMBER_AXIS}
-          {...logAxis(histogram.edges_ns, width / 80, 0.02)}
-          dataKey="from"
-          height={44}
-          tickFormatter={durationTick}
-          label={xTitle(`Time of ${of} (log scale)`)}
-        />
-        <YAxis
-          {...NUMBER_AXIS}
-          {...linearAxis(Math.max(4, ...histogram.counts), 4)}
-          dataKey="count"
-          width={68}
-          tickFormatter={exact}
-          label={yTitle("Samples")}
-        />
-        <Bars bins={bins} colour={colour} marks={marks} />
-      </ScatterChart>
-    </div></Exportable>
+    <Exportable title="Distribution">
+      <div ref={ref} role="img" aria-label="Histogram of the samples">
+        <ScatterChart
+          width={width}
+          height={300}
+          data={bins}
+          margin={{ top: marks.length * LABEL_HEIGHT + 8, right: 20 }}
+          accessibilityLayer={false}
+        >
+          <CartesianGrid stroke={GRID} vertical={false} />
+          <XAxis
+            {...NUMBER_AXIS}
+            {...logAxis(histogram.edges_ns, width / 80, 0.02)}
+            dataKey="from"
+            height={44}
+            tickFormatter={durationTick}
+            label={xTitle(`Time of ${of} (log scale)`)}
+          />
+          <YAxis
+            {...NUMBER_AXIS}
+            {...linearAxis(Math.max(4, ...histogram.counts), 4)}
+            dataKey="count"
+            width={68}
+            tickFormatter={exact}
+            label={yTitle("Samples")}
+          />
+          <Bars bins={bins} colour={colour} marks={marks} />
+        </ScatterChart>
+      </div>
+    </Exportable>
   );
 }
 

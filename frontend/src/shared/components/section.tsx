@@ -35,21 +35,23 @@ export function Section({ title, description, actions, children }: Props) {
   const id = useId();
   return (
     <Card aria-labelledby={id}>
-      <ExportScope><Group justify="space-between" align="flex-start" mb="md" gap="sm">
-        <div style={{ flex: "1 1 260px" }}>
-          <Title order={2} fz={17} id={id}>
-            {title}
-          </Title>
-          {description && (
-            <Text c="dimmed" size="sm" mt={2}>
-              {description}
-            </Text>
-          )}
-        </div>
-        {actions}
-<ExportButton title={title} />
-      </Group>
-      {children}</ExportScope>
+      <ExportScope>
+        <Group justify="space-between" align="flex-start" mb="md" gap="sm">
+          <div style={{ flex: "1 1 260px" }}>
+            <Title order={2} fz={17} id={id}>
+              {title}
+            </Title>
+            {description && (
+              <Text c="dimmed" size="sm" mt={2}>
+                {description}
+              </Text>
+            )}
+          </div>
+          {actions}
+          <ExportButton title={title} />
+        </Group>
+        {children}
+      </ExportScope>
     </Card>
   );
 }

@@ -10,7 +10,8 @@ interface Props {
 export function ChoiceList({ title, labels, chosen, onChange }: Props) {
   const all = [...labels.keys()];
   const on = new Set(chosen);
-  const toggle = (index: number) => onChange(all.filter((each) => on.has(each) !== (each === index)));
+  const toggle = (index: number) =>
+    onChange(all.filter((each) => on.has(each) !== (each === index)));
   return (
     <div role="group" aria-label={title} style={{ minWidth: 0 }}>
       <Group gap="xs" mb={6}>

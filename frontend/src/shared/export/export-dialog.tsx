@@ -1,4 +1,13 @@
-import { Button, Divider, Group, Modal, NativeSelect, SegmentedControl, Stack, Text } from "@mantine/core";
+import {
+  Button,
+  Divider,
+  Group,
+  Modal,
+  NativeSelect,
+  SegmentedControl,
+  Stack,
+  Text,
+} from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 

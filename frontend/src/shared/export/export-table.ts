@@ -35,5 +35,7 @@ async function asText(body: Schemas["TextRequest"]) {
 
 async function rawResults(measurements: number[]) {
   if (measurements.length === 0) return {};
-  return request<unknown>(api.POST("/api/export/samples", { body: { measurements } })) as Promise<object>;
+  return request<unknown>(
+    api.POST("/api/export/samples", { body: { measurements } }),
+  ) as Promise<object>;
 }

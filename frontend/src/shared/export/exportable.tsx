@@ -34,7 +34,9 @@ export function ExportButton({ title }: { title: string }) {
       >
         Export
       </Button>
-      <Suspense>{content && <ExportDialog title={title} content={content} onClose={close} />}</Suspense>
+      <Suspense>
+        {content && <ExportDialog title={title} content={content} onClose={close} />}
+      </Suspense>
     </>
   );
 }

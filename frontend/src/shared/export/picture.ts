@@ -103,7 +103,10 @@ class Drawing {
       const thickness = parseFloat(style.getPropertyValue(`border-${side}-width`));
       const stroke = plainColour(style.getPropertyValue(`border-${side}-color`));
       if (thickness > 0 && stroke !== "none")
-        this.draw(shape("path", { d: `M${ends.join(" ")}`, stroke, "stroke-width": thickness }), box);
+        this.draw(
+          shape("path", { d: `M${ends.join(" ")}`, stroke, "stroke-width": thickness }),
+          box,
+        );
     }
   }
 

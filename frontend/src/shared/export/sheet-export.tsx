@@ -14,7 +14,9 @@ const CELLS_IN_A_LABEL = 4;
 export function SheetExport({ sheet }: { sheet: Sheet }) {
   const { table } = sheet;
   const [columns, setColumns] = useState(() =>
-    table.columns.flatMap(({ name, optional }, index) => (optional || (!name && index > 0) ? [] : index)),
+    table.columns.flatMap(({ name, optional }, index) =>
+      optional || (!name && index > 0) ? [] : index,
+    ),
   );
   const [rows, setRows] = useState(() => [...table.rows.keys()]);
   const [withMethods, setWithMethods] = useState(true);
@@ -34,7 +36,9 @@ export function SheetExport({ sheet }: { sheet: Sheet }) {
         />
         <ChoiceList
           title="Rows"
-          labels={table.rows.map((cells) => cells.slice(0, CELLS_IN_A_LABEL).join(" · ").slice(0, 90))}
+          labels={table.rows.map((cells) =>
+            cells.slice(0, CELLS_IN_A_LABEL).join(" · ").slice(0, 90),
+          )}
           chosen={rows}
           onChange={setRows}
         />

@@ -15,8 +15,8 @@ export function BundleMenu({ run }: { run: Run }) {
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>
-          A bundle holds the spec, raw samples, library hashes, tables and methods. <code>pqlab bundle</code> rebuilds
-          or repeats it.
+          A bundle holds the spec, raw samples, library hashes, tables and methods.{" "}
+          <code>pqlab bundle</code> rebuilds or repeats it.
         </Menu.Label>
         <Menu.Item component="a" href={address}>
           Bundle
