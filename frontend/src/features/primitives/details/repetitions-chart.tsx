@@ -34,38 +34,40 @@ export default function RepetitionsChart({ row }: { row: PrimitiveRow }) {
   }
 
   return (
-    <div
-      ref={ref}
-      role="img"
-      aria-label={`Medians: ${points.map((point) => duration(point.median_ns)).join(", ")}`}
-    >
-      <ScatterChart
-        width={width}
-        height={160}
-        margin={{ top: 8, right: 20 }}
-        accessibilityLayer={false}
+    <Exportable title="Repetitions">
+      <div
+        ref={ref}
+        role="img"
+        aria-label={`Medians: ${points.map((point) => duration(point.median_ns)).join(", ")}`}
       >
-        <CartesianGrid stroke={GRID} vertical={false} />
-        <XAxis
-          {...NUMBER_AXIS}
-          dataKey="number"
-          domain={[0.5, last + 0.5]}
-          ticks={ticks}
-          height={44}
-          label={xTitle("Repetition")}
-        />
-        <YAxis
-          {...NUMBER_AXIS}
-          {...linearAxis(1.1 * Math.max(...points.map((point) => point.median_ns)), 4)}
-          dataKey="median_ns"
-          width={68}
-          tickFormatter={durationTick}
-        />
-        {row.median_ns !== null && (
-          <ReferenceLine y={row.median_ns} stroke={FAINT_INK} strokeDasharray="3 3" />
-        )}
-        <Scatter data={points} shape={dot} isAnimationActive={false} />
-      </ScatterChart>
-    </div></Exportable>
+        <ScatterChart
+          width={width}
+          height={160}
+          margin={{ top: 8, right: 20 }}
+          accessibilityLayer={false}
+        >
+          <CartesianGrid stroke={GRID} vertical={false} />
+          <XAxis
+            {...NUMBER_AXIS}
+            dataKey="number"
+            domain={[0.5, last + 0.5]}
+            ticks={ticks}
+            height={44}
+            label={xTitle("Repetition")}
+          />
+          <YAxis
+            {...NUMBER_AXIS}
+            {...linearAxis(1.1 * Math.max(...points.map((point) => point.median_ns)), 4)}
+            dataKey="median_ns"
+            width={68}
+            tickFormatter={durationTick}
+          />
+          {row.median_ns !== null && (
+            <ReferenceLine y={row.median_ns} stroke={FAINT_INK} strokeDasharray="3 3" />
+          )}
+          <Scatter data={points} shape={dot} isAnimationActive={false} />
+        </ScatterChart>
+      </div>
+    </Exportable>
   );
 }
