@@ -161,5 +161,6 @@ def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMet
     return (
         f"Parallel Toom-Cook beats the best sequential method in {len(won)} of {len(tried)} "
         f"settings, from degree {min(won)[0]:,} and {loads}. At best it is "
-        f"{significant(1 / best.ratio)}× as fast, at degree {contest.degree:,} on {best.threads} threads."
+        f"{significant(1 / best.ratio)}× as fast, at degree {contest.degree:,} on "
+        f"{best.threads} threads."
     )
