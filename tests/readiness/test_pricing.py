@@ -193,6 +193,7 @@ def test_energy_is_the_clients_and_never_mixes_net_with_gross(
     after, millijoules, evidence, outcome
 ):
     rows = with_energy(TODAY, 0.020, 0.001), with_energy(HYBRID, *after)
-    cost = assessor(archive=archive(*rows)).system(portal(energy_budget_mj=5)).cost
+    ranked = assessor(archive=archive(*rows)).replacements(portal(energy_budget_mj=5))
+    [cost] = [each.cost for each in ranked if each.algorithm == "X25519MLKEM768"]
     assert cost.energy_mj.value == pytest.approx(millijoules)
     assert (cost.energy_mj.evidence, outcomes(cost)) == (evidence, {"energy": outcome})

@@ -6,6 +6,7 @@ from unittest.mock import patch
 import pytest
 from sqlalchemy import update
 
+from pqlab_backend.kit.db import Base
 from pqlab_backend.readiness import evidence
 from pqlab_backend.readiness.models import Snapshot
 from pqlab_core.protocol import Hello, RowUpdate, Upload
@@ -84,7 +85,7 @@ def test_uploads_may_pass_one_mebibyte_but_not_the_limit(api):
     assert (refusal.status_code, "32 MiB" in refusal.text) == (413, True)
 
 
-def test_a_private_key_reaches_neither_a_reply_nor_the_disk(api, tmp_path):
+def test_a_private_key_reaches_neither_a_reply_nor_the_database(api, app):
     pem, private = certificate()
     replies = [
         upload(api, private + pem),
@@ -93,7 +94,9 @@ def test_a_private_key_reaches_neither_a_reply_nor_the_disk(api, tmp_path):
         api.get("/readiness/exports/json"),
     ]
     assert [each.status_code for each in replies] == [200, 422, 422, 200]
-    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    with app.state.engine.connect() as connection:
+        tables = Base.metadata.tables.values()
+        stored = str([list(map(tuple, connection.execute(t.select()))) for t in tables]).encode()
     assert b"shop.example" in stored
     assert private.splitlines()[2] not in stored + b"".join(each.content for each in replies)
 
