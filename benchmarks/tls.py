@@ -1,6 +1,5 @@
 """The TLS lab is true to the link that it emulates, quick on slow links, and no bottleneck."""
 
-import os
 import subprocess
 import time
 from collections import defaultdict
@@ -20,7 +19,7 @@ SPHINCS = "SPHINCS+-SHA2-128f-simple"
 ROUNDS = 5
 LEAST_SPEEDUP = 3
 # A serial handshake takes most of a second here, so this sets the benchmark's length.
-SERIAL_HANDSHAKES = int(os.environ.get("PQLAB_SERIAL_HANDSHAKES", "300"))
+SERIAL_HANDSHAKES = 300
 
 
 def run() -> Iterator[Result]:

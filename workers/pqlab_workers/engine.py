@@ -64,6 +64,8 @@ class Engine:
         self._hang_seconds = hang_seconds
         self._cancel = cancel or threading.Event()
         self._stderr = b""
+        # Told of each new mark while a request runs.
+        self.on_block: Callable[[int], None] = lambda _: None
         # Its own session: Ctrl-C reaches us alone, and is not mistaken for a library's crash.
         self._process = subprocess.Popen(
             [*_command(runtime), *arguments],
@@ -95,20 +97,13 @@ class Engine:
                 for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
                     os.sched_setaffinity(int(thread.name), os.sched_getaffinity(0))
 
-    def request(
-        self,
-        name: str,
-        /,
-        patience: float = 1,
-        on_block: Callable[[int], None] = lambda _: None,
-        **fields: Any,
-    ) -> Any:
+    def request(self, name: str, /, patience: float = 1, **fields: Any) -> Any:
         """`patience` multiplies the time that one block may take before it counts as hung."""
         self._stderr = b""
         with suppress(BrokenPipeError):  # Reading the reply then says how it died.
             self._requests.write(json.dumps({"request": name, **fields}).encode() + b"\n")
             self._requests.flush()
-        reply = json.loads(self._read_reply(self._hang_seconds * patience, on_block))
+        reply = json.loads(self._read_reply(self._hang_seconds * patience))
         self._drain_stderr()
         if "unsupported" in reply:
             raise UnsupportedError(reply["unsupported"], self._running_block())
@@ -116,7 +111,7 @@ class Engine:
             raise EngineError(reply["failed"], self._running_block())
         return reply["ok"]
 
-    def _read_reply(self, hang_seconds: float, on_block: Callable[[int], None]) -> bytes:
+    def _read_reply(self, hang_seconds: float) -> bytes:
         # Standard error is not waited on: each block's mark would wake us in the middle of timing.
         reply, block, idle_polls = bytearray(), None, 0
         while not reply.endswith(b"\n"):
@@ -131,7 +126,7 @@ class Engine:
             idle_polls = idle_polls + 1 if self._running_block() == block else 0
             block = self._running_block()
             if block is not None and idle_polls == 0:
-                on_block(block)
+                self.on_block(block)
             if idle_polls * POLL_SECONDS >= hang_seconds:
                 raise self._died(f"it hung, with no result in {hang_seconds:.0f} s")
         return bytes(reply)

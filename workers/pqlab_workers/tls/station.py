@@ -45,8 +45,9 @@ class Station:
         hang = self._settings.hang_seconds
         self._engine = self._engine or Engine("engine", hang, self._cancel, self._arguments)
         self._engine.follow_affinity()
+        self._engine.on_block = on_progress
         try:
-            return self._engine.request("tls", 1 + seconds / hang, on_progress, step=step, **fields)
+            return self._engine.request("tls", 1 + seconds / hang, step=step, **fields)
         except EngineDiedError:
             self._engine.close()
             self._engine = None
