@@ -1,1 +1,1 @@
-"""Runs: what users submit, watch and cancel."""
+"""Runs: what users submit, watch, cancel, find again and delete."""

@@ -1,20 +1,27 @@
-"""Starting, stopping and resuming runs."""
+"""Starting, repeating, describing, stopping and resuming runs."""
 
+from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from pqlab_backend.accounts.access import Caller
 from pqlab_backend.audit import service as audit
+from pqlab_backend.audit.service import Actor
 from pqlab_backend.jobs import endings
 from pqlab_backend.jobs.models import MAX_ATTEMPTS, Job
 from pqlab_backend.kit.db import locked
 from pqlab_backend.kit.errors import ConflictError, ForbiddenError
+from pqlab_backend.runs import terms
 from pqlab_backend.runs.models import Run
-from pqlab_backend.runs.schemas import RunRequest
+from pqlab_backend.runs.schemas import RerunRequest, RunChanges, RunRequest
 from pqlab_backend.runs.targets import choose_agents
 from pqlab_backend.runs.views import jobs_to_resume, require_run
+from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.primitives.spec import PrimitivesSpec
 
 
 def submit(session: Session, caller: Caller, request: RunRequest) -> Run:
+    if isinstance(request.spec, PrimitivesSpec) and not request.spec.algorithms:
+        raise InputError("none of these algorithms is in the catalog, so none can be measured")
     agents, server = choose_agents(session, request)
     jobs = []
     for number, agent in enumerate(agents):
@@ -33,18 +40,50 @@ def submit(session: Session, caller: Caller, request: RunRequest) -> Run:
     )
     session.add(run)
     session.flush()
-    _commit(session, caller, "run.submit", run)
+    terms.index_run(session, run)
+    commit(session, caller, "run.submit", run)
     return run
 
 
+def rerun(session: Session, caller: Caller, run_id: int, request: RerunRequest) -> Run:
+    run = require_run(session, run_id)
+    placed = [(job.role, job.agent.name) for job in run.jobs if job.agent]
+    agents = request.agents or [name for role, name in placed if role != "server"]
+    if not agents:
+        raise InputError(f"run {run.id} is an import, so name the agents to run on", "agents")
+    again = {
+        # By default a repeat does not inherit one order of contenders, or one pattern of loss.
+        "spec": run.spec if request.same_seed else run.spec | {"seed": None},
+        "agents": agents,
+        "server_agent": next((name for role, name in placed if role == "server"), None),
+    }
+    try:
+        repeated = RunRequest.model_validate(again)
+    except ValidationError as error:
+        _, cause = explain_problem(error.errors()[0])
+        raise InputError(f"run {run.id} cannot be repeated: {cause}") from None
+    return submit(session, caller, repeated.model_copy(update={"title": run.title}))
+
+
+def edit(session: Session, caller: Caller, run_id: int, changes: RunChanges) -> None:
+    run = own_run(session, caller, run_id)
+    old = {"title": run.title, "notes": run.notes, "tags": terms.tags_of(session, [run.id])[run.id]}
+    new = old | changes.model_dump(exclude_none=True)
+    if changed := [name for name in old if new[name] != old[name]]:
+        run.title, run.notes, tags = str(new["title"]), str(new["notes"]), list(new["tags"])
+        run.search_text = "\n".join([run.title, run.notes, *tags]).casefold()
+        terms.set_tags(session, run.id, tags)
+        commit(session, caller, "run.edit", run, f"{run.title} ({', '.join(changed)})")
+
+
 def cancel(session: Session, caller: Caller, run_id: int) -> None:
-    run = _own_run(session, caller, run_id)
+    run = own_run(session, caller, run_id)
     endings.cancel_run(session, run.id)
-    _commit(session, caller, "run.cancel", run)
+    commit(session, caller, "run.cancel", run)
 
 
 def resume(session: Session, caller: Caller, run_id: int) -> list[Job]:
-    run = _own_run(session, caller, run_id)
+    run = own_run(session, caller, run_id)
     locked(session, Job, Job.run_id == run.id)
     if not (jobs := jobs_to_resume(session, run)):
         raise ConflictError(f"run {run.id} has not ended, or has nothing that can be resumed")
@@ -52,17 +91,19 @@ def resume(session: Session, caller: Caller, run_id: int) -> list[Job]:
         endings.requeue(session, job, "Waiting to go on from its finished cells.")
         job.attempt_limit, job.cancel_requested = job.attempt + MAX_ATTEMPTS, False
         job.lease_expires_at = None
-    _commit(session, caller, "run.resume", run)
+    commit(session, caller, "run.resume", run)
     return jobs
 
 
-def _own_run(session: Session, caller: Caller, run_id: int) -> Run:
-    run = require_run(session, run_id)
+def own_run(session: Session, caller: Caller, run_id: int, deleted_too: bool = False) -> Run:
+    """Locked until the commit, so that two changes to one run take turns."""
+    locked(session, Run, Run.id == run_id)
+    run = require_run(session, run_id, deleted_too)
     if run.created_by != caller.name and caller.role != "admin":
         raise ForbiddenError(f"only an admin or whoever submitted run {run.id} may do that")
     return run
 
 
-def _commit(session: Session, caller: Caller, action: str, run: Run) -> None:
-    audit.record(session, caller, action, f"{run.id}: {run.title}")
+def commit(session: Session, actor: Actor, action: str, run: Run, about: str = "") -> None:
+    audit.record(session, actor, action, f"{run.id}: {about or run.title}")
     session.commit()

@@ -1,0 +1,1 @@
+"""An algorithm on a machine, over time and library builds."""

@@ -1,0 +1,139 @@
+"""Reads a bounded part of each series, so that a history costs the same in any archive."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+
+from sqlalchemy import Text, cast, exists, select, true
+from sqlalchemy.orm import Session
+
+from pqlab_backend.agents.models import Machine
+from pqlab_backend.history.schemas import HistoryQuery, HistorySubject
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Series
+from pqlab_core import catalog
+from pqlab_core.errors import unknown_name
+from pqlab_core.history.lines import Reading, lines_of
+from pqlab_core.history.result import History
+from pqlab_core.history.wording import headline_of
+from pqlab_core.primitives.row import PrimitiveRow
+
+# Both are shared among a history's series: index entries searched for builds, and rows drawn.
+ROWS_SEARCHED = 6000
+ROWS_DRAWN = 360
+LEAST_RUNS_PER_BUILD = 5
+_TIMED = (Measurement.accepted == true(), Measurement.status == "ok")
+_OPERATIONS = ("keygen", "encaps", "decaps", "sign", "verify")
+
+
+@dataclass(frozen=True)
+class _Choice:
+    ids: list[int]
+    # Whether a build had more runs than were drawn, and whether there are runs before all of these.
+    thinned: bool
+    cut: bool
+
+
+def subjects(session: Session) -> list[HistorySubject]:
+    query = (
+        select(Series.algorithm, Machine.name, Series.implementation)
+        .join(Machine)
+        .where(Series.workload == "primitives")
+        .where(exists().where(Measurement.series_id == Series.id, *_TIMED))
+    )
+    found = defaultdict(set)
+    for algorithm, machine, implementation in session.execute(query):
+        found[algorithm, machine].add(implementation)
+    place = {name: index for index, name in enumerate(catalog.ALGORITHMS)}
+    return [
+        HistorySubject(algorithm=key[0], machine=key[1], implementations=sorted(found[key]))
+        for key in sorted(found, key=lambda each: (place.get(each[0], len(place)), each))
+    ]
+
+
+def history(session: Session, query: HistoryQuery) -> History:
+    algorithm, series = _series(session, query)
+    choices = [_choose(session, each, query.until, len(series)) for each in series]
+    loaded = _load(session, [key for choice in choices for key in choice.ids])
+    readings = [[loaded[key] for key in choice.ids if key in loaded] for choice in choices]
+    lines, statistic, caveats = lines_of(readings, query.statistic)
+    lines.sort(key=lambda line: (_OPERATIONS.index(line.operation), line.implementation))
+    if any(choice.thinned for choice in choices):
+        caveats.append("Where a build has many runs, only its latest are drawn and judged.")
+    if not all(each.dated for each in loaded.values()):
+        caveats.append("An imported file that gives no date is placed on the day of its import.")
+    starts = [found[0].at for found, c in zip(readings, choices, strict=True) if c.cut and found]
+    return History(
+        algorithm=algorithm,
+        machine=query.machine,
+        statistic=statistic,
+        headline=headline_of(lines),
+        caveats=caveats,
+        lines=lines,
+        earlier=max(starts, default=None),
+    )
+
+
+def _series(session: Session, query: HistoryQuery) -> tuple[str, list[int]]:
+    machines = dict(session.execute(select(Machine.name, Machine.id)).all())
+    if query.machine not in machines:
+        raise unknown_name("machine", query.machine, machines, "machine")
+    primitives = select(Series.id).where(Series.workload == "primitives")
+    name = query.algorithm
+    if not session.scalar(primitives.where(Series.algorithm == name).limit(1)):
+        name = catalog.find(name).name  # Not an import from outside the catalog.
+    found = primitives.where(Series.algorithm == name, Series.machine_id == machines[query.machine])
+    if query.implementation:
+        found = found.where(Series.implementation.in_(query.implementation))
+    return name, list(session.scalars(found.order_by(Series.id)))
+
+
+def _choose(session: Session, series_id: int, until: datetime | None, shares: int) -> _Choice:
+    """The latest runs of each of the latest builds, oldest first."""
+    room = max(ROWS_DRAWN // shares, 3 * LEAST_RUNS_PER_BUILD)
+    depth = max(ROWS_SEARCHED // shares, room)
+    query = (
+        select(Measurement.id, Measurement.fingerprint)
+        .where(Measurement.series_id == series_id, *_TIMED)
+        .order_by(Measurement.created_at.desc(), Measurement.id.desc())
+    )
+    if until:
+        query = query.where(Measurement.created_at <= until)
+    found = session.connection().execute(query.limit(depth + 1)).all()
+    builds = [[row[0] for row in rows] for _, rows in groupby(found[:depth], lambda row: row[1])]
+    each = max(room // max(len(builds), 1), LEAST_RUNS_PER_BUILD) if len(found) > room else room
+    ids: list[int] = []
+    taken = 0
+    for build in builds:
+        if len(ids) + len(build[:each]) > room:
+            break
+        ids += build[:each]
+        taken += 1
+    thinned = any(len(build) > each for build in builds[:taken])
+    return _Choice(ids[::-1], thinned, cut=taken < len(builds) or len(found) > depth)
+
+
+def _load(session: Session, ids: list[int]) -> dict[int, Reading]:
+    # As text, which pydantic parses faster than it checks a dictionary that is parsed already.
+    query = select(
+        Measurement.id,
+        cast(Measurement.row, Text),
+        Measurement.fingerprint,
+        Measurement.created_at,
+        Job.run_id,
+        Job.imported,
+    ).join(Job, OF_LATEST_ATTEMPT)
+    return {
+        key: Reading(
+            PrimitiveRow.model_validate_json(row),
+            fingerprint,
+            at,
+            run_id,
+            key,
+            dated=imported is None or imported["dated"],
+        )
+        for key, row, fingerprint, at, run_id, imported in session.execute(
+            query.where(Measurement.id.in_(ids))
+        )
+    }

@@ -1,0 +1,135 @@
+"""Deleting a run, undoing that, and at last purging it."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlalchemy import ColumnElement, Engine, Table, delete, select, update
+from sqlalchemy.orm import Session
+
+from pqlab_backend.accounts.access import Caller
+from pqlab_backend.audit.service import Actor
+from pqlab_backend.jobs.models import Job
+from pqlab_backend.kit.db import Base, locked, now, open_session
+from pqlab_backend.kit.errors import ConflictError
+from pqlab_backend.measurements.models import Measurement
+from pqlab_backend.runs.models import KEPT_AFTER_DELETION, Run
+from pqlab_backend.runs.service import commit, own_run
+
+log = logging.getLogger(__name__)
+_CLEANER = Actor("purge of deleted runs", None)
+_INTERVAL_SECONDS = 3600
+
+
+def delete_run(session: Session, caller: Caller, run_id: int) -> None:
+    """Its rows stop being accepted, which is what every figure in the archive asks of a row."""
+    run = own_run(session, caller, run_id, deleted_too=True)
+    if run.deleted_at:
+        return
+    jobs = locked(session, Job, Job.run_id == run.id)
+    if any(job.status in ("queued", "running") for job in jobs):
+        raise ConflictError(f"run {run.id} has not ended; cancel it first")
+    for job in jobs:
+        job.lease_expires_at = None  # A late report must not bring it back.
+        if job.import_digest:
+            job.import_digest = _set_aside(job) + job.import_digest  # The file may come again.
+    rows = update(Measurement).where(_of(jobs), Measurement.accepted)
+    session.execute(rows.values(accepted=False, withheld=True))
+    run.deleted_at, run.deleted_by = now(), caller.name
+    commit(session, caller, "run.delete", run)
+
+
+def restore(session: Session, caller: Caller, run_id: int) -> None:
+    run = own_run(session, caller, run_id, deleted_too=True)
+    if not run.deleted_at:
+        return
+    jobs = locked(session, Job, Job.run_id == run.id)
+    for job in jobs:
+        if copy := _imported_since(session, job):
+            raise ConflictError(
+                f"run {copy.run_id} holds the same results, imported since; delete it first, "
+                "so that they do not count twice"
+            )
+        if job.import_digest:
+            job.import_digest = job.import_digest.removeprefix(_set_aside(job))
+    rows = update(Measurement).where(_of(jobs), Measurement.withheld)
+    session.execute(rows.values(accepted=True, withheld=False))
+    run.deleted_at = run.deleted_by = None
+    commit(session, caller, "run.restore", run)
+
+
+def purge(session: Session, caller: Caller, run_id: int) -> None:
+    run = own_run(session, caller, run_id, deleted_too=True)
+    if not run.deleted_at:
+        raise ConflictError(f"run {run.id} is not deleted; delete it first")
+    _purge(session, caller, run)
+
+
+def purge_overdue(session: Session) -> None:
+    overdue = (Run.deleted_at < now() - KEPT_AFTER_DELETION, Run.purged_at.is_(None))
+    for run_id in session.scalars(select(Run.id).where(*overdue)).all():
+        for run in locked(session, Run, Run.id == run_id, *overdue):
+            _purge(session, _CLEANER, run)
+
+
+@contextmanager
+def purging(engine: Engine) -> Iterator[None]:
+    """At the start, and then every hour."""
+    stop = threading.Event()
+    threading.Thread(target=_loop, args=(engine, stop), name="purge", daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+
+
+def _loop(engine: Engine, stop: threading.Event) -> None:
+    while not stop.is_set():
+        try:
+            with open_session(engine) as session:
+                purge_overdue(session)
+        except Exception as error:  # It must outlive any outage.
+            log.warning("Deleted runs could not be purged (%s)", type(error).__name__)
+        stop.wait(_INTERVAL_SECONDS)
+
+
+def _purge(session: Session, actor: Actor, run: Run) -> None:
+    runs = Base.metadata.tables[Run.__tablename__]
+    _delete_dependants(session, runs, runs.c.id == run.id)
+    title = run.title
+    run.title, run.notes, run.search_text, run.spec, run.purged_at = "", "", "", {}, now()
+    commit(session, actor, "run.purge", run, title)
+
+
+def _delete_dependants(session: Session, parent: Table, chosen: ColumnElement[bool]) -> None:
+    """Follows the foreign keys, so that a new table needs no line here."""
+    for table in Base.metadata.sorted_tables:
+        for key in table.foreign_keys:
+            if key.column.table is parent:
+                referring = key.parent.in_(select(key.column).where(chosen))
+                _delete_dependants(session, table, referring)
+                session.execute(delete(table).where(referring))
+
+
+def _of(jobs: Sequence[Job]) -> ColumnElement[bool]:
+    return Measurement.job_id.in_([job.id for job in jobs])
+
+
+def _set_aside(job: Job) -> str:
+    return f"deleted {job.id} "
+
+
+def _imported_since(session: Session, job: Job) -> Job | None:
+    """The same file again, or the document of a job that was measured here."""
+    others = select(Job).join(Run).where(Run.deleted_at.is_(None), Job.run_id != job.run_id)
+    if job.import_digest:
+        digest = job.import_digest.removeprefix(_set_aside(job))
+        if same_file := session.scalar(others.where(Job.import_digest == digest)):
+            return same_file
+    if job.host is None or (job.imported and job.imported["format"] != "pqlab"):
+        return None
+    other_kind = Job.agent_id.is_not(None) if job.imported else Job.agent_id.is_(None)
+    twins = session.scalars(others.where(other_kind, Job.started_at == job.started_at))
+    name = job.host["hostname"]
+    return next((each for each in twins if each.host and each.host["hostname"] == name), None)

@@ -1,0 +1,1 @@
+"""Comparisons kept as they were, each under a permanent link."""

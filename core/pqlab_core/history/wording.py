@@ -1,0 +1,43 @@
+"""The sentence that opens a history."""
+
+import math
+from collections.abc import Sequence
+
+from pqlab_core.history.result import HistoryLine
+from pqlab_core.units import duration, significant
+
+_OPERATION_NAMES = {
+    "keygen": "key generation",
+    "encaps": "encapsulation",
+    "decaps": "decapsulation",
+    "sign": "signing",
+    "verify": "verification",
+}
+
+
+def headline_of(lines: Sequence[HistoryLine]) -> str | None:
+    """About the newest change of build on each line, since that is the build in use."""
+    if not lines:
+        return None
+    changed = [(line, line.stretches[-1]) for line in lines if len(line.stretches) > 1]
+    if not changed:
+        return "Each library has one build here, so there is no change to judge."
+    clear = [
+        (line, last, last.change)
+        for line, last in changed
+        if last.change and last.change.verdict in ("faster", "slower")
+    ]
+    if not clear:
+        if any(last.change and last.change.ci95 for _, last in changed):
+            return "No library's newest build is clearly faster or slower than the one before."
+        return "The build has changed, but these runs cannot say whether the speed has."
+    line, last, change = max(
+        clear, key=lambda each: (each[2].verdict == "slower", abs(math.log(each[2].ratio)))
+    )
+    others = len(clear) - 1
+    more = f" {others} more {'change is' if others == 1 else 'changes are'} significant."
+    return (
+        f"With the newest build of {line.implementation}, {_OPERATION_NAMES[line.operation]} is "
+        f"{significant(max(change.ratio, 1 / change.ratio))}× {change.verdict}: "
+        f"{duration(last.value_ns)} against {duration(line.stretches[-2].value_ns)}."
+    ) + (more if others else "")
