@@ -1,5 +1,6 @@
 import { Button, Group, Text } from "@mantine/core";
-import { Link, useSearchParams } from "react-router";
+import { useState } from "react";
+import { Link, useLocation, useNavigationType } from "react-router";
 
 import { useMay } from "@/api/identity";
 import { EmptyState } from "@/shared/components/empty-state";
@@ -7,26 +8,55 @@ import { FirstRunButton } from "@/shared/components/first-run-button";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
 import { Card } from "@/shared/components/section";
-import { parseId } from "@/shared/lib/url-state";
+import { exact } from "@/shared/lib/format";
+import { useUrlState, withParams, type ParamChanges } from "@/shared/lib/url-state";
 
-import { useRuns } from "./api/get-runs";
+import { useRunFilters, useRuns } from "./api/get-runs";
+import { DeletedTable, UndoNotice } from "./components/deleted";
+import { Filters } from "./components/filters";
 import { RunsTable } from "./components/runs-table";
+import { isFiltered, NO_FILTERS, readQuery } from "./query";
 
 export function RunsPage() {
-  const [params] = useSearchParams();
-  const before = parseId(params.get("before"));
-  const query = useRuns(before);
-  const newRun = useMay("member") && Boolean(query.data?.runs.length) && (
-    <Button component={Link} to="/runs/new">
-      New run
+  const [params] = useUrlState();
+  const wanted = readQuery(params);
+  const query = useRuns(wanted);
+  const deletedRuns = useRunFilters().data?.deleted ?? 0;
+  const [mayAdd, filtered, visit] = [useMay("member"), isFiltered(params), useVisitKey()];
+  const whole = !filtered && !wanted.deleted && !wanted.before && !query.isPlaceholderData;
+  const empty = whole && query.data?.runs.length === 0;
+  const Table = wanted.deleted ? DeletedTable : RunsTable;
+  const link = (label: string, to: string) => (
+    <Button component={Link} to={to} variant="default">
+      {label}
     </Button>
   );
+  const here = (changes: ParamChanges) => `/?${withParams(params, changes)}`;
 
+  const actions = wanted.deleted ? (
+    link("Back to the runs", "/")
+  ) : (
+    <>
+      {deletedRuns > 0 && link(`Deleted (${exact(deletedRuns)})`, "/?deleted=true")}
+      {mayAdd && link("Import", "/import")}
+      {mayAdd && query.data && !empty && (
+        <Button component={Link} to="/runs/new">
+          New run
+        </Button>
+      )}
+    </>
+  );
   return (
-    <Page title="Runs" actions={newRun}>
-      <QueryView query={query} what="the runs">
+    <Page
+      title={wanted.deleted ? "Deleted runs" : "Runs"}
+      subtitle={wanted.deleted && "These feed no figure. A restored run comes back whole."}
+      actions={actions}
+    >
+      <UndoNotice />
+      {!empty && !wanted.deleted && (query.data || filtered) && <Filters key={visit} />}
+      <QueryView query={query} what="the runs" recovery={link("Clear the filters", "/")}>
         {({ runs, next_before }) =>
-          runs.length === 0 && before === undefined ? (
+          empty ? (
             <EmptyState
               title="What will post-quantum cryptography cost you?"
               description="pqlab times post-quantum algorithms on your hardware, beside the classical ones that they replace."
@@ -37,22 +67,19 @@ export function RunsPage() {
             <>
               <Card>
                 {runs.length > 0 ? (
-                  <RunsTable runs={runs} />
+                  <Table runs={runs} />
                 ) : (
-                  <Text c="dimmed">There are no older runs.</Text>
+                  <Text c="dimmed">
+                    {filtered
+                      ? "No run matches these filters."
+                      : `There are no ${wanted.before ? "older " : ""}${wanted.deleted ? "deleted " : ""}runs.`}
+                  </Text>
                 )}
               </Card>
               <Group justify="flex-end" gap="xs">
-                {before && (
-                  <Button component={Link} to="/" variant="default">
-                    Newest runs
-                  </Button>
-                )}
-                {next_before && (
-                  <Button component={Link} to={`/?before=${next_before}`} variant="default">
-                    Older runs
-                  </Button>
-                )}
+                {filtered && link("Clear the filters", here(NO_FILTERS))}
+                {wanted.before && link("Newest runs", here({ before: null }))}
+                {next_before && link("Older runs", here({ before: next_before }))}
               </Group>
             </>
           )
@@ -60,4 +87,12 @@ export function RunsPage() {
       </QueryView>
     </Page>
   );
+}
+
+/** Changes when a link or Back is followed, but not when a filter rewrites the address. */
+function useVisitKey(): string {
+  const [{ key }, how] = [useLocation(), useNavigationType()];
+  const [visit, setVisit] = useState(key);
+  if (how !== "REPLACE" && visit !== key) setVisit(key);
+  return visit;
 }

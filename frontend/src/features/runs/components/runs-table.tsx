@@ -1,6 +1,7 @@
 import { Anchor, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 
+import { useMay } from "@/api/identity";
 import type { Run } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { StatusBadge } from "@/shared/components/marks";
@@ -8,6 +9,9 @@ import { SpecSummary } from "@/shared/components/spec-summary";
 import { exact, plural, when } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { rowCounts } from "@/shared/lib/runs";
+
+import { RunMenu } from "./run-menu";
+import { Tags } from "./tags";
 
 const AGENTS_NAMED = 3;
 
@@ -29,8 +33,14 @@ const COLUMNS: Column<Run>[] = [
           {run.title}
         </Anchor>
         <Detail>
-          Run {run.id} · <SpecSummary spec={run.spec} />
+          Run {run.id} · <SpecSummary run={run} />
         </Detail>
+        {run.notes && (
+          <Text fz={13} maw="min(420px, 48vw)" truncate>
+            {run.notes}
+          </Text>
+        )}
+        <Tags tags={run.tags} />
       </>
     ),
   },
@@ -52,7 +62,7 @@ const COLUMNS: Column<Run>[] = [
     key: "agents",
     label: "Agents",
     render: (run) => {
-      const names = distinct(run.jobs.map((job) => job.agent));
+      const names = distinct(run.jobs.map((job) => job.agent ?? `none (from ${job.machine})`));
       return names.length > AGENTS_NAMED ? plural(names.length, "agent") : names.join(", ");
     },
   },
@@ -74,7 +84,7 @@ const COLUMNS: Column<Run>[] = [
       const { ok, failed, unsupported } = rowCounts(run);
       return (
         <>
-          {exact(ok)} measured
+          {exact(ok)} {run.jobs.some((job) => job.imported) ? "imported" : "measured"}
           {failed > 0 && (
             <Text fz={12} fw={600} c="var(--mantine-color-error)">
               {exact(failed)} failed
@@ -102,8 +112,10 @@ const COLUMNS: Column<Run>[] = [
         </Anchor>
       ),
   },
+  { key: "actions", label: "Actions", numeric: true, render: (run) => <RunMenu run={run} /> },
 ];
 
 export function RunsTable({ runs }: { runs: Run[] }) {
-  return <DataTable label="Runs" columns={COLUMNS} items={runs} keyOf={(run) => run.id} />;
+  const columns = useMay("member") ? COLUMNS : COLUMNS.slice(0, -1);
+  return <DataTable label="Runs" columns={columns} items={runs} keyOf={(run) => run.id} />;
 }

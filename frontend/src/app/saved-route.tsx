@@ -1,0 +1,25 @@
+import { useParams } from "react-router";
+
+import { Results } from "@/features/compare/components/results";
+import { UnmeasuredSection } from "@/features/compare/components/unmeasured-section";
+import { MeasurementDrawer } from "@/features/measurement/measurement-drawer";
+import { SavedPage } from "@/features/saved/saved-page";
+
+export default function SavedRoute() {
+  const { id = "" } = useParams();
+  return (
+    <>
+      <SavedPage
+        key={id}
+        id={id}
+        renderResults={(comparison) => (
+          <>
+            <Results comparison={comparison} narrowed />
+            <UnmeasuredSection comparison={comparison} />
+          </>
+        )}
+      />
+      <MeasurementDrawer />
+    </>
+  );
+}

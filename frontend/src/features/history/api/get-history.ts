@@ -1,0 +1,27 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
+
+import { api, request } from "@/api/client";
+import type { operations } from "@/api/schema.gen";
+import type { Schemas } from "@/api/types";
+
+export type History = Schemas["History"];
+export type Line = Schemas["HistoryLine"];
+export type Stretch = Schemas["Stretch"];
+export type Subject = Schemas["HistorySubject"];
+type HistoryQuery = operations["get_history"]["parameters"]["query"];
+
+export function useSubjects() {
+  return useQuery({
+    queryKey: ["history", "subjects"],
+    queryFn: () => request<Subject[]>(api.GET("/api/history/subjects")),
+  });
+}
+
+export function useHistory(query: HistoryQuery | undefined) {
+  return useQuery({
+    queryKey: ["history", query],
+    queryFn: query
+      ? ({ signal }) => request<History>(api.GET("/api/history", { params: { query }, signal }))
+      : skipToken,
+  });
+}

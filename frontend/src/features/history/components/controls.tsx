@@ -1,0 +1,62 @@
+import { Group, Input, MultiSelect, SegmentedControl, Select } from "@mantine/core";
+
+import { distinct } from "@/shared/lib/lists";
+import { useUrlState } from "@/shared/lib/url-state";
+
+import type { Subject } from "../api/get-history";
+
+interface Props {
+  subjects: Subject[];
+  algorithm: string;
+  machine: string;
+  statistic: string;
+}
+
+export function Controls({ subjects, algorithm, machine, statistic }: Props) {
+  const [params, update] = useUrlState();
+  const withAlgorithm = (name: string | null) => subjects.filter((each) => each.algorithm === name);
+  const libraries = withAlgorithm(algorithm).find((each) => each.machine === machine);
+  const chosen = distinct(params.getAll("implementation"));
+  const afresh = { implementation: null, until: null };
+  return (
+    <Group gap="sm" align="flex-end">
+      <Select
+        label="Algorithm"
+        data={distinct([...subjects.map((each) => each.algorithm), algorithm])}
+        value={algorithm}
+        onChange={(name) => {
+          const stays = withAlgorithm(name).some((each) => each.machine === machine);
+          update({ ...afresh, algorithm: name, machine: stays ? machine : null });
+        }}
+        allowDeselect={false}
+        searchable
+      />
+      <Select
+        label="Machine"
+        data={distinct([...withAlgorithm(algorithm).map((each) => each.machine), machine])}
+        value={machine}
+        onChange={(name) => update({ ...afresh, algorithm, machine: name })}
+        allowDeselect={false}
+      />
+      <MultiSelect
+        label="Library"
+        placeholder={chosen.length > 0 ? undefined : "All"}
+        data={distinct([...(libraries?.implementations ?? []), ...chosen])}
+        value={chosen}
+        onChange={(implementation) => update({ algorithm, machine, implementation })}
+      />
+      <Input.Wrapper label="Statistic" labelElement="div">
+        <SegmentedControl
+          aria-label="Statistic"
+          display="flex"
+          data={[
+            { value: "median", label: "Median" },
+            { value: "mean", label: "Mean" },
+          ]}
+          value={statistic}
+          onChange={(value) => update({ statistic: value })}
+        />
+      </Input.Wrapper>
+    </Group>
+  );
+}
