@@ -59,6 +59,8 @@ def history(session: Session, query: HistoryQuery) -> History:
     readings = [[loaded[key] for key in choice.ids if key in loaded] for choice in choices]
     lines, statistic, caveats = lines_of(readings, query.statistic)
     lines.sort(key=lambda line: (_OPERATIONS.index(line.operation), line.implementation))
+    if query.until:
+        caveats.insert(0, f"As it stood on {query.until:%Y-%m-%d}; later runs are left out.")
     if any(choice.thinned for choice in choices):
         caveats.append("Where a build has many runs, only its latest are drawn and judged.")
     if not all(each.dated for each in loaded.values()):

@@ -25,7 +25,7 @@ export function RunsPage() {
   const [mayAdd, filtered, visit] = [useMay("member"), isFiltered(params), useVisitKey()];
   const whole = !filtered && !wanted.deleted && !wanted.before && !query.isPlaceholderData;
   const empty = whole && query.data?.runs.length === 0;
-  const Table = wanted.deleted ? DeletedTable : RunsTable;
+  const Table = query.data?.runs[0]?.deleted ? DeletedTable : RunsTable;
   const link = (label: string, to: string) => (
     <Button component={Link} to={to} variant="default">
       {label}
