@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 
 from pqlab_backend.accounts.throttle import Throttle
+from pqlab_backend.archive.expiry import expiring
 from pqlab_backend.dashboard import Dashboard
 from pqlab_backend.jobs.dispatch import Dispatcher
 from pqlab_backend.jobs.reconciler import reconciling
@@ -17,6 +18,7 @@ from pqlab_backend.kit.errors import install_handlers
 from pqlab_backend.kit.guard import Guard
 from pqlab_backend.kit.tokens import new_token
 from pqlab_backend.routes import api_router
+from pqlab_backend.runs.deletion import purging
 from pqlab_backend.settings import Settings
 from pqlab_core import __version__
 
@@ -51,7 +53,11 @@ def create_app(settings: Settings) -> FastAPI:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     lease = timedelta(seconds=app.state.settings.lease_seconds)
-    with reconciling(app.state.engine, app.state.dispatcher, lease):
+    with (
+        reconciling(app.state.engine, app.state.dispatcher, lease),
+        expiring(app.state.engine, app.state.settings.keep_samples_days),
+        purging(app.state.engine),
+    ):
         yield
     app.state.dispatcher.close()
     app.state.engine.dispose()

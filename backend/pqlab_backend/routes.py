@@ -13,6 +13,8 @@ from pqlab_backend.catalog import endpoints as catalog
 from pqlab_backend.compare import endpoints as compare
 from pqlab_backend.enrolment import agent_endpoints as enrolment
 from pqlab_backend.enrolment import endpoints as invitations
+from pqlab_backend.history import endpoints as history
+from pqlab_backend.imports import endpoints as imports
 from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
@@ -20,6 +22,7 @@ from pqlab_backend.measurements import endpoints as measurements
 from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.runs import endpoints as runs
+from pqlab_backend.saved import endpoints as saved
 from pqlab_backend.tls import endpoints as tls
 from pqlab_core import __version__
 from pqlab_core.model import Record
@@ -30,8 +33,11 @@ _FOR_PEOPLE = (
     agents,
     invitations,
     runs,
+    imports,
     measurements,
     compare,
+    history,
+    saved,
     tls,
     orchestrator,
     quantum,

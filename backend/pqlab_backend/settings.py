@@ -28,6 +28,8 @@ class Settings:
     accounts: bool = False
     # The private CA that agents pin, in PEM.
     ca_pem: str | None = None
+    # Null keeps raw samples for ever.
+    keep_samples_days: int | None = None
 
     @property
     def requires_accounts(self) -> bool:
@@ -46,6 +48,7 @@ class Settings:
             broker_url=broker or f"sqla+{sqlite_url(data_dir / 'broker.db')}",
             agent_broker_url=_variable("PQLAB_AGENT_BROKER_URL", data_dir / "agent-broker-url"),
             lease_seconds=_lease_seconds(),
+            keep_samples_days=_keep_samples_days(),
             **given,
         )
 
@@ -82,6 +85,13 @@ def _lease_seconds() -> float:
     if not (given.isdecimal() and 3 <= int(given) <= 3600):
         raise InputError("PQLAB_LEASE_SECONDS must be a whole number from 3 to 3,600")
     return int(given)
+
+
+def _keep_samples_days() -> int | None:
+    given = os.environ.get("PQLAB_KEEP_SAMPLES_DAYS")
+    if given and not (given.isdecimal() and len(given) < 6 and 1 <= int(given) <= 36_500):
+        raise InputError("PQLAB_KEEP_SAMPLES_DAYS must be a whole number from 1 to 36,500")
+    return int(given) if given else None
 
 
 def sqlite_url(path: Path) -> str:

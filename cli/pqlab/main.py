@@ -10,6 +10,8 @@ from pqlab.commands.algorithms import algorithms
 from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
 from pqlab.commands.doctor import doctor
+from pqlab.commands.gate import gate
+from pqlab.commands.import_file import import_file
 from pqlab.commands.serve import serve
 from pqlab.commands.submit import submit
 from pqlab.commands.team import team
@@ -33,6 +35,8 @@ for command in (
     archive,
     bench,
     doctor,
+    gate,
+    import_file,
     serve,
     submit,
     team,

@@ -22,13 +22,35 @@ _POLL_SECONDS = 0.5
 _OUTAGE_SECONDS = 300
 
 
+class ServerApi:
+    def __init__(self, server: str, ca_pem: str | None) -> None:
+        self.origin = origin(server)
+        token = os.environ.get("PQLAB_TOKEN", "").strip() or None
+        self._http = server_client(f"{self.origin}/api", token, ca_pem)
+
+    def request(self, method: str, path: str, **options: Any) -> Any:
+        try:
+            response = self._http.request(method, path, **options)
+        except httpx.HTTPError as error:
+            hint = "; give its CA with --ca-file" if "CERTIFICATE_VERIFY" in str(error) else ""
+            raise ConnectionError(f"cannot reach {self.origin}: {error}{hint}") from None
+        problem = problem_in(response) if response.is_client_error else None
+        if problem and response.status_code == 401:
+            raise InputError("set PQLAB_TOKEN to a valid API token, from your account's page")
+        if problem:
+            raise InputError(problem[1])
+        if not response.is_success or "json" not in response.headers.get("content-type", ""):
+            raise ConnectionError(
+                f"{self.origin} gave no answer of pqlab's (HTTP {response.status_code})"
+            )
+        return response.json()
+
+
 class RemoteRun:
     def __init__(self, server: str, ca_pem: str | None, request: dict[str, Any]) -> None:
-        self._server = origin(server)
-        token = os.environ.get("PQLAB_TOKEN", "").strip() or None
-        self._http = server_client(f"{self._server}/api", token, ca_pem)
-        self._run = self._request("POST", "/runs", request)
-        self._page = f"{self._server}/runs/{self._run['id']}"
+        self._api = ServerApi(server, ca_pem)
+        self._run = self._api.request("POST", "/runs", json=request)
+        self._page = f"{self._api.origin}/runs/{self._run['id']}"
 
     def print_receipt(self, output_format: str) -> None:
         print(json.dumps({"run": self._run}) if output_format == "json" else self._page)
@@ -42,7 +64,8 @@ class RemoteRun:
         jobs = self._run["jobs"]
         measured = [job for job in jobs if job["started_at"] and job["role"] != "server"]
         documents = {
-            job["agent"]: self._request("GET", f"/jobs/{job['id']}/document") for job in measured
+            job["agent"]: self._api.request("GET", f"/jobs/{job['id']}/document")
+            for job in measured
         }
         if output_format == "json":
             print(json.dumps({"run": self._run, "documents": documents}))
@@ -69,7 +92,7 @@ class RemoteRun:
                 )
                 time.sleep(_POLL_SECONDS)
                 try:
-                    self._run = self._request("GET", f"/runs/{self._run['id']}")
+                    self._run = self._api.request("GET", f"/runs/{self._run['id']}")
                     answered = time.monotonic()
                 except ConnectionError:
                     if time.monotonic() - answered > _OUTAGE_SECONDS:
@@ -77,20 +100,3 @@ class RemoteRun:
             return True
         finally:
             line.clear()
-
-    def _request(self, method: str, path: str, body: object = None) -> Any:
-        try:
-            response = self._http.request(method, path, json=body)
-        except httpx.HTTPError as error:
-            hint = "; give its CA with --ca-file" if "CERTIFICATE_VERIFY" in str(error) else ""
-            raise ConnectionError(f"cannot reach {self._server}: {error}{hint}") from None
-        problem = problem_in(response) if response.is_client_error else None
-        if problem and response.status_code == 401:
-            raise InputError("set PQLAB_TOKEN to a valid API token, from your account's page")
-        if problem:
-            raise InputError(problem[1])
-        if not response.is_success or "json" not in response.headers.get("content-type", ""):
-            raise ConnectionError(
-                f"{self._server} gave no answer of pqlab's (HTTP {response.status_code})"
-            )
-        return response.json()

@@ -1,6 +1,7 @@
 """Reads agents for display."""
 
 from collections import defaultdict
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
@@ -34,7 +35,7 @@ def _queues(session: Session) -> dict[int, list[QueuedJob]]:
         .where(UNFINISHED)
         .order_by(Job.status != "running", Job.id)
     )
-    queues = defaultdict(list)
+    queues: dict[Any, list[QueuedJob]] = defaultdict(list)
     for agent_id, job_id, run_id, title, status, progress in session.execute(query):
         queues[agent_id].append(
             QueuedJob(job_id=job_id, run_id=run_id, title=title, status=status, progress=progress)

@@ -21,6 +21,11 @@ RECENT_JOBS = 10
 
 
 def comparison(session: Session, query: CompareQuery) -> Comparison:
+    return comparison_and_runs(session, query)[0]
+
+
+def comparison_and_runs(session: Session, query: CompareQuery) -> tuple[Comparison, set[int]]:
+    """With every run that was read for it."""
     names = [_stored_name(session, name) for name in query.algorithm]
     conditions = _scope(session, query.run)
     for column, wanted in (
@@ -34,7 +39,8 @@ def comparison(session: Session, query: CompareQuery) -> Comparison:
     others = [each.name for each in catalog.ALGORITHMS.values() if kind not in each.kinds]
     conditions += [Series.algorithm.not_in(others), Series.operation.in_(catalog.OPERATIONS[kind])]
     observations = _observations(session, conditions, kind)
-    return compare(observations, kind, query.baseline, query.measure, query.statistic)
+    runs = {each.run_id for each in observations if each.run_id}
+    return compare(observations, kind, query.baseline, query.measure, query.statistic), runs
 
 
 def measured_contenders(session: Session, run_id: int | None) -> list[MeasuredContender]:

@@ -12,7 +12,8 @@ from pqlab_backend.imports.schemas import ImportRequest, Preview, Stored
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
 from pqlab_backend.measurements.store import add_finished
-from pqlab_backend.runs.models import Run
+from pqlab_backend.runs.models import NOT_DELETED, Run
+from pqlab_backend.runs.terms import index_rows, index_run
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.imports.origin import UNKNOWN
 from pqlab_core.imports.reading import Reading
@@ -70,6 +71,8 @@ def _add(session: Session, actor: Actor, reading: Reading, request: ImportReques
     session.flush()
     for row in document.measurements:
         add_finished(session, job, row, row.samples or [])
+    index_run(session, run)
+    index_rows(session, run.id, document.measurements)
     record(session, actor, "run.import", f"{run.id}: {run.title}")
     session.commit()
     return Stored(run_id=run.id, machine=machine.name, rows=len(document.measurements), added=True)
@@ -91,6 +94,7 @@ def _measured_here(session: Session, reading: Reading) -> Job | None:
     if reading.file.format != "pqlab":
         return None
     found = select(Job).where(Job.started_at == document.started_at, Job.agent_id.is_not(None))
+    found = found.join(Run).where(NOT_DELETED)
     host_name = document.host.hostname
     return next(
         (job for job in session.scalars(found) if job.host and job.host["hostname"] == host_name),

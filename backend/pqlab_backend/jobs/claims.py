@@ -54,7 +54,7 @@ def _reserve(session: Session, job: Job, group: Sequence[Job], lease: timedelta)
     """Takes every agent of the group at once, so that crossed pairs never hold one each."""
     if job.status != "queued":
         raise ConflictError(f"job {job.id} is {job.status}, not waiting")
-    if obstacle := Queues(session, [job.agent_id]).obstacle(job):
+    if obstacle := Queues(session, [job.worker.id]).obstacle(job):
         raise ConflictError(f"job {job.id} must wait: {obstacle}")
     for member in group:
         member.status, member.attempt, member.reserved = "running", member.attempt + 1, True

@@ -62,10 +62,10 @@ class Dispatcher:
     def wake(self, jobs: Iterable[Job]) -> None:
         """Call after the commit. A failure costs seconds: heartbeats name waiting jobs too."""
         # Only the server's own agent can read the embedded broker's file.
-        listening = [job for job in jobs if self._redis or job.agent.name == LOCAL_AGENT]
+        listening = [job for job in jobs if self._redis or job.worker.name == LOCAL_AGENT]
         try:
             for job in listening:
-                name = queue_name(job.agent_id)
+                name = queue_name(job.worker.id)
                 queue = Queue(name, Exchange(name), routing_key=name, no_declare=True)
                 self._celery.send_task(RUN_JOB_TASK, [job.id], queue=queue)
                 if self._redis:

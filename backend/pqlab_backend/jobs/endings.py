@@ -45,7 +45,7 @@ def cancel_run(session: Session, run_id: int) -> None:
 def release_jobs_of(session: Session, agent: Agent) -> None:
     running = (Job.agent_id == agent.id, Job.status == "running", Job.reserved.is_(False))
     for job, group in _locked_groups(session, *running):
-        _retry_or_fail(session, group, f"the agent {job.agent.name} restarted during this job")
+        _retry_or_fail(session, group, f"the agent {job.worker.name} restarted during this job")
 
 
 def expire_leases(session: Session) -> None:
@@ -53,7 +53,7 @@ def expire_leases(session: Session) -> None:
         session, Job.status == "running", Job.lease_expires_at < now()
     ):
         if job.status == "running":
-            cause = f"the agent {job.agent.name} stopped answering during this job"
+            cause = f"the agent {job.worker.name} stopped answering during this job"
             _retry_or_fail(session, group, cause)
 
 

@@ -18,7 +18,8 @@ class Job(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
-    agent_id: Mapped[int] = mapped_column(ForeignKey("agents.id"))
+    # Null for an import.
+    agent_id: Mapped[int | None] = mapped_column(ForeignKey("agents.id"))
     role: Mapped[JobRole] = mapped_column(String, default="solo")
     # A client and its server have the same number within their run.
     group: Mapped[int | None] = mapped_column("group_number")
@@ -42,8 +43,18 @@ class Job(Base):
     started_at: Mapped[datetime | None]
     lease_expires_at: Mapped[datetime | None]
 
-    agent: Mapped[Agent] = relationship()
+    # An `ImportedFile`, and a hash of what it holds, by which it is known if it comes again.
+    imported: Mapped[dict[str, Any] | None]
+    import_digest: Mapped[str | None] = mapped_column(unique=True)
+
+    agent: Mapped[Agent | None] = relationship()
     machine: Mapped[Machine | None] = relationship()
+
+    @property
+    def worker(self) -> Agent:
+        """The agent of a job that is queued or running, which an import never is."""
+        assert self.agent is not None
+        return self.agent
 
 
 class RelayedMessage(Base):

@@ -23,7 +23,7 @@ class Queues:
         for job in session.scalars(
             query.options(joinedload(Job.agent)).order_by(Job.run_id, Job.id)
         ):
-            self._by_agent[job.agent_id].append(job)
+            self._by_agent[job.worker.id].append(job)
             if job.group is not None:
                 self._by_group[job.run_id, job.group].append(job)
 
@@ -38,22 +38,22 @@ class Queues:
         if absence := self._absence(job):
             return absence
         for member in self._group(job):
-            for other in self._by_agent[member.agent_id]:
+            for other in self._by_agent[member.worker.id]:
                 if other.status == "running":
-                    return f"{member.agent.name} is busy with run {other.run_id}"
+                    return f"{member.worker.name} is busy with run {other.run_id}"
             # Oldest first, or a group might never find both of its agents idle.
-            for other in self._by_agent[member.agent_id]:
+            for other in self._by_agent[member.worker.id]:
                 older = (other.run_id, other.id) < (member.run_id, member.id)
                 if older and other.group is not None and not self._absence(other):
-                    return f"run {other.run_id} is ahead of it on {member.agent.name}"
+                    return f"run {other.run_id} is ahead of it on {member.worker.name}"
         return None
 
     def _absence(self, job: Job) -> str | None:
         for member in self._group(job):
-            if member.agent.paused:
-                return f"{member.agent.name} is paused"
-            if not member.agent.online:
-                return f"{member.agent.name} is offline"
+            if member.worker.paused:
+                return f"{member.worker.name} is paused"
+            if not member.worker.online:
+                return f"{member.worker.name} is offline"
         return None
 
     def _group(self, job: Job) -> list[Job]:

@@ -49,6 +49,10 @@ class ConflictError(ApiError):
     status, name = 409, "conflict"
 
 
+class ExpiredError(ApiError):
+    status, name = 410, "samples_expired"
+
+
 class TooManyAttemptsError(ApiError):
     status, name = 429, "too_many_attempts"
 

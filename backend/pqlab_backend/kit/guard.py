@@ -9,10 +9,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pqlab_backend.kit.errors import ForbiddenError
 from pqlab_backend.settings import Settings
 from pqlab_core.errors import quoted
+from pqlab_core.imports.origin import MAX_FILE_BYTES
 from pqlab_core.protocol import MAX_UPLOAD_BYTES
 
 # The first path that matches decides.
-BODY_LIMITS = [("/api/agent/jobs/", MAX_UPLOAD_BYTES), ("", 2**20)]
+BODY_LIMITS = [
+    ("/api/agent/jobs/", MAX_UPLOAD_BYTES),
+    ("/api/imports", MAX_FILE_BYTES),
+    ("", 2**20),
+]
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 _BROWSER_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "

@@ -37,6 +37,11 @@ def latest_revision() -> str | None:
 def migrate(connection: Connection, revision: str) -> None:
     """In the connection's transaction, which the caller commits."""
     if connection.dialect.name == "sqlite":
+        # SQLite alters a table by dropping and remaking it, which must not cascade. A detached
+        # connection is closed after use, so none goes back to the pool with its checks off.
+        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+        if connection.engine.url.database:
+            connection.detach()
         # The driver starts no transaction for DDL, and half a migration must not stay.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     command.upgrade(alembic_config(connection), revision)

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, and_
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, and_, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pqlab_backend.jobs.models import Job
@@ -12,6 +12,7 @@ class Series(Base):
     """Machine, algorithm revision, operation, implementation and conditions."""
 
     __tablename__ = "series"
+    __table_args__ = (Index(None, "algorithm", "machine_id"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(unique=True)
@@ -27,6 +28,15 @@ class Measurement(Base):
     __table_args__ = (
         UniqueConstraint("job_id", "attempt", "cell"),
         Index(None, "series_id", "accepted", "job_id"),
+        Index(
+            "ix_measurements_history",
+            "series_id",
+            "accepted",
+            "status",
+            "created_at",
+            "id",
+            "fingerprint",
+        ),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -39,6 +49,8 @@ class Measurement(Base):
     status: Mapped[str]
     # False while provisional, and for ever on an attempt that failed or was superseded.
     accepted: Mapped[bool] = mapped_column(default=False)
+    # It was accepted, and will be again if its deleted run is restored.
+    withheld: Mapped[bool] = mapped_column(default=False, server_default=false())
     # Whole, though its job may not be. A later attempt takes it over and does not repeat it.
     final: Mapped[bool] = mapped_column(default=False)
     # The whole row with its summaries, per repetition too, but no raw samples.

@@ -82,6 +82,7 @@ def _require(session: Session, measurement_id: int) -> tuple[Measurement, Job, s
     if found is None:
         raise NotFoundError(f"there is no measurement {measurement_id}")
     measurement, job, machine = found
+    require_run(session, job.run_id)  # It may be deleted.
     return measurement, job, machine
 
 

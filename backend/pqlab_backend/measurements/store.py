@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, defer
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.measurements.models import Measurement, SampleBlock, Series
 from pqlab_backend.measurements.packing import pack, pack_named
+from pqlab_backend.runs.terms import index_rows
 from pqlab_core.measurement import Samples, stable_hash
 from pqlab_core.protocol import Upload
 from pqlab_core.workloads import Row
@@ -20,6 +21,9 @@ def apply_updates(session: Session, job: Job, batch: Upload) -> None:
     stored = {
         each.cell: each for each in session.scalars(of_attempt.options(defer(Measurement.row)))
     }
+    index_rows(
+        session, job.run_id, (each.row for each in batch.updates if each.row.cell not in stored)
+    )
     for change in batch.updates:
         row, cell = change.row, change.row.cell
         if cell not in stored:

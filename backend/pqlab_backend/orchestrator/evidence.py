@@ -9,6 +9,7 @@ from sqlalchemy import Select, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from pqlab_backend.jobs.models import Job
+from pqlab_backend.kit.errors import ExpiredError
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, SampleBlock, Series
 from pqlab_backend.measurements.packing import unpack
 from pqlab_core.polymul.fitting import can_inform_rules
@@ -47,6 +48,12 @@ def samples_at(session: Session, stored: list[Stored], degree: int) -> tuple[Mea
     rows = {each.id: each.row for each in stored if each.row.degree == degree}
     pool = max(row.threads for row in rows.values())
     wanted = [key for key, row in rows.items() if row.threads in (1, pool)]
+    expired = select(Measurement.id).where(Measurement.samples_expired_at.is_not(None))
+    if session.scalar(expired.where(Measurement.id.in_(wanted)).limit(1)):
+        raise ExpiredError(
+            f"the simulation draws on raw samples, and those of degree {degree} have expired; "
+            "measure it again"
+        )
     blocks: dict[int, list[int]] = defaultdict(list)
     query = select(SampleBlock.measurement_id, SampleBlock.ns)
     for key, packed in session.execute(query.where(SampleBlock.measurement_id.in_(wanted))):

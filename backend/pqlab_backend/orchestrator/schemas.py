@@ -12,7 +12,7 @@ from pqlab_core.spec import within
 
 class JobPolymulSummary(PolymulSummary):
     job_id: int
-    agent: str
+    agent: str | None = Field(description="Null for an import.")
 
 
 class OrchestratorView(Record):

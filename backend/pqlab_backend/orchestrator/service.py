@@ -30,7 +30,8 @@ def run_summaries(session: Session, run_id: int) -> list[JobPolymulSummary]:
     for job in require_run(session, run_id).jobs:
         rows = (each.row for each in views if each.job_id == job.id)
         summary = summarise(row for row in rows if isinstance(row, PolymulRow))
-        summaries.append(JobPolymulSummary(**dict(summary), job_id=job.id, agent=job.agent.name))
+        agent = job.agent.name if job.agent else None
+        summaries.append(JobPolymulSummary(**dict(summary), job_id=job.id, agent=agent))
     return summaries
 
 

@@ -6,7 +6,16 @@ from pqlab_core.catalog import alternatives, classical, hybrids, nist
 from pqlab_core.catalog.algorithm import OPERATIONS, Algorithm, Kind, Operation
 from pqlab_core.errors import InputError, did_you_mean, quoted
 
-__all__ = ["ALGORITHMS", "OPERATIONS", "Algorithm", "Kind", "Operation", "find", "spellings"]
+__all__ = [
+    "ALGORITHMS",
+    "OPERATIONS",
+    "Algorithm",
+    "Kind",
+    "Operation",
+    "find",
+    "lookup",
+    "spellings",
+]
 
 ALGORITHMS: dict[str, Algorithm] = {
     algorithm.name: algorithm
@@ -23,6 +32,10 @@ def find(name: str) -> Algorithm:
     raise InputError(
         f"unknown algorithm {quoted(name)}; {hint or '`pqlab algorithms` lists the known ones'}"
     )
+
+
+def lookup(name: str) -> Algorithm | None:
+    return ALGORITHMS.get(_NAMES.get(_normalised(name), ""))
 
 
 def spellings(algorithm: Algorithm) -> set[str]:

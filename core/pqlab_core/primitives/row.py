@@ -7,7 +7,8 @@ from pydantic import Field
 from pqlab_core.catalog import Algorithm, Operation
 from pqlab_core.catalog.algorithm import Generation, StandardStatus
 from pqlab_core.host import Build
-from pqlab_core.measurement import Measurement
+from pqlab_core.imports.origin import Source
+from pqlab_core.measurement import Measurement, stable_hash
 from pqlab_core.model import Name, Text
 
 # Raise it when a change to what is timed makes new rows unlike old ones.
@@ -28,21 +29,27 @@ class PrimitiveRow(Measurement):
     mean_cycles: float | None = None
     median_cycles: float | None = None
 
+    source: Source | None = Field(default=None, description="For another tool's figures.")
+    peak_memory_bytes: float | None = Field(
+        default=None, description="Of the whole process, in an imported row that has no time."
+    )
+
     family: Name
-    generation: Generation
+    # The catalog's facts are null for an imported algorithm that is outside it.
+    generation: Generation | None
     revision: Name
-    standard_status: StandardStatus
+    standard_status: StandardStatus | None
     standard: Text
     security_category: int | None
     classical_bits: int | None
-    public_key_bytes: int
+    public_key_bytes: int | None
     secret_key_bytes: int | None
     ciphertext_bytes: int | None
     shared_secret_bytes: int | None
     signature_bytes: int | None = Field(description="The maximum, where `signature_varies`.")
     signature_varies: bool
     mean_signature_bytes: float | None = None
-    wire_bytes: int = Field(description="Public key, plus ciphertext or signature.")
+    wire_bytes: int | None = Field(description="Public key, plus ciphertext or signature.")
     notes: list[Text] = []
 
     @property
@@ -55,10 +62,14 @@ class PrimitiveRow(Measurement):
 
     @property
     def build_facts(self) -> dict[str, object]:
-        build = self.build and self.build.model_dump(
-            include={"sha256", "binding", "classical_half"}
-        )
+        # Another tool's output has no hash of the library, so all that it does say stands in.
+        telling = None if self.source else {"sha256", "binding", "classical_half"}
+        build = self.build and self.build.model_dump(include=telling)
         return {**super().build_facts, "build": build, "code_path": self.code_path}
+
+    @property
+    def cell(self) -> str:
+        return stable_hash([super().cell, self.source.run]) if self.source else super().cell
 
 
 def blank_row(algorithm: Algorithm, operation: Operation, implementation: str) -> PrimitiveRow:

@@ -21,8 +21,6 @@ DEFAULT_CAP_SECONDS_PER_CONTENDER = 1.5
 
 
 def _catalog_names(names: list[str]) -> list[str]:
-    if not names:
-        raise InputError("choose at least one algorithm")
     return list(dict.fromkeys(catalog.find(name).name for name in names))
 
 
@@ -33,6 +31,11 @@ def _distinct(names: list[str]) -> list[str]:
 class PrimitivesSpec(WorkloadSpec):
     workload: Literal["primitives"] = "primitives"
     algorithms: Annotated[list[str], Field(max_length=MAX_NAMES), AfterValidator(_catalog_names)]
+    other_algorithms: list[Name] = Field(
+        default_factory=list,
+        exclude_if=lambda names: not names,
+        description="Those of an import that are outside the catalog. They are never measured.",
+    )
     implementations: Annotated[
         list[Name], Field(max_length=MAX_IMPLEMENTATIONS), AfterValidator(_distinct)
     ] = Field(default=[], description="Empty: the first native library that offers each algorithm.")
@@ -45,6 +48,8 @@ class PrimitivesSpec(WorkloadSpec):
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
+        if not self.algorithms and not self.other_algorithms:
+            raise InputError("choose at least one algorithm", "algorithms")
         if self.iterations is not None and self.max_seconds is not None:
             raise InputError("give a fixed number of iterations or a time cap, not both")
         if self.row_count > MAX_ROWS:
@@ -63,12 +68,14 @@ class PrimitivesSpec(WorkloadSpec):
 
     @property
     def title(self) -> str:
-        shown, others = self.algorithms[:3], len(self.algorithms) - 3
+        names = self.algorithms + self.other_algorithms
+        shown, others = names[:3], len(names) - 3
         return ", ".join(shown) + (f" and {others} more" if others > 0 else "")
 
     def position_of(self, row: Any) -> tuple[int, ...]:
         asked = self.implementations or [row.implementation]
-        return self.algorithms.index(row.algorithm), asked.index(row.implementation)
+        names = self.algorithms + self.other_algorithms
+        return names.index(row.algorithm), asked.index(row.implementation)
 
     def time_cap(self, contenders: int) -> float:
         default = max(DEFAULT_CAP_SECONDS, DEFAULT_CAP_SECONDS_PER_CONTENDER * contenders)

@@ -157,11 +157,34 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Runs */
+        /**
+         * List Runs
+         * @description A run must pass every filter, and passes one by having any of its values.
+         */
         get: operations["list_runs"];
         put?: never;
         /** Submit Run */
         post: operations["submit_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/filters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Run Filters
+         * @description The values that some run has, for each filter of the list.
+         */
+        get: operations["list_run_filters"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -175,10 +198,75 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Run */
+        /**
+         * Get Run
+         * @description A deleted run is a 404 named `deleted`, unless it is asked for and can still be restored.
+         */
         get: operations["get_run"];
         put?: never;
         post?: never;
+        /**
+         * Delete Run
+         * @description Takes an ended run out of every list and figure. It can be restored until `purge_at`.
+         */
+        delete: operations["delete_run"];
+        options?: never;
+        head?: never;
+        /** Edit Run */
+        patch: operations["edit_run"];
+        trace?: never;
+    };
+    "/api/runs/{run_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore Run */
+        post: operations["restore_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/purge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Purge Run
+         * @description Removes a deleted run for good, without waiting for `purge_at`.
+         */
+        post: operations["purge_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/rerun": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rerun
+         * @description A new run of the same spec, with the same title.
+         */
+        post: operations["rerun"];
         delete?: never;
         options?: never;
         head?: never;
@@ -219,6 +307,46 @@ export interface paths {
          * @description Measures the cells that an ended run left, with a fresh time budget.
          */
         post: operations["resume_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Import
+         * @description Reads the file that is the request's body, and stores nothing.
+         */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import File
+         * @description Stores the file that is the request's body as a run. Answers 200 if it was there already.
+         */
+        post: operations["import_file"];
         delete?: never;
         options?: never;
         head?: never;
@@ -328,6 +456,82 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get History
+         * @description A line for each operation and library, with a verdict on each change of build.
+         */
+        get: operations["get_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/history/subjects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List History Subjects */
+        get: operations["list_history_subjects"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/saved": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Saved */
+        get: operations["list_saved"];
+        put?: never;
+        /**
+         * Save Comparison
+         * @description Keeps the figures that `GET /api/compare` gives for this query now.
+         */
+        post: operations["save_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/saved/{saved_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Saved */
+        get: operations["get_saved"];
+        put?: never;
+        post?: never;
+        /** Delete Saved */
+        delete: operations["delete_saved"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1180,6 +1384,94 @@ export interface components {
              */
             woken_by: "celery" | "heartbeat";
         };
+        /**
+         * CompareQuery
+         * @description An empty list leaves that filter open.
+         */
+        "CompareQuery-Input": {
+            /**
+             * Kind
+             * @description Null: `kem`, if any is selected.
+             */
+            kind?: ("kem" | "signature") | null;
+            /**
+             * Algorithm
+             * @default []
+             */
+            algorithm: string[];
+            /**
+             * Implementation
+             * @default []
+             */
+            implementation: string[];
+            /**
+             * Machine
+             * @default []
+             */
+            machine: string[];
+            /**
+             * Run
+             * @description Only this run, provisional rows included.
+             */
+            run?: number | null;
+            /**
+             * Baseline
+             * @description `algorithm:implementation:machine`
+             */
+            baseline?: string | null;
+            /** Measure */
+            measure?: ("keygen" | "encaps" | "decaps" | "sign" | "verify") | ("total" | "without_keygen") | null;
+            /**
+             * Statistic
+             * @default median
+             * @enum {string}
+             */
+            statistic: "median" | "mean";
+        };
+        /**
+         * CompareQuery
+         * @description An empty list leaves that filter open.
+         */
+        "CompareQuery-Output": {
+            /**
+             * Kind
+             * @description Null: `kem`, if any is selected.
+             */
+            kind: ("kem" | "signature") | null;
+            /**
+             * Algorithm
+             * @default []
+             */
+            algorithm: string[];
+            /**
+             * Implementation
+             * @default []
+             */
+            implementation: string[];
+            /**
+             * Machine
+             * @default []
+             */
+            machine: string[];
+            /**
+             * Run
+             * @description Only this run, provisional rows included.
+             */
+            run: number | null;
+            /**
+             * Baseline
+             * @description `algorithm:implementation:machine`
+             */
+            baseline: string | null;
+            /** Measure */
+            measure: ("keygen" | "encaps" | "decaps" | "sign" | "verify") | ("total" | "without_keygen") | null;
+            /**
+             * Statistic
+             * @default median
+             * @enum {string}
+             */
+            statistic: "median" | "mean";
+        };
         /** Comparison */
         Comparison: {
             /**
@@ -1191,9 +1483,16 @@ export interface components {
             measure: ("keygen" | "encaps" | "decaps" | "sign" | "verify") | ("total" | "without_keygen");
             /**
              * Statistic
+             * @description The mean, if no contender has a median.
              * @enum {string}
              */
             statistic: "median" | "mean";
+            /**
+             * Only Means
+             * @description Imported contenders left out for no median.
+             * @default 0
+             */
+            only_means: number;
             /**
              * Baseline
              * @description The key of an entry.
@@ -1226,6 +1525,22 @@ export interface components {
             bindings: components["schemas"]["Pair"][];
             /** @description Null for one machine. */
             by_machine: components["schemas"]["ByMachine"] | null;
+        };
+        /** Deletion */
+        Deletion: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** By */
+            by: string | null;
+            /**
+             * Purge At
+             * Format: date-time
+             * @description When it goes for good.
+             */
+            purge_at: string;
         };
         /**
          * Emulation
@@ -1287,16 +1602,10 @@ export interface components {
             run_id: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Security Category */
             security_category: number | null;
             /** Classical Bits */
@@ -1311,17 +1620,20 @@ export interface components {
             /** Provisional */
             provisional: boolean;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /**
              * Output Bytes
              * @description The ciphertext or the signature.
              */
-            output_bytes: number;
+            output_bytes: number | null;
             /** Wire Bytes */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /** Size Is Maximum */
             size_is_maximum: boolean;
-            /** Figures */
+            /**
+             * Figures
+             * @description An import may lack those of other measures.
+             */
             figures: components["schemas"]["Figure"][];
             peer: components["schemas"]["Peer"] | null;
             /** Notes */
@@ -1345,9 +1657,9 @@ export interface components {
             ] | null;
             /**
              * N
-             * @description Samples of the operation that has fewest.
+             * @description Samples of the operation that has fewest, if known.
              */
-            n: number;
+            n: number | null;
             versus_baseline: components["schemas"]["Ratio"] | null;
             /**
              * Measurement Id
@@ -1499,6 +1811,93 @@ export interface components {
             /** Counts */
             counts: number[];
         };
+        /** History */
+        History: {
+            /** Algorithm */
+            algorithm: string;
+            /** Machine */
+            machine: string;
+            /**
+             * Statistic
+             * @enum {string}
+             */
+            statistic: "median" | "mean";
+            /** Headline */
+            headline: string | null;
+            /** Caveats */
+            caveats: string[];
+            /** Lines */
+            lines: components["schemas"]["HistoryLine"][];
+            /**
+             * Earlier
+             * @description Pass as `until` for what there was no room for.
+             */
+            earlier: string | null;
+        };
+        /** HistoryLine */
+        HistoryLine: {
+            /**
+             * Operation
+             * @enum {string}
+             */
+            operation: "keygen" | "encaps" | "decaps" | "sign" | "verify";
+            /** Implementation */
+            implementation: string;
+            /** Revision */
+            revision: string;
+            /** Conditions */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /**
+             * Other Tool
+             * @description Means that another tool timed, which get no verdict.
+             */
+            other_tool: boolean;
+            /**
+             * Stretches
+             * @description Oldest first.
+             */
+            stretches: components["schemas"]["Stretch"][];
+        };
+        /** HistoryPoint */
+        HistoryPoint: {
+            /** Run Id */
+            run_id: number;
+            /** Measurement Id */
+            measurement_id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Dated
+             * @description False: an import with no date, placed where it arrived.
+             */
+            dated: boolean;
+            /** Value Ns */
+            value_ns: number;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+        };
+        /** HistorySubject */
+        HistorySubject: {
+            /** Algorithm */
+            algorithm: string;
+            /** Machine */
+            machine: string;
+            /** Implementations */
+            implementations: string[];
+        };
         /**
          * Host
          * @description A fact that the machine does not expose is null.
@@ -1641,6 +2040,28 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** ImportedFile */
+        ImportedFile: {
+            /** Name */
+            name: string;
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "pqlab" | "liboqs-speed" | "openssl-speed" | "openssl-speed-mr" | "pqc-leo-speed" | "pqc-leo-memory";
+            /** Description */
+            description: string;
+            /**
+             * Dated
+             * @description If not, the job's times are those of the import.
+             */
+            dated: boolean;
+            /**
+             * Notes
+             * @description What was left out or assumed, and how to read the rest.
+             */
+            notes: string[];
+        };
         /** InvitationView */
         InvitationView: {
             /** Id */
@@ -1726,15 +2147,21 @@ export interface components {
             contests: components["schemas"]["MethodContest"][];
             /** Job Id */
             job_id: number;
-            /** Agent */
-            agent: string;
+            /**
+             * Agent
+             * @description Null for an import.
+             */
+            agent: string | null;
         };
         /** JobView */
         JobView: {
             /** Id */
             id: number;
-            /** Agent */
-            agent: string;
+            /**
+             * Agent
+             * @description Null for an import.
+             */
+            agent: string | null;
             /** Agent Online */
             agent_online: boolean;
             /** Machine */
@@ -1774,6 +2201,12 @@ export interface components {
             finished_at: string | null;
             host: components["schemas"]["Host-Output"] | null;
             rows: components["schemas"]["RowCounts"];
+            imported: components["schemas"]["ImportedFile"] | null;
+            /**
+             * Samples Expired
+             * @description Raw samples of its rows have been deleted for age.
+             */
+            samples_expired: boolean;
         };
         /** KeyTarget */
         KeyTarget: {
@@ -2000,6 +2433,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Samples Expired At
+             * @description When its raw samples were deleted.
+             */
+            samples_expired_at: string | null;
             /** Row */
             row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
             host: components["schemas"]["Host-Output"];
@@ -2027,6 +2465,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Samples Expired At
+             * @description When its raw samples were deleted.
+             */
+            samples_expired_at: string | null;
             /** Row */
             row: components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"];
         };
@@ -2709,6 +3152,30 @@ export interface components {
             /** Contests */
             contests: components["schemas"]["MethodContest"][];
         };
+        /** Preview */
+        Preview: {
+            file: components["schemas"]["ImportedFile"];
+            host: components["schemas"]["Host-Output"];
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Rows */
+            rows: (components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"])[];
+            /**
+             * Suggested Machine
+             * @description The host name, if the file has one.
+             */
+            suggested_machine: string | null;
+            /**
+             * Machines
+             * @description Those in the archive that these results could be of.
+             */
+            machines: string[];
+            /** @description Where the archive holds these results, if it does. */
+            already: components["schemas"]["Stored"] | null;
+        };
         /** PrimitiveRow */
         "PrimitiveRow-Input": {
             /**
@@ -2802,20 +3269,21 @@ export interface components {
             mean_cycles?: number | null;
             /** Median Cycles */
             median_cycles?: number | null;
+            /** @description For another tool's figures. */
+            source?: components["schemas"]["Source-Input"] | null;
+            /**
+             * Peak Memory Bytes
+             * @description Of the whole process, in an imported row that has no time.
+             */
+            peak_memory_bytes?: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
             /** Revision */
             revision: string;
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Standard */
             standard: string;
             /** Security Category */
@@ -2823,7 +3291,7 @@ export interface components {
             /** Classical Bits */
             classical_bits: number | null;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /** Secret Key Bytes */
             secret_key_bytes: number | null;
             /** Ciphertext Bytes */
@@ -2843,7 +3311,7 @@ export interface components {
              * Wire Bytes
              * @description Public key, plus ciphertext or signature.
              */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /**
              * Notes
              * @default []
@@ -2943,20 +3411,21 @@ export interface components {
             mean_cycles: number | null;
             /** Median Cycles */
             median_cycles: number | null;
+            /** @description For another tool's figures. */
+            source: components["schemas"]["Source-Output"] | null;
+            /**
+             * Peak Memory Bytes
+             * @description Of the whole process, in an imported row that has no time.
+             */
+            peak_memory_bytes: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
             /** Revision */
             revision: string;
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Standard */
             standard: string;
             /** Security Category */
@@ -2964,7 +3433,7 @@ export interface components {
             /** Classical Bits */
             classical_bits: number | null;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /** Secret Key Bytes */
             secret_key_bytes: number | null;
             /** Ciphertext Bytes */
@@ -2984,7 +3453,7 @@ export interface components {
              * Wire Bytes
              * @description Public key, plus ciphertext or signature.
              */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /**
              * Notes
              * @default []
@@ -3005,6 +3474,11 @@ export interface components {
             seed?: number | null;
             /** Algorithms */
             algorithms: string[];
+            /**
+             * Other Algorithms
+             * @description Those of an import that are outside the catalog. They are never measured.
+             */
+            other_algorithms?: string[];
             /**
              * Implementations
              * @description Empty: the first native library that offers each algorithm.
@@ -3036,6 +3510,11 @@ export interface components {
             seed: number | null;
             /** Algorithms */
             algorithms: string[];
+            /**
+             * Other Algorithms
+             * @description Those of an import that are outside the catalog. They are never measured.
+             */
+            other_algorithms?: string[];
             /**
              * Implementations
              * @description Empty: the first native library that offers each algorithm.
@@ -3165,7 +3644,7 @@ export interface components {
              * Basis
              * @enum {string}
              */
-            basis: "paired" | "run_to_run" | "margin";
+            basis: "paired" | "run_to_run" | "margin" | "imported";
             /** Explanation */
             explanation: string;
         };
@@ -3210,6 +3689,21 @@ export interface components {
              * @description Cores kept busy by other work.
              */
             other_load: number | null;
+        };
+        /** RerunRequest */
+        RerunRequest: {
+            /**
+             * Agents
+             * @description Empty: those of the first run.
+             * @default []
+             */
+            agents: string[];
+            /**
+             * Same Seed
+             * @description Also repeat its order and its losses.
+             * @default false
+             */
+            same_seed: boolean;
         };
         /** ResourceEstimate */
         ResourceEstimate: {
@@ -3427,6 +3921,36 @@ export interface components {
             /** Bands */
             bands: components["schemas"]["RuleBand"][];
         };
+        /**
+         * RunChanges
+         * @description What is left out stays as it is.
+         */
+        RunChanges: {
+            /** Title */
+            title?: string | null;
+            /** Notes */
+            notes?: string | null;
+            /** Tags */
+            tags?: string[] | null;
+        };
+        /** RunFilters */
+        RunFilters: {
+            /** Algorithm */
+            algorithm: string[];
+            /** Agent */
+            agent: string[];
+            /** Library */
+            library: string[];
+            /** Tag */
+            tag: string[];
+            /** Person */
+            person: string[];
+            /**
+             * Deleted
+             * @description How many deleted runs can be restored.
+             */
+            deleted: number;
+        };
         /** RunPage */
         RunPage: {
             /**
@@ -3489,6 +4013,11 @@ export interface components {
              * @description It has ended, with cells still to measure.
              */
             resumable: boolean;
+            /** Notes */
+            notes: string;
+            /** Tags */
+            tags: string[];
+            deleted: components["schemas"]["Deletion"] | null;
             /** Jobs */
             jobs: components["schemas"]["JobView"][];
         };
@@ -3718,20 +4247,21 @@ export interface components {
             mean_cycles: number | null;
             /** Median Cycles */
             median_cycles: number | null;
+            /** @description For another tool's figures. */
+            source: components["schemas"]["Source-Output"] | null;
+            /**
+             * Peak Memory Bytes
+             * @description Of the whole process, in an imported row that has no time.
+             */
+            peak_memory_bytes: number | null;
             /** Family */
             family: string;
-            /**
-             * Generation
-             * @enum {string}
-             */
-            generation: "post-quantum" | "hybrid" | "classical";
+            /** Generation */
+            generation: ("post-quantum" | "hybrid" | "classical") | null;
             /** Revision */
             revision: string;
-            /**
-             * Standard Status
-             * @enum {string}
-             */
-            standard_status: "standard" | "pre-standard" | "candidate" | "not-selected";
+            /** Standard Status */
+            standard_status: ("standard" | "pre-standard" | "candidate" | "not-selected") | null;
             /** Standard */
             standard: string;
             /** Security Category */
@@ -3739,7 +4269,7 @@ export interface components {
             /** Classical Bits */
             classical_bits: number | null;
             /** Public Key Bytes */
-            public_key_bytes: number;
+            public_key_bytes: number | null;
             /** Secret Key Bytes */
             secret_key_bytes: number | null;
             /** Ciphertext Bytes */
@@ -3759,7 +4289,7 @@ export interface components {
              * Wire Bytes
              * @description Public key, plus ciphertext or signature.
              */
-            wire_bytes: number;
+            wire_bytes: number | null;
             /**
              * Notes
              * @default []
@@ -4235,6 +4765,83 @@ export interface components {
                 [key: string]: number[];
             };
         };
+        /** SaveRequest */
+        SaveRequest: {
+            /** Title */
+            title: string;
+            /**
+             * Notes
+             * @default
+             */
+            notes: string;
+            /**
+             * @default {
+             *       "algorithm": [],
+             *       "implementation": [],
+             *       "machine": [],
+             *       "statistic": "median"
+             *     }
+             */
+            query: components["schemas"]["CompareQuery-Input"];
+        };
+        /** SavedPage */
+        SavedPage: {
+            /**
+             * Saved
+             * @description Newest first.
+             */
+            saved: components["schemas"]["SavedSummary"][];
+            /** Next Offset */
+            next_offset: number | null;
+        };
+        /** SavedSummary */
+        SavedSummary: {
+            /**
+             * Id
+             * @description Its page is /compare/saved/{id}.
+             */
+            id: string;
+            /** Title */
+            title: string;
+            /** Notes */
+            notes: string;
+            /** Headline */
+            headline: string | null;
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Runs */
+            runs: components["schemas"]["UsedRun"][];
+        };
+        /** SavedView */
+        SavedView: {
+            /**
+             * Id
+             * @description Its page is /compare/saved/{id}.
+             */
+            id: string;
+            /** Title */
+            title: string;
+            /** Notes */
+            notes: string;
+            /** Headline */
+            headline: string | null;
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Runs */
+            runs: components["schemas"]["UsedRun"][];
+            query: components["schemas"]["CompareQuery-Output"];
+            comparison: components["schemas"]["Comparison"];
+        };
         /** Setup */
         Setup: {
             /**
@@ -4678,12 +5285,112 @@ export interface components {
             /** Seconds */
             seconds: number;
         };
+        /**
+         * Source
+         * @description The place of a row in another tool's output. Such a row has no median and no interval.
+         */
+        "Source-Input": {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "pqlab" | "liboqs-speed" | "openssl-speed" | "openssl-speed-mr" | "pqc-leo-speed" | "pqc-leo-memory";
+            /** Line */
+            line: number;
+            /**
+             * Algorithm
+             * @description As printed.
+             */
+            algorithm: string;
+            /**
+             * Operation
+             * @description As printed.
+             */
+            operation: string;
+            /**
+             * Run
+             * @description Counts the repeats of one benchmark within the file.
+             * @default 1
+             */
+            run: number;
+        };
+        /**
+         * Source
+         * @description The place of a row in another tool's output. Such a row has no median and no interval.
+         */
+        "Source-Output": {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "pqlab" | "liboqs-speed" | "openssl-speed" | "openssl-speed-mr" | "pqc-leo-speed" | "pqc-leo-memory";
+            /** Line */
+            line: number;
+            /**
+             * Algorithm
+             * @description As printed.
+             */
+            algorithm: string;
+            /**
+             * Operation
+             * @description As printed.
+             */
+            operation: string;
+            /**
+             * Run
+             * @description Counts the repeats of one benchmark within the file.
+             * @default 1
+             */
+            run: number;
+        };
         /** Step */
         Step: {
             /** Title */
             title: string;
             /** Commands */
             commands: string;
+        };
+        /** Stored */
+        Stored: {
+            /** Run Id */
+            run_id: number;
+            /** Machine */
+            machine: string;
+            /** Rows */
+            rows: number;
+            /**
+             * Added
+             * @description False if the archive held these results already.
+             */
+            added: boolean;
+        };
+        /**
+         * Stretch
+         * @description Consecutive runs of one fingerprint. A return to an earlier build is a new stretch.
+         */
+        Stretch: {
+            /** Fingerprint */
+            fingerprint: string;
+            /** Version */
+            version: string | null;
+            /** Sha256 */
+            sha256: string | null;
+            /** Code Path */
+            code_path: string | null;
+            /**
+             * Value Ns
+             * @description The geometric mean of its points.
+             */
+            value_ns: number;
+            /** Points */
+            points: components["schemas"]["HistoryPoint"][];
+            /**
+             * Differences
+             * @description From the stretch before.
+             */
+            differences: string[];
+            /** @description Against the stretch before, if it timed the same. */
+            change: components["schemas"]["Ratio"] | null;
         };
         /** Suite */
         Suite: {
@@ -6015,6 +6722,23 @@ export interface components {
             /** Updates */
             updates: components["schemas"]["RowUpdate"][];
         };
+        /** UsedRun */
+        UsedRun: {
+            /** Id */
+            id: number;
+            /** Title */
+            title: string;
+            /**
+             * Shown
+             * @description It gave a contender's figures. The others were read for pairs and variance.
+             */
+            shown: boolean;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "present" | "deleted" | "purged";
+        };
         /**
          * UserChange
          * @description Null leaves a field as it is.
@@ -6355,6 +7079,21 @@ export interface operations {
     list_runs: {
         parameters: {
             query?: {
+                /** @description Words that are all in the title, notes or tags, or a run's number. */
+                q?: string;
+                algorithm?: string[];
+                /** @description For an import, its machine. */
+                agent?: string[];
+                library?: string[];
+                tag?: string[];
+                person?: string[];
+                workload?: string | null;
+                /** @description A day in UTC, or a moment. */
+                since?: string | null;
+                /** @description Likewise, and included. */
+                until?: string | null;
+                /** @description Only deleted runs that can be restored. */
+                deleted?: boolean;
                 limit?: number;
                 before?: number | null;
             };
@@ -6417,7 +7156,69 @@ export interface operations {
             };
         };
     };
+    list_run_filters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunFilters"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_run: {
+        parameters: {
+            query?: {
+                deleted_too?: boolean;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_run: {
         parameters: {
             query?: never;
             header?: never;
@@ -6430,6 +7231,136 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunChanges"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    purge_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rerun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RerunRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6497,6 +7428,79 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: {
+                file_name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_file: {
+        parameters: {
+            query?: {
+                file_name?: string;
+                /** @description Null: the host name in a pqlab document, or the file's name. */
+                machine?: string | null;
+                title?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stored"];
                 };
             };
             /** @description Refused */
@@ -6694,6 +7698,197 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["MeasuredContender"][];
                 };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_history: {
+        parameters: {
+            query: {
+                algorithm: string;
+                machine: string;
+                /** @description Empty: all. */
+                implementation?: string[];
+                statistic?: "median" | "mean";
+                /** @description A day in UTC, or a moment. */
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_history_subjects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HistorySubject"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_saved: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedPage"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_saved: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                saved_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_saved: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                saved_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused */
             "4XX": {

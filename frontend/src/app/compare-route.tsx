@@ -1,8 +1,12 @@
 import { ComparePage } from "@/features/compare/compare-page";
 import { MeasurementDrawer } from "@/features/measurement/measurement-drawer";
+import { SaveButton } from "@/features/saved/save-button";
 
 export default function CompareRoute() {
   return (
-    <ComparePage renderDrawer={(operations) => <MeasurementDrawer operations={operations} />} />
+    <ComparePage
+      Save={SaveButton}
+      renderDrawer={(operations) => <MeasurementDrawer operations={operations} />}
+    />
   );
 }

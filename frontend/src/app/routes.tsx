@@ -15,8 +15,12 @@ const AgentsPage = lazy(() => import("@/features/agents/agents-page"));
 const AccountPage = lazy(() => import("@/features/account/account-page"));
 const PeoplePage = lazy(() => import("@/features/admin/people-page"));
 const AuditPage = lazy(() => import("@/features/admin/audit-page"));
+const ImportPage = lazy(() => import("@/features/imports/import-page"));
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
+const HistoryRoute = lazy(() => import("./history-route"));
+const SavedRoute = lazy(() => import("./saved-route"));
+const SavedListPage = lazy(() => import("@/features/saved/saved-list-page"));
 const ResourcesPage = lazy(() => import("@/features/shor/resources-page"));
 const OrchestratorPage = lazy(() => import("@/features/polymul/orchestrator-page"));
 
@@ -40,9 +44,15 @@ export function AppRoutes() {
           <Route path="admin/people" element={<PeoplePage />} />
           <Route path="admin/audit" element={<AuditPage />} />
         </Route>
+        <Route element={<NeedsRole needed="member" />}>
+          <Route path="import" element={<ImportPage />} />
+        </Route>
         <Route path="runs/new" element={<NewRunPage />} />
         <Route path="runs/:id" element={<RunRoute />} />
         <Route path="compare" element={<CompareRoute />} />
+        <Route path="compare/history" element={<HistoryRoute />} />
+        <Route path="compare/saved" element={<SavedListPage />} />
+        <Route path="compare/saved/:id" element={<SavedRoute />} />
         <Route path="quantum/resources" element={<ResourcesPage />} />
         <Route path="orchestrator" element={<OrchestratorPage />} />
         <Route path="*" element={<NotFound />} />

@@ -2,6 +2,7 @@ import { useParams } from "react-router";
 
 import { MeasurementDrawer } from "@/features/measurement/measurement-drawer";
 import { RunPage } from "@/features/run/run-page";
+import { RunNotes } from "@/features/runs/run-notes";
 import { parseId } from "@/shared/lib/url-state";
 
 import { NotFound } from "./not-found";
@@ -11,7 +12,7 @@ export default function RunRoute() {
   if (id === undefined) return <NotFound />;
   return (
     <>
-      <RunPage key={id} id={id} />
+      <RunPage key={id} id={id} Notes={RunNotes} />
       <MeasurementDrawer />
     </>
   );

@@ -116,6 +116,9 @@ export function aRun(changes: Partial<Job> = {}, spec: Run["spec"] = QUICK.spec)
     created_at: "2026-01-02T03:04:05Z",
     created_by: null,
     resumable: false,
+    notes: "",
+    tags: [],
+    deleted: null,
     jobs: [job],
   };
 }

@@ -16,6 +16,14 @@ export function openApp(address: string, routes: Routes = {}) {
     "GET /api/auth/me": { state: "open", name: null, role: "admin", csrf_token: null },
     "GET /api/catalog": CATALOG,
     "GET /api/agents": [AGENT],
+    "GET /api/runs/filters": {
+      algorithm: [],
+      agent: [],
+      library: [],
+      tag: [],
+      person: [],
+      deleted: 0,
+    },
     ...routes,
   };
   const posted: unknown[] = [];

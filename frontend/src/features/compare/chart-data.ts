@@ -27,12 +27,13 @@ export function chartPoints({ entries, measure, baseline }: Comparison): Point[]
     const telling = (["implementation", "machine"] as const).filter((field) =>
       namesakes.some((other) => other[field] !== entry[field]),
     );
+    const origin = entry.evidence === "imported" ? ["imported"] : [];
     return {
       entry,
       ns: value_ns,
       interval: ci95_ns,
       isBaseline: entry.key === baseline,
-      where: severalMachines ? `${entry.implementation} · ${entry.machine}` : entry.implementation,
+      where: [entry.implementation, ...(severalMachines ? [entry.machine] : []), ...origin].join(" · "),
       label: [entry.algorithm, ...telling.map((field) => entry[field])].join(" · "),
     };
   });

@@ -1,11 +1,13 @@
 import { Button, Group, Pill, SegmentedControl, Stack } from "@mantine/core";
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { Link } from "react-router";
 
 import { useComparison } from "@/api/get-comparison";
 import { useContenders } from "@/api/get-contenders";
 import { useRun } from "@/api/get-run";
+import type { CompareQuery } from "@/api/types";
 import { Answer } from "@/shared/components/answer";
+import { CompareTabs } from "@/shared/components/compare-tabs";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
 import { Card } from "@/shared/components/section";
@@ -22,7 +24,9 @@ import { isFiltered, readQuery } from "./query";
 
 export function ComparePage({
   renderDrawer,
+  Save,
 }: {
+  Save: ComponentType<{ query: CompareQuery }>;
   renderDrawer: (operations?: OperationChoice[]) => ReactNode;
 }) {
   const [params, update] = useUrlState();
@@ -69,7 +73,19 @@ export function ComparePage({
     );
 
   return (
-    <Page title="Compare" subtitle={scope} actions={kinds}>
+    <Page
+      title="Compare"
+      subtitle={scope}
+      actions={
+        <>
+          {kinds}
+          {Boolean(data?.entries.length) && (
+            <Save query={{ ...query, kind: query.kind ?? data?.kind }} />
+          )}
+        </>
+      }
+    >
+      <CompareTabs current="/compare" />
       <QueryView
         query={comparison}
         what="the comparison"
@@ -88,6 +104,16 @@ export function ComparePage({
             {shown.headline && (
               <Card aria-label="Answer">
                 <Answer comparison={shown} large />
+                {shown.only_means > 0 && (
+                  <Button
+                    variant="default"
+                    size="xs"
+                    mt="xs"
+                    onClick={() => update({ statistic: "mean" })}
+                  >
+                    Compare means, with the imports
+                  </Button>
+                )}
                 <FailureNotice comparison={shown} />
               </Card>
             )}

@@ -45,7 +45,7 @@ export interface OperationChoice {
 
 export function operationChoices(entry: Entry, kind: Kind): OperationChoice[] {
   return OPERATIONS[kind].flatMap((operation) => {
-    const id = figureOf(entry, operation).measurement_id;
+    const id = entry.figures.find(({ measure }) => measure === operation)?.measurement_id ?? null;
     return id === null ? [] : [{ id, operation }];
   });
 }
@@ -57,4 +57,15 @@ export function mainMeasurement(
 ): number | null {
   const figures = operationsIn(measure, kind).map((operation) => figureOf(entry, operation));
   return figures.toSorted((a, b) => b.value_ns - a.value_ns)[0]?.measurement_id ?? null;
+}
+
+export function whyNoInterval({ evidence }: Entry): string {
+  return evidence === "imported" ? "The imported file gives none." : "Too few repetitions for an interval.";
+}
+
+/** For a caption: it promises intervals only where there are some. */
+export function withIntervals({ entries, measure }: Comparison): string {
+  const count = entries.filter((entry) => figureOf(entry, measure).ci95_ns).length;
+  if (count === 0) return "with no intervals";
+  return count === entries.length ? "with 95% intervals" : "with 95% intervals where there are any";
 }

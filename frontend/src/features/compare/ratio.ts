@@ -21,6 +21,8 @@ export function inverted(ratio: Ratio): Ratio {
 /** A time ratio of 0.5 reads "2.00× faster". Only a verdict with a direction claims one. */
 export function ratioWords(ratio: Ratio): { claim: string; estimate?: string; interval: string } {
   const { verdict } = ratio;
+  if (ratio.basis === "imported")
+    return { claim: `${significant(ratio.ratio)}× the time`, interval: "no interval" };
   const { ratio: value, ci95 } = verdict === "faster" ? inverted(ratio) : ratio;
   const interval = ci95 ? `${significant(ci95[0])}–${significant(ci95[1])}×` : "no interval";
   if (verdict === "faster" || verdict === "slower")
@@ -35,3 +37,8 @@ export const VERDICT_LOOKS: Record<Verdict, { sign: string; colour: string }> = 
   no_clear_difference: { sign: "≈", colour: "var(--mantine-color-dimmed)" },
   not_enough_data: { sign: "?", colour: "var(--caution)" },
 };
+
+/** An imported ratio has no verdict to colour. */
+export function looksOf({ basis, verdict }: Ratio) {
+  return basis === "imported" ? { sign: "", colour: "var(--mantine-color-text)" } : VERDICT_LOOKS[verdict];
+}

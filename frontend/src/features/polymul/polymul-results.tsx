@@ -54,7 +54,7 @@ function Jobs(props: { run: Run<"polymul">; measurements: Measurement<"polymul">
                     {provisional ? (
                       <ProvisionalBadge />
                     ) : (
-                      <Button
+                      summary.agent && <Button
                         component={Link}
                         to={`/orchestrator?${new URLSearchParams({ agent: summary.agent })}`}
                         variant="default"

@@ -1,5 +1,5 @@
 import { Button } from "@mantine/core";
-import { Suspense } from "react";
+import { Suspense, type ComponentType } from "react";
 import { Link } from "react-router";
 
 import { useRun } from "@/api/get-run";
@@ -16,13 +16,13 @@ import { Jobs } from "./components/jobs";
 import { Machines } from "./components/machines";
 import { RunActions } from "./components/run-actions";
 
-export function RunPage({ id }: { id: number }) {
+export function RunPage({ id, Notes }: { id: number; Notes: ComponentType<{ run: Run }> }) {
   const query = useRun(id);
   const run = query.data;
   const subtitle = run && (
     <>
       <StatusBadge status={run.status} /> &nbsp;Run {id} · {when(run.created_at)}
-      {run.created_by && ` · by ${run.created_by}`} · <SpecSummary spec={run.spec} />
+      {run.created_by && ` · by ${run.created_by}`} · <SpecSummary run={run} />
     </>
   );
   return (
@@ -31,6 +31,7 @@ export function RunPage({ id }: { id: number }) {
       subtitle={subtitle}
       actions={run && <RunActions run={run} />}
     >
+      {run && <Notes run={run} />}
       <QueryView
         query={query}
         what="the run"

@@ -1,8 +1,13 @@
 import type { Job, Run } from "@/api/types";
-import { elapsed } from "@/shared/lib/format";
+import { elapsed, when } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
 
 export function jobMessage(job: Job): string {
+  if (job.imported) {
+    const { name, description, dated } = job.imported;
+    const date = dated && job.started_at ? `, measured on ${when(job.started_at)}` : "";
+    return `From ${name}: ${description}${date}.`;
+  }
   if (isActive(job)) {
     if (job.waiting_reason) return `Waiting, because ${job.waiting_reason}.`;
     if (!job.agent_online) return `Waiting for ${job.agent}, which is offline.`;
@@ -25,4 +30,9 @@ export function jobMessage(job: Job): string {
 export function roleOf(job: Job, run: Run): string {
   const client = run.jobs.find(({ group, role }) => group === job.group && role === "client");
   return job.role === "server" && client ? `server for ${client.agent}` : job.role;
+}
+
+export function samplesRemark({ samples_expired, imported }: Job): string {
+  if (samples_expired) return " (raw samples have expired)";
+  return imported ? "" : ", with raw samples";
 }

@@ -26,6 +26,14 @@ export function ProvisionalBadge() {
   );
 }
 
+export function ImportedBadge() {
+  return (
+    <Badge color="grape" size="sm">
+      imported
+    </Badge>
+  );
+}
+
 export function FamilyDot({ family }: { family: string }) {
   const style = {
     display: "inline-block",

@@ -3,15 +3,16 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 
 import type { Measurement, NoiseWarning } from "@/api/types";
+import { when } from "@/shared/lib/format";
 
-import { ProvisionalBadge } from "./marks";
+import { ImportedBadge, ProvisionalBadge } from "./marks";
 import { Caution } from "./notes";
 
 /** `detail` opens the line that goes on "on MACHINE, from run N". */
 export function MeasurementHeading({
   title,
   detail,
-  measurement: { machine, run_id, provisional },
+  measurement: { machine, run_id, provisional, row, samples_expired_at },
 }: {
   title: string;
   detail: string;
@@ -24,6 +25,7 @@ export function MeasurementHeading({
           {title}
         </Title>
         {provisional && <ProvisionalBadge />}
+        {row.evidence === "imported" && <ImportedBadge />}
       </Group>
       <Text size="sm" c="dimmed">
         {detail} on {machine}, from{" "}
@@ -31,6 +33,11 @@ export function MeasurementHeading({
           run {run_id}
         </Anchor>
       </Text>
+      {samples_expired_at && (
+        <Alert color="gray" py="xs" mt="xs">
+          Its raw samples expired on {when(samples_expired_at)}, so no distribution can be drawn. The summaries remain.
+        </Alert>
+      )}
     </>
   );
 }

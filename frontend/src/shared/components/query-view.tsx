@@ -40,16 +40,19 @@ export function QueryView<T>({ query, what, recovery, children }: Props<T>) {
 export function Failure({
   title,
   error,
+  verbatim = false,
   children,
 }: {
   title: string;
   error: ApiError;
+  /** For a message that starts with a file's name. */
+  verbatim?: boolean;
   children?: ReactNode;
 }) {
   return (
     <Alert color="red" title={title} ta="left">
       <Group justify="space-between">
-        {capitalised(error.message)}
+        {verbatim ? error.message : capitalised(error.message)}
         {children}
       </Group>
     </Alert>

@@ -1,6 +1,9 @@
-import type { Spec } from "@/api/types";
+import type { Run } from "@/api/types";
 import { useWorkload } from "@/shared/lib/workloads";
 
-export function SpecSummary({ spec }: { spec: Spec }) {
-  return useWorkload(spec).summary(spec);
+export function SpecSummary({ run: { spec, jobs } }: { run: Run }) {
+  const workload = useWorkload(spec);
+  // Another tool sampled in its own way, of which the spec says nothing.
+  const file = jobs[0]?.imported;
+  return file && file.format !== "pqlab" ? file.description : workload.summary(spec);
 }

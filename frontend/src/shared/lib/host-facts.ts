@@ -5,7 +5,19 @@ import { significant } from "./format";
 /** A label and its value. Null is a fact that was not reported; undefined does not apply. */
 export type Fact = [label: string, value: string | null | undefined];
 
+/** An imported file may leave out what every agent reports. */
+export function reported(fact: string): string | null {
+  return fact === "unknown" ? null : fact;
+}
+
 export function hostFacts(host: Host): Fact[] {
+  if (!reported(host.pqlab))
+    return [
+      ["Processor", reported(host.cpu)],
+      ["Architecture", reported(host.architecture)],
+      ["CPU features", host.cpu_features.join(", ") || null],
+      ["System", reported(host.os)],
+    ];
   const either = (value: boolean | null, yes: string, no: string) =>
     value === null ? null : value ? yes : no;
   const cores = [

@@ -12,7 +12,7 @@ export const OPERATION_LABELS: Record<Operation, string> = {
   verify: "Verification",
 };
 
-export const STANDARD_LABELS: Record<PrimitiveRow["standard_status"], string> = {
+export const STANDARD_LABELS: Record<NonNullable<PrimitiveRow["standard_status"]>, string> = {
   standard: "Standard",
   "pre-standard": "Pre-standard",
   candidate: "Candidate",
@@ -23,7 +23,7 @@ export function securityLabel(
   of: Pick<PrimitiveRow, "security_category" | "classical_bits">,
 ): string {
   if (of.security_category !== null) return `Category ${of.security_category}`;
-  return of.classical_bits === null ? "Classical" : `${of.classical_bits}-bit classical`;
+  return of.classical_bits === null ? "Unknown" : `${of.classical_bits}-bit classical`;
 }
 
 export function whyMissing(row: PrimitiveRow, field: keyof PrimitiveRow): string {

@@ -38,7 +38,7 @@ export function placementParams({ agents, labels, server }: Placement) {
 
 export function placementOf({ jobs }: Run): Placement {
   return {
-    agents: distinct(jobs.filter(({ role }) => role !== "server").map(({ agent }) => agent)),
+    agents: distinct(jobs.filter(({ role }) => role !== "server").flatMap(({ agent }) => agent ?? [])),
     labels: [],
     server: jobs.find(({ role }) => role === "server")?.agent ?? null,
   };

@@ -74,7 +74,7 @@ export function Controls({ query, comparison, contenders }: Props) {
             { value: "median", label: "Median" },
             { value: "mean", label: "Mean" },
           ]}
-          value={query.statistic}
+          value={comparison.statistic}
           onChange={(statistic) => update({ statistic: statistic === "mean" ? statistic : null })}
         />
       </Input.Wrapper>

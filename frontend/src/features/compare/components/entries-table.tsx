@@ -13,7 +13,7 @@ import { duration, durationInterval, exact, size } from "@/shared/lib/format";
 import { securityLabel, STANDARD_LABELS } from "@/shared/lib/labels";
 
 import type { Point } from "../chart-data";
-import { figureOf, operationsIn } from "../measures";
+import { figureOf, operationsIn, whyNoInterval } from "../measures";
 import { RatioCell } from "./ratio-cell";
 
 interface Props {
@@ -57,7 +57,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
       label: isSum ? `Sum of ${statistic}s` : `Time (${statistic})`,
       numeric: true,
       sortBy: ({ ns }) => ns,
-      render: ({ ns, interval }) => (
+      render: ({ ns, interval, entry }) => (
         <>
           <Text inherit fw={600}>
             {duration(ns)}
@@ -66,7 +66,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
             {interval ? (
               durationInterval(interval, ns)
             ) : (
-              <Missing reason="Too few repetitions for an interval." />
+              <Missing reason={whyNoInterval(entry)} />
             )}
           </Detail>
         </>
@@ -115,11 +115,11 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
       hint: `The public key plus the ${kind === "kem" ? "ciphertext" : "signature"}.`,
       numeric: true,
       sortBy: ({ entry }) => entry.wire_bytes,
-      render: ({ entry }) => (
+      render: ({ entry }) => entry.wire_bytes === null ? <Missing reason="The algorithm is not in pqlab's catalog." /> : (
         <>
           {size(entry.wire_bytes, entry.size_is_maximum)}
           <Detail>
-            {exact(entry.public_key_bytes)} + {exact(entry.output_bytes)}
+            {exact(entry.public_key_bytes ?? 0)} + {exact(entry.output_bytes ?? 0)}
           </Detail>
         </>
       ),
@@ -132,7 +132,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
       render: ({ entry }) => (
         <>
           {securityLabel(entry)}
-          <Detail>{STANDARD_LABELS[entry.standard_status]}</Detail>
+          <Detail>{entry.standard_status && STANDARD_LABELS[entry.standard_status]}</Detail>
         </>
       ),
     },
@@ -157,7 +157,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
             </Text>
           )}
           <Detail>
-            n = {exact(figureOf(entry, measure).n)}
+            {samples(figureOf(entry, measure).n)}
             {entry.warnings.length > 0 && " · "}
             <WarningsButton warnings={entry.warnings} onClick={() => onOpen(entry)} />
           </Detail>
@@ -177,4 +177,8 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
       }
     />
   );
+}
+
+function samples(n: number | null): string {
+  return n === null ? "n not given" : `n = ${exact(n)}`;
 }

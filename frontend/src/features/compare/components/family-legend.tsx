@@ -20,7 +20,7 @@ export function FamilyLegend({ entries }: { entries: Entry[] }) {
         </span>
       ))}
       <Group justify="center" gap="4px 16px" w="100%" c="dimmed">
-        {distinct(entries.map(({ generation }) => generation)).map((generation) => (
+        {distinct(entries.flatMap(({ generation }) => generation ?? [])).map((generation) => (
           <span key={generation}>
             {SHAPES[generation].sign} {generation}
           </span>

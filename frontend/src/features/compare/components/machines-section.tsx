@@ -1,13 +1,14 @@
-import { Badge, Text } from "@mantine/core";
+import { Badge, Group, Text } from "@mantine/core";
 
 import type { Comparison, Entry, Ratio } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Missing } from "@/shared/components/hint";
-import { CodePath, FamilyDot, ProvisionalBadge, WarningsButton } from "@/shared/components/marks";
+import { CodePath, FamilyDot, ImportedBadge, ProvisionalBadge, WarningsButton } from "@/shared/components/marks";
 import { Section } from "@/shared/components/section";
 import { duration, durationInterval } from "@/shared/lib/format";
 
 import { machineRows, type MachineCell, type MachineRow } from "../machine-rows";
+import { whyNoInterval, withIntervals } from "../measures";
 import classes from "./machines-section.module.css";
 import { RatioCell } from "./ratio-cell";
 
@@ -80,18 +81,16 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
   return (
     <Section
       title="By machine"
-      description={`${quantity}, with 95% intervals. Each time is set against the same contender on ${baseline.machine}, and against ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose a time for its details.`}
+      description={`${quantity}, ${withIntervals(comparison)}. Each time is set against the same contender on ${baseline.machine}, and against ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose a time to see its distribution.`}
     >
-      <div className={classes.machines}>
-        <DataTable
-          label="By machine"
-          columns={columns}
-          items={machineRows(comparison)}
-          keyOf={({ algorithm, implementation }) => `${algorithm}:${implementation}`}
-          sortParam="machine-sort"
-          toneOf={({ isBaseline }) => (isBaseline ? "baseline" : undefined)}
-        />
-      </div>
+      <DataTable
+        label="By machine"
+        columns={columns}
+        items={machineRows(comparison)}
+        keyOf={({ algorithm, implementation }) => `${algorithm}:${implementation}`}
+        sortParam="machine-sort"
+        toneOf={({ isBaseline }) => (isBaseline ? "baseline" : undefined)}
+      />
     </Section>
   );
 }
@@ -99,7 +98,7 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
 function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
   const { value_ns, ci95_ns, code_path, entry } = cell;
   return (
-    <div className={classes.figure}>
+    <Group gap={8} align="baseline" wrap="nowrap">
       <button type="button" className={classes.time} aria-haspopup="dialog" onClick={onOpen}>
         {duration(value_ns)}
       </button>
@@ -107,13 +106,14 @@ function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
         {ci95_ns ? (
           durationInterval(ci95_ns, value_ns)
         ) : (
-          <Missing reason="Too few repetitions for an interval." />
+          <Missing reason={whyNoInterval(entry)} />
         )}
       </Detail>
       <CodePath path={code_path} />
+      {entry.evidence === "imported" && <ImportedBadge />}
       {entry.provisional && <ProvisionalBadge />}
       <WarningsButton warnings={entry.warnings} onClick={onOpen} />
-    </div>
+    </Group>
   );
 }
 

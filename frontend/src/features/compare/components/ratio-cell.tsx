@@ -4,11 +4,11 @@ import type { Ratio } from "@/api/types";
 import { Detail } from "@/shared/components/data-table";
 import { Hint } from "@/shared/components/hint";
 
-import { ratioWords, VERDICT_LOOKS } from "../ratio";
+import { looksOf, ratioWords } from "../ratio";
 
 export function RatioCell({ ratio }: { ratio: Ratio }) {
   const { claim, estimate, interval } = ratioWords(ratio);
-  const { sign, colour } = VERDICT_LOOKS[ratio.verdict];
+  const { sign, colour } = looksOf(ratio);
   const paired = ratio.basis === "paired";
   return (
     <>
@@ -22,7 +22,7 @@ export function RatioCell({ ratio }: { ratio: Ratio }) {
       <Detail>
         {interval} ·{" "}
         <Text span inherit c={paired ? undefined : "var(--caution)"}>
-          <Hint label={ratio.explanation}>{paired ? "paired" : "unpaired"}</Hint>
+          <Hint label={ratio.explanation}>{ratio.basis === "imported" ? "imported" : paired ? "paired" : "unpaired"}</Hint>
         </Text>
       </Detail>
     </>

@@ -4,7 +4,7 @@ import { capitalised } from "@/shared/lib/format";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
 import { chartPoints } from "../chart-data";
-import { mainMeasurement, quantityLabel } from "../measures";
+import { mainMeasurement, quantityLabel, withIntervals } from "../measures";
 import { EntriesTable } from "./entries-table";
 import { MachinesSection } from "./machines-section";
 import { BindingsSection, SpeedupsSection } from "./pair-sections";
@@ -21,7 +21,7 @@ export function Results({ comparison, narrowed }: { comparison: Comparison; narr
       <TimeSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
       <Section
         title="Contenders"
-        description={`${quantity}, with 95% intervals under the figures. Choose an algorithm to see its distribution and conditions.`}
+        description={`${quantity}, ${withIntervals(comparison)}. Choose an algorithm to see its distribution and conditions.`}
       >
         <EntriesTable comparison={comparison} points={chartPoints(comparison)} onOpen={onOpen} />
       </Section>

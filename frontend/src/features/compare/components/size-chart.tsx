@@ -43,7 +43,7 @@ export function SizeChart({ points, sent, onOpen }: Props & { sent: string }) {
   const { ref, width } = useElementSize();
   const height = points.length > CROWDED ? 600 : 420;
   const sizes = logAxis(
-    points.map(({ entry }) => entry.wire_bytes),
+    points.flatMap(({ entry }) => entry.wire_bytes ?? []),
     width / 90,
     0.12,
   );
@@ -132,12 +132,12 @@ function Marks({ points, onOpen }: Props) {
         const box = boxes[index];
         return (
           <g key={entry.key} cursor="pointer" onClick={() => onOpen(entry)}>
-            <title>{`${entry.algorithm} (${pin.where}): ${duration(pin.ns)}, ${size(entry.wire_bytes, entry.size_is_maximum)} bytes`}</title>
+            <title>{`${entry.algorithm} (${pin.where}): ${duration(pin.ns)}, ${size(entry.wire_bytes ?? 0, entry.size_is_maximum)} bytes`}</title>
             {pin.isBaseline && <circle cx={pin.x} cy={pin.y} r={8.5} fill="none" stroke={INK} />}
             <Symbols
               cx={pin.x}
               cy={pin.y}
-              type={SHAPES[entry.generation].symbol}
+              type={SHAPES[entry.generation ?? "post-quantum"].symbol}
               size={95}
               fill={familyColour(entry.family)}
               stroke={PAPER}

@@ -20,7 +20,9 @@ interface Props {
 
 export function SizeSection({ comparison, quantity, onOpen }: Props) {
   const [params, update] = useUrlState();
-  const all = chartPoints(comparison);
+  const all = chartPoints(comparison).filter(({ entry }) => entry.wire_bytes !== null);
+  if (all.length === 0) return null;
+  const sizeless = all.length < comparison.entries.length ? " Algorithms outside the catalog have no size to draw." : "";
   const fastest = fastestOfEach(all);
   const crowded = all.length > READABLE_POINTS && fastest.length < all.length;
   const thinned = crowded && params.get("points") !== "all";
@@ -30,7 +32,7 @@ export function SizeSection({ comparison, quantity, onOpen }: Props) {
   return (
     <Section
       title="Size against time"
-      description={`${quantity}, against bytes on the wire. The lower left is best.${which}`}
+      description={`${quantity}, against bytes on the wire. The lower left is best.${which}${sizeless}`}
       actions={
         crowded && (
           <Switch
@@ -44,7 +46,7 @@ export function SizeSection({ comparison, quantity, onOpen }: Props) {
       <ErrorBoundary>
         <SizeChart points={thinned ? fastest : all} sent={sent} onOpen={onOpen} />
       </ErrorBoundary>
-      <FamilyLegend entries={comparison.entries} />
+      <FamilyLegend entries={all.map(({ entry }) => entry)} />
     </Section>
   );
 }

@@ -6,7 +6,7 @@ import { duration, durationInterval } from "@/shared/lib/format";
 
 import type { Point } from "../chart-data";
 import { figureOf } from "../measures";
-import { ratioWords, VERDICT_LOOKS } from "../ratio";
+import { looksOf, ratioWords } from "../ratio";
 
 export interface RowLayout {
   stacked: boolean;
@@ -42,7 +42,7 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
 
   return (
     <g fontSize={13} fill={INK} dominantBaseline="central">
-      <title>{`${entry.algorithm} (${where}): ${duration(ns)}, ${interval ? `95% interval ${durationInterval(interval, ns)}` : "too few repetitions for an interval"}`}</title>
+      <title>{`${entry.algorithm} (${where}): ${duration(ns)}, ${interval ? `95% interval ${durationInterval(interval, ns)}` : "no interval"}`}</title>
       <rect
         width={width}
         height={height}
@@ -87,7 +87,7 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
         {...halo}
         fontSize={12}
         fontWeight={500}
-        fill={ratio ? VERDICT_LOOKS[ratio.verdict].colour : INK}
+        fill={ratio ? looksOf(ratio).colour : INK}
       >
         {ratio ? ratioWords(ratio).claim : "Baseline"}
         {ratio && ratio.basis !== "paired" && " *"}

@@ -1,6 +1,6 @@
 import type { MeasurementDetail, PrimitiveRow } from "@/api/types";
 import { capitalised, duration, exact, plural, significant, size, when } from "@/shared/lib/format";
-import type { Fact } from "@/shared/lib/host-facts";
+import { reported, type Fact } from "@/shared/lib/host-facts";
 import { securityLabel, STANDARD_LABELS } from "@/shared/lib/labels";
 
 const STOP_REASONS: Record<NonNullable<PrimitiveRow["stop_reason"]>, string> = {
@@ -23,8 +23,8 @@ export function algorithmFacts(row: PrimitiveRow): Fact[] {
     ["Mean signature", bytes(mean !== null && row.signature_varies ? Math.round(mean) : null)],
     ["On the wire", bytes(row.wire_bytes, row.signature_varies)],
     ["Security", securityLabel(row)],
-    ["Status", `${STANDARD_LABELS[row.standard_status]}: ${row.standard}`],
-    ["Revision", row.revision],
+    ["Status", row.standard_status ? `${STANDARD_LABELS[row.standard_status]}: ${row.standard}` : row.standard],
+    ["Revision", reported(row.revision)],
   ];
 }
 
@@ -33,7 +33,17 @@ export function methodFacts({
   created_at,
   fingerprint,
 }: MeasurementDetail<"primitives">): Fact[] {
-  const { n, min_ns, max_ns, median_cycles } = row;
+  const { n, min_ns, max_ns, median_cycles, mean_cycles, source } = row;
+  if (source)
+    return [
+      ["Evidence", `Imported, from line ${source.line} of the file`],
+      ["Printed as", `${source.algorithm}, ${source.operation}`],
+      ["Run within the file", source.run > 1 ? String(source.run) : undefined],
+      ["Iterations", n === null ? null : exact(n)],
+      ["Mean cycles", mean_cycles === null ? undefined : significant(mean_cycles)],
+      ["OpenSSL's table", row.conditions.openssl_table?.toString()],
+      ["Fingerprint", fingerprint],
+    ];
   return [
     ["Evidence", `${capitalised(row.evidence)}, ${when(created_at)}`],
     [
@@ -70,7 +80,7 @@ export function buildFacts({ build, code_path }: PrimitiveRow): Fact[] {
     ["Random numbers", build.random_backend],
     ["Compiler", build.compiler],
     ["Flags", build.flags],
-    ["SHA-256", build.sha256],
+    ["SHA-256", reported(build.sha256)],
   ];
 }
 

@@ -2,11 +2,17 @@ import { Paper, SimpleGrid, Text } from "@mantine/core";
 
 import type { PrimitiveRow } from "@/api/types";
 import { Missing } from "@/shared/components/hint";
-import { duration, durationInterval, significant } from "@/shared/lib/format";
+import { duration, durationInterval, exact, significant } from "@/shared/lib/format";
 import { whyMissing } from "@/shared/lib/labels";
 
 export function KeyFigures({ row }: { row: PrimitiveRow }) {
   const { median_ns, median_ci95_ns, mean_ns, stdev_ns, p95_ns, p99_ns, ops_per_second } = row;
+  if (row.peak_memory_bytes !== null)
+    return (
+      <Text>
+        <strong>{exact(Math.round(row.peak_memory_bytes))} bytes</strong> of memory at the process's peak.
+      </Text>
+    );
   const figures = [
     {
       label: "Median",

@@ -2,6 +2,7 @@ import { Box, Text } from "@mantine/core";
 
 import { useMeasurements } from "@/api/get-measurements";
 import type { Measurement, Run } from "@/api/types";
+import { ImportedTable } from "@/shared/components/imported-table";
 import { Notes } from "@/shared/components/notes";
 import { QueryView } from "@/shared/components/query-view";
 import { ReasonList } from "@/shared/components/reason-list";
@@ -9,13 +10,18 @@ import { Section } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
 import { reasonOf } from "@/shared/lib/reasons";
 import { isActive } from "@/shared/lib/runs";
+import { useOpenMeasurement } from "@/shared/lib/url-state";
 
 import { RowsTable } from "./rows-table";
 
 export function Rows({ run }: { run: Run<"primitives"> }) {
   const query = useMeasurements<"primitives">(run);
   const severalJobs = run.jobs.length > 1;
-  const description = isActive(run)
+  const [, open] = useOpenMeasurement();
+  const foreign = run.jobs.some(({ imported }) => imported && imported.format !== "pqlab");
+  const description = foreign
+    ? "As the file gives them, for one operation. It has no medians, percentiles or intervals."
+    : isActive(run)
     ? "Rows are provisional until their job ends: they tighten as repetitions arrive."
     : "Times are for one operation. Choose an algorithm to see its distribution and conditions.";
   return (
@@ -26,7 +32,9 @@ export function Rows({ run }: { run: Run<"primitives"> }) {
           return (
             <>
               <Notes of={tried.map(({ row }) => row)} />
-              {tried.length > 0 ? (
+              {tried.some(({ row }) => row.source) ? (
+                <ImportedTable items={tried} onOpen={open} />
+              ) : tried.length > 0 ? (
                 <RowsTable measurements={tried} withMachine={severalJobs} />
               ) : (
                 <Text size="sm" c="dimmed" ta="center" py="lg">

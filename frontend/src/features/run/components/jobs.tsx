@@ -1,12 +1,13 @@
 import { Alert, Anchor, Badge, Group, Progress, Stack, Text } from "@mantine/core";
 
 import type { Job, Run } from "@/api/types";
-import { StatusBadge } from "@/shared/components/marks";
+import { ImportNotes } from "@/shared/components/import-notes";
+import { ImportedBadge, StatusBadge } from "@/shared/components/marks";
 import { Card } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
 
-import { jobMessage, roleOf } from "../wording";
+import { jobMessage, roleOf, samplesRemark } from "../wording";
 
 export function Jobs({ run }: { run: Run }) {
   return (
@@ -27,8 +28,9 @@ function JobLine({ job, run }: { job: Job; run: Run }) {
       <Group justify="space-between" gap="xs">
         <Group gap="xs">
           <Text size="sm" fw={600}>
-            {job.agent}
+            {job.agent ?? job.machine}
           </Text>
+          {job.imported && <ImportedBadge />}
           {job.role !== "solo" && <Badge variant="default">{roleOf(job, run)}</Badge>}
           {run.jobs.length > 1 && <StatusBadge status={job.status} />}
           <Text size="sm" c="dimmed">
@@ -52,7 +54,7 @@ function JobLine({ job, run }: { job: Job; run: Run }) {
             href={`/api/jobs/${job.id}/document`}
             download={`pqlab-job-${job.id}.json`}
           >
-            Download JSON, with raw samples
+            Download JSON{samplesRemark(job)}
           </Anchor>
         )}
       </Group>
@@ -60,6 +62,7 @@ function JobLine({ job, run }: { job: Job; run: Run }) {
       {isActive(job) && (
         <Progress value={percent} transitionDuration={0} aria-label={`Progress on ${job.agent}`} />
       )}
+      {job.imported && <ImportNotes file={job.imported} />}
       {job.error && (
         <Alert color="red" py="xs" style={{ overflowWrap: "anywhere" }}>
           {job.error}

@@ -5,12 +5,12 @@ import { hostFacts } from "@/shared/lib/host-facts";
 
 export function Machines({ jobs }: { jobs: Job[] }) {
   return jobs.map(
-    ({ id, host, machine, agent, role }) =>
+    ({ id, host, machine, agent, role, imported }) =>
       host && (
         <Section
           key={id}
           title={`${role === "server" ? "Server" : "Machine"}: ${machine ?? agent}`}
-          description="As it was when the job started."
+          description={imported ? "As the file gives it." : "As it was when the job started."}
         >
           <FactList facts={hostFacts(host)} />
         </Section>

@@ -37,6 +37,14 @@ export function RunActions({ run }: { run: Run }) {
     });
 
   if (!mayStart) return null;
+  if (run.jobs.some((job) => job.imported)) {
+    form.delete("agent");
+    return (
+      <Button variant="default" component={Link} to={`/runs/new?${form}`}>
+        Measure the same here
+      </Button>
+    );
+  }
   return (
     <Stack gap="xs" align="flex-end" maw={560}>
       {isActive(run) ? (

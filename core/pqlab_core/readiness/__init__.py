@@ -1,0 +1,1 @@
+"""Migration readiness: from an inventory to a dated plan, priced by measurements."""
