@@ -18,6 +18,7 @@ from pqlab_backend.kit.errors import install_handlers
 from pqlab_backend.kit.guard import Guard
 from pqlab_backend.kit.tokens import new_token
 from pqlab_backend.routes import api_router
+from pqlab_backend.runs.deletion import purging
 from pqlab_backend.settings import Settings
 from pqlab_core import __version__
 
@@ -55,6 +56,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     with (
         reconciling(app.state.engine, app.state.dispatcher, lease),
         expiring(app.state.engine, app.state.settings.keep_samples_days),
+        purging(app.state.engine),
     ):
         yield
     app.state.dispatcher.close()

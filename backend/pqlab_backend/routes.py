@@ -14,6 +14,7 @@ from pqlab_backend.compare import endpoints as compare
 from pqlab_backend.enrolment import agent_endpoints as enrolment
 from pqlab_backend.enrolment import endpoints as invitations
 from pqlab_backend.export import endpoints as export
+from pqlab_backend.history import endpoints as history
 from pqlab_backend.imports import endpoints as imports
 from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
@@ -23,6 +24,7 @@ from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.readiness import endpoints as readiness
 from pqlab_backend.runs import endpoints as runs
+from pqlab_backend.saved import endpoints as saved
 from pqlab_backend.studies import endpoints as studies
 from pqlab_backend.telemetry import agent_endpoints as timeline_uploads
 from pqlab_backend.telemetry import endpoints as timelines
@@ -40,6 +42,8 @@ _FOR_PEOPLE = (
     measurements,
     timelines,
     compare,
+    history,
+    saved,
     tls,
     orchestrator,
     quantum,

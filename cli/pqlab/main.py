@@ -11,6 +11,7 @@ from pqlab.commands.archive import archive
 from pqlab.commands.bench import bench
 from pqlab.commands.bundle import bundle
 from pqlab.commands.doctor import doctor
+from pqlab.commands.gate import gate
 from pqlab.commands.import_file import import_file
 from pqlab.commands.readiness import readiness
 from pqlab.commands.serve import serve
@@ -38,6 +39,7 @@ for command in (
     bench,
     bundle,
     doctor,
+    gate,
     import_file,
     serve,
     study,

@@ -11,8 +11,9 @@ from pqlab_backend.jobs.models import Job, JobStatus
 from pqlab_backend.jobs.queue import Queues
 from pqlab_backend.kit.errors import NotFoundError
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
-from pqlab_backend.runs.models import Run
-from pqlab_backend.runs.schemas import JobView, RunPage, RunView
+from pqlab_backend.runs.models import KEPT_AFTER_DELETION, Run
+from pqlab_backend.runs.schemas import Deletion, JobView, RunView
+from pqlab_backend.runs.terms import tags_of
 from pqlab_core.workloads import Spec
 
 _SPEC = TypeAdapter[Spec](Spec)
@@ -20,25 +21,28 @@ _SPEC = TypeAdapter[Spec](Spec)
 _STATUS_ORDER: tuple[JobStatus, ...] = ("running", "queued", "failed", "cancelled", "finished")
 
 
-def require_run(session: Session, run_id: int) -> Run:
-    run = session.scalar(_with_jobs().where(Run.id == run_id))
+class DeletedError(NotFoundError):
+    name = "deleted"
+
+
+def require_run(session: Session, run_id: int, deleted_too: bool = False) -> Run:
+    run = session.scalar(with_jobs().where(Run.id == run_id))
     if run is None:
         raise NotFoundError(f"there is no run {run_id}")
+    if run.purged_at:
+        raise DeletedError(f"run {run_id} was deleted for good on {run.purged_at:%Y-%m-%d}")
+    if not deleted_too and (deletion := _deletion(run)):
+        raise DeletedError(
+            f"run {run_id} was deleted; it can be restored until {deletion.purge_at:%Y-%m-%d}"
+        )
     return run
 
 
-def get_run(session: Session, run_id: int) -> RunView:
-    return _views(session, [require_run(session, run_id)])[0]
+def get_run(session: Session, run_id: int, deleted_too: bool = False) -> RunView:
+    return views_of(session, [require_run(session, run_id, deleted_too)])[0]
 
 
-def list_runs(session: Session, limit: int, before: int | None) -> RunPage:
-    query = _with_jobs().order_by(Run.id.desc()).limit(limit + 1)
-    runs = session.scalars(query.where(Run.id < before) if before else query).all()
-    next_before = runs[limit - 1].id if len(runs) > limit else None
-    return RunPage(runs=_views(session, runs[:limit]), next_before=next_before)
-
-
-def _with_jobs() -> Select[Run]:
+def with_jobs() -> Select[Run]:
     jobs = selectinload(Run.jobs).options(joinedload(Job.agent), joinedload(Job.machine))
     return select(Run).options(jobs)
 
@@ -64,7 +68,7 @@ def jobs_to_resume(session: Session, run: Run) -> list[Job]:
     ]
 
 
-def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
+def views_of(session: Session, runs: Sequence[Run]) -> list[RunView]:
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     expired: set[int] = set()
     for job_id, status, number, without_samples in session.execute(
@@ -81,6 +85,7 @@ def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
     if queued:
         queues = Queues(session, {job.worker.id for job in queued})
         reasons = {job.id: queues.obstacle(job) for job in queued}
+    tags = tags_of(session, [run.id for run in runs])
     return [
         RunView.model_validate(
             {
@@ -90,7 +95,10 @@ def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
                 "spec": run.spec,
                 "created_by": run.created_by,
                 "created_at": run.created_at,
-                "resumable": bool(jobs_to_resume(session, run)),
+                "resumable": not run.deleted_at and bool(jobs_to_resume(session, run)),
+                "notes": run.notes,
+                "tags": tags[run.id],
+                "deleted": _deletion(run),
                 "jobs": [
                     _job_view(job, counts[job.id], reasons.get(job.id), job.id in expired)
                     for job in run.jobs
@@ -99,6 +107,13 @@ def _views(session: Session, runs: Sequence[Run]) -> list[RunView]:
         )
         for run in runs
     ]
+
+
+def _deletion(run: Run) -> Deletion | None:
+    if run.deleted_at is None:
+        return None
+    purge_at = run.deleted_at + KEPT_AFTER_DELETION
+    return Deletion(at=run.deleted_at, by=run.deleted_by, purge_at=purge_at)
 
 
 def _job_view(job: Job, rows: dict[str, int], waiting_reason: str | None, expired: bool) -> JobView:

@@ -19,6 +19,9 @@ const ImportPage = lazy(() => import("@/features/imports/import-page"));
 const RunRoute = lazy(() => import("./run-route"));
 const CompareRoute = lazy(() => import("./compare-route"));
 const ReadinessRoute = lazy(() => import("./readiness-route"));
+const HistoryRoute = lazy(() => import("./history-route"));
+const SavedRoute = lazy(() => import("./saved-route"));
+const SavedListPage = lazy(() => import("@/features/saved/saved-list-page"));
 const ResourcesPage = lazy(() => import("@/features/shor/resources-page"));
 const OrchestratorPage = lazy(() => import("@/features/polymul/orchestrator-page"));
 const StudiesPage = lazy(() => import("@/features/studies/studies-page"));
@@ -30,7 +33,6 @@ const NAVIGATION: NavigationEntry[] = [
   { to: "/readiness", label: "Readiness" },
   { to: "/", label: "Runs" },
   { to: "/runs/new", label: "New run", needs: "member" },
-  { to: "/import", label: "Import", needs: "member" },
   { to: "/studies", label: "Studies" },
   { to: "/agents", label: "Agents" },
   { to: "/quantum/resources", label: "Quantum threat" },
@@ -54,6 +56,9 @@ export function AppRoutes() {
         <Route path="runs/new" element={<NewRunPage />} />
         <Route path="runs/:id" element={<RunRoute />} />
         <Route path="compare" element={<CompareRoute />} />
+        <Route path="compare/history" element={<HistoryRoute />} />
+        <Route path="compare/saved" element={<SavedListPage />} />
+        <Route path="compare/saved/:id" element={<SavedRoute />} />
         <Route path="quantum/resources" element={<ResourcesPage />} />
         <Route path="orchestrator" element={<OrchestratorPage />} />
         <Route path="readiness/*" element={<ReadinessRoute />} />

@@ -1,5 +1,5 @@
 import { Button, Group } from "@mantine/core";
-import { Suspense } from "react";
+import { Suspense, type ComponentType } from "react";
 import { Link } from "react-router";
 
 import { useRun } from "@/api/get-run";
@@ -17,7 +17,7 @@ import { Jobs } from "./components/jobs";
 import { Machines } from "./components/machines";
 import { RunActions } from "./components/run-actions";
 
-export function RunPage({ id }: { id: number }) {
+export function RunPage({ id, Notes }: { id: number; Notes: ComponentType<{ run: Run }> }) {
   const query = useRun(id);
   const run = query.data;
   const subtitle = run && (
@@ -39,6 +39,7 @@ export function RunPage({ id }: { id: number }) {
         )
       }
     >
+      {run && <Notes run={run} />}
       <QueryView
         query={query}
         what="the run"

@@ -1,4 +1,4 @@
-import { Badge, Text } from "@mantine/core";
+import { Badge, Group, Text } from "@mantine/core";
 
 import type { Comparison, Entry, Ratio } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
@@ -89,16 +89,14 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
       title="By machine"
       description={`${quantity}, ${withIntervals(comparison)}. Each time is set against the same contender on ${baseline.machine}, and against ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose a time for its details.`}
     >
-      <div className={classes.machines}>
-        <DataTable
-          label="By machine"
-          columns={columns}
-          items={machineRows(comparison)}
-          keyOf={({ algorithm, implementation }) => `${algorithm}:${implementation}`}
-          sortParam="machine-sort"
-          toneOf={({ isBaseline }) => (isBaseline ? "baseline" : undefined)}
-        />
-      </div>
+      <DataTable
+        label="By machine"
+        columns={columns}
+        items={machineRows(comparison)}
+        keyOf={({ algorithm, implementation }) => `${algorithm}:${implementation}`}
+        sortParam="machine-sort"
+        toneOf={({ isBaseline }) => (isBaseline ? "baseline" : undefined)}
+      />
     </Section>
   );
 }
@@ -106,7 +104,7 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
 function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
   const { value_ns, ci95_ns, code_path, entry } = cell;
   return (
-    <div className={classes.figure}>
+    <Group gap={8} align="baseline" wrap="nowrap">
       <button type="button" className={classes.time} aria-haspopup="dialog" onClick={onOpen}>
         {duration(value_ns)}
       </button>
@@ -117,7 +115,7 @@ function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
       {entry.evidence === "imported" && <ImportedBadge />}
       {entry.provisional && <ProvisionalBadge />}
       <WarningsButton warnings={entry.warnings} onClick={onOpen} />
-    </div>
+    </Group>
   );
 }
 

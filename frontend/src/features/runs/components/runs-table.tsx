@@ -1,6 +1,7 @@
 import { Anchor, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 
+import { useMay } from "@/api/identity";
 import type { Run } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { StatusBadge } from "@/shared/components/marks";
@@ -8,6 +9,9 @@ import { SpecSummary } from "@/shared/components/spec-summary";
 import { exact, plural, when } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { rowCounts } from "@/shared/lib/runs";
+
+import { RunMenu } from "./run-menu";
+import { Tags } from "./tags";
 
 const AGENTS_NAMED = 3;
 
@@ -31,6 +35,12 @@ const COLUMNS: Column<Run>[] = [
         <Detail>
           Run {run.id} · <SpecSummary run={run} />
         </Detail>
+        {run.notes && (
+          <Text fz={13} maw="min(420px, 48vw)" truncate>
+            {run.notes}
+          </Text>
+        )}
+        <Tags tags={run.tags} />
       </>
     ),
   },
@@ -102,8 +112,10 @@ const COLUMNS: Column<Run>[] = [
         </Anchor>
       ),
   },
+  { key: "actions", label: "Actions", numeric: true, render: (run) => <RunMenu run={run} /> },
 ];
 
 export function RunsTable({ runs }: { runs: Run[] }) {
-  return <DataTable label="Runs" columns={COLUMNS} items={runs} keyOf={(run) => run.id} />;
+  const columns = useMay("member") ? COLUMNS : COLUMNS.slice(0, -1);
+  return <DataTable label="Runs" columns={columns} items={runs} keyOf={(run) => run.id} />;
 }
