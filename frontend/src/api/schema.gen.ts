@@ -157,11 +157,34 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Runs */
+        /**
+         * List Runs
+         * @description A run must pass every filter, and passes one by having any of its values.
+         */
         get: operations["list_runs"];
         put?: never;
         /** Submit Run */
         post: operations["submit_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/filters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Run Filters
+         * @description The values that some run has, for each filter of the list.
+         */
+        get: operations["list_run_filters"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -175,10 +198,75 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Run */
+        /**
+         * Get Run
+         * @description A deleted run is a 404 named `deleted`, unless it is asked for and can still be restored.
+         */
         get: operations["get_run"];
         put?: never;
         post?: never;
+        /**
+         * Delete Run
+         * @description Takes an ended run out of every list and figure. It can be restored until `purge_at`.
+         */
+        delete: operations["delete_run"];
+        options?: never;
+        head?: never;
+        /** Edit Run */
+        patch: operations["edit_run"];
+        trace?: never;
+    };
+    "/api/runs/{run_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore Run */
+        post: operations["restore_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/purge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Purge Run
+         * @description Removes a deleted run for good, without waiting for `purge_at`.
+         */
+        post: operations["purge_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/rerun": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rerun
+         * @description A new run of the same spec, with the same title.
+         */
+        post: operations["rerun"];
         delete?: never;
         options?: never;
         head?: never;
@@ -388,6 +476,82 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get History
+         * @description A line for each operation and library, with a verdict on each change of build.
+         */
+        get: operations["get_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/history/subjects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List History Subjects */
+        get: operations["list_history_subjects"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/saved": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Saved */
+        get: operations["list_saved"];
+        put?: never;
+        /**
+         * Save Comparison
+         * @description Keeps the figures that `GET /api/compare` gives for this query now.
+         */
+        post: operations["save_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/saved/{saved_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Saved */
+        get: operations["get_saved"];
+        put?: never;
+        post?: never;
+        /** Delete Saved */
+        delete: operations["delete_saved"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1829,6 +1993,94 @@ export interface components {
              */
             woken_by: "celery" | "heartbeat";
         };
+        /**
+         * CompareQuery
+         * @description An empty list leaves that filter open.
+         */
+        "CompareQuery-Input": {
+            /**
+             * Kind
+             * @description Null: `kem`, if any is selected.
+             */
+            kind?: ("kem" | "signature") | null;
+            /**
+             * Algorithm
+             * @default []
+             */
+            algorithm: string[];
+            /**
+             * Implementation
+             * @default []
+             */
+            implementation: string[];
+            /**
+             * Machine
+             * @default []
+             */
+            machine: string[];
+            /**
+             * Run
+             * @description Only this run, provisional rows included.
+             */
+            run?: number | null;
+            /**
+             * Baseline
+             * @description `algorithm:implementation:machine`
+             */
+            baseline?: string | null;
+            /** Measure */
+            measure?: ("keygen" | "encaps" | "decaps" | "sign" | "verify") | ("total" | "without_keygen") | null;
+            /**
+             * Statistic
+             * @default median
+             * @enum {string}
+             */
+            statistic: "median" | "mean";
+        };
+        /**
+         * CompareQuery
+         * @description An empty list leaves that filter open.
+         */
+        "CompareQuery-Output": {
+            /**
+             * Kind
+             * @description Null: `kem`, if any is selected.
+             */
+            kind: ("kem" | "signature") | null;
+            /**
+             * Algorithm
+             * @default []
+             */
+            algorithm: string[];
+            /**
+             * Implementation
+             * @default []
+             */
+            implementation: string[];
+            /**
+             * Machine
+             * @default []
+             */
+            machine: string[];
+            /**
+             * Run
+             * @description Only this run, provisional rows included.
+             */
+            run: number | null;
+            /**
+             * Baseline
+             * @description `algorithm:implementation:machine`
+             */
+            baseline: string | null;
+            /** Measure */
+            measure: ("keygen" | "encaps" | "decaps" | "sign" | "verify") | ("total" | "without_keygen") | null;
+            /**
+             * Statistic
+             * @default median
+             * @enum {string}
+             */
+            statistic: "median" | "mean";
+        };
         /** Comparison */
         Comparison: {
             /**
@@ -1913,6 +2165,22 @@ export interface components {
              * Format: date
              */
             authentication: string;
+        };
+        /** Deletion */
+        Deletion: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** By */
+            by: string | null;
+            /**
+             * Purge At
+             * Format: date-time
+             * @description When it goes for good.
+             */
+            purge_at: string;
         };
         /**
          * DeviceUse
@@ -2483,6 +2751,93 @@ export interface components {
             edges_ns: number[];
             /** Counts */
             counts: number[];
+        };
+        /** History */
+        History: {
+            /** Algorithm */
+            algorithm: string;
+            /** Machine */
+            machine: string;
+            /**
+             * Statistic
+             * @enum {string}
+             */
+            statistic: "median" | "mean";
+            /** Headline */
+            headline: string | null;
+            /** Caveats */
+            caveats: string[];
+            /** Lines */
+            lines: components["schemas"]["HistoryLine"][];
+            /**
+             * Earlier
+             * @description Pass as `until` for what there was no room for.
+             */
+            earlier: string | null;
+        };
+        /** HistoryLine */
+        HistoryLine: {
+            /**
+             * Operation
+             * @enum {string}
+             */
+            operation: "keygen" | "encaps" | "decaps" | "sign" | "verify";
+            /** Implementation */
+            implementation: string;
+            /** Revision */
+            revision: string;
+            /** Conditions */
+            conditions: {
+                [key: string]: string | number;
+            };
+            /**
+             * Other Tool
+             * @description Means that another tool timed, which get no verdict.
+             */
+            other_tool: boolean;
+            /**
+             * Stretches
+             * @description Oldest first.
+             */
+            stretches: components["schemas"]["Stretch"][];
+        };
+        /** HistoryPoint */
+        HistoryPoint: {
+            /** Run Id */
+            run_id: number;
+            /** Measurement Id */
+            measurement_id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Dated
+             * @description False: an import with no date, placed where it arrived.
+             */
+            dated: boolean;
+            /** Value Ns */
+            value_ns: number;
+            /** Ci95 Ns */
+            ci95_ns: [
+                number,
+                number
+            ] | null;
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "measured" | "imported" | "published" | "estimated";
+        };
+        /** HistorySubject */
+        HistorySubject: {
+            /** Algorithm */
+            algorithm: string;
+            /** Machine */
+            machine: string;
+            /** Implementations */
+            implementations: string[];
         };
         /**
          * Host
@@ -4760,6 +5115,21 @@ export interface components {
             /** @description Of changing this role alone. */
             cost: components["schemas"]["Cost"];
         };
+        /** RerunRequest */
+        RerunRequest: {
+            /**
+             * Agents
+             * @description Empty: those of the first run.
+             * @default []
+             */
+            agents: string[];
+            /**
+             * Same Seed
+             * @description Also repeat its order and its losses.
+             * @default false
+             */
+            same_seed: boolean;
+        };
         /** ResourceEstimate */
         ResourceEstimate: {
             target: components["schemas"]["KeyTarget"];
@@ -5064,6 +5434,36 @@ export interface components {
              */
             quantum_year: string;
         };
+        /**
+         * RunChanges
+         * @description What is left out stays as it is.
+         */
+        RunChanges: {
+            /** Title */
+            title?: string | null;
+            /** Notes */
+            notes?: string | null;
+            /** Tags */
+            tags?: string[] | null;
+        };
+        /** RunFilters */
+        RunFilters: {
+            /** Algorithm */
+            algorithm: string[];
+            /** Agent */
+            agent: string[];
+            /** Library */
+            library: string[];
+            /** Tag */
+            tag: string[];
+            /** Person */
+            person: string[];
+            /**
+             * Deleted
+             * @description How many deleted runs can be restored.
+             */
+            deleted: number;
+        };
         /** RunPage */
         RunPage: {
             /**
@@ -5126,6 +5526,11 @@ export interface components {
              * @description It has ended, with cells still to measure.
              */
             resumable: boolean;
+            /** Notes */
+            notes: string;
+            /** Tags */
+            tags: string[];
+            deleted: components["schemas"]["Deletion"] | null;
             /** Jobs */
             jobs: components["schemas"]["JobView"][];
         };
@@ -5883,10 +6288,87 @@ export interface components {
                 [key: string]: number[];
             };
         };
+        /** SaveRequest */
+        SaveRequest: {
+            /** Title */
+            title: string;
+            /**
+             * Notes
+             * @default
+             */
+            notes: string;
+            /**
+             * @default {
+             *       "algorithm": [],
+             *       "implementation": [],
+             *       "machine": [],
+             *       "statistic": "median"
+             *     }
+             */
+            query: components["schemas"]["CompareQuery-Input"];
+        };
+        /** SavedPage */
+        SavedPage: {
+            /**
+             * Saved
+             * @description Newest first.
+             */
+            saved: components["schemas"]["SavedSummary"][];
+            /** Next Offset */
+            next_offset: number | null;
+        };
+        /** SavedSummary */
+        SavedSummary: {
+            /**
+             * Id
+             * @description Its page is /compare/saved/{id}.
+             */
+            id: string;
+            /** Title */
+            title: string;
+            /** Notes */
+            notes: string;
+            /** Headline */
+            headline: string | null;
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Runs */
+            runs: components["schemas"]["UsedRun"][];
+        };
         /** SavedSystem */
         SavedSystem: {
             /** Id */
             id: number;
+        };
+        /** SavedView */
+        SavedView: {
+            /**
+             * Id
+             * @description Its page is /compare/saved/{id}.
+             */
+            id: string;
+            /** Title */
+            title: string;
+            /** Notes */
+            notes: string;
+            /** Headline */
+            headline: string | null;
+            /** Created By */
+            created_by: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Runs */
+            runs: components["schemas"]["UsedRun"][];
+            query: components["schemas"]["CompareQuery-Output"];
+            comparison: components["schemas"]["Comparison"];
         };
         /** Selection */
         Selection: {
@@ -6423,6 +6905,34 @@ export interface components {
              * @description False if the archive held these results already.
              */
             added: boolean;
+        };
+        /**
+         * Stretch
+         * @description Consecutive runs of one fingerprint. A return to an earlier build is a new stretch.
+         */
+        Stretch: {
+            /** Fingerprint */
+            fingerprint: string;
+            /** Version */
+            version: string | null;
+            /** Sha256 */
+            sha256: string | null;
+            /** Code Path */
+            code_path: string | null;
+            /**
+             * Value Ns
+             * @description The geometric mean of its points.
+             */
+            value_ns: number;
+            /** Points */
+            points: components["schemas"]["HistoryPoint"][];
+            /**
+             * Differences
+             * @description From the stretch before.
+             */
+            differences: string[];
+            /** @description Against the stretch before, if it timed the same. */
+            change: components["schemas"]["Ratio"] | null;
         };
         /** StudyCell */
         StudyCell: {
@@ -8553,6 +9063,23 @@ export interface components {
              */
             content: string;
         };
+        /** UsedRun */
+        UsedRun: {
+            /** Id */
+            id: number;
+            /** Title */
+            title: string;
+            /**
+             * Shown
+             * @description It gave a contender's figures. The others were read for pairs and variance.
+             */
+            shown: boolean;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "present" | "deleted" | "purged";
+        };
         /**
          * UserChange
          * @description Null leaves a field as it is.
@@ -8976,6 +9503,21 @@ export interface operations {
     list_runs: {
         parameters: {
             query?: {
+                /** @description Words that are all in the title, notes or tags, or a run's number. */
+                q?: string;
+                algorithm?: string[];
+                /** @description For an import, its machine. */
+                agent?: string[];
+                library?: string[];
+                tag?: string[];
+                person?: string[];
+                workload?: string | null;
+                /** @description A day in UTC, or a moment. */
+                since?: string | null;
+                /** @description Likewise, and included. */
+                until?: string | null;
+                /** @description Only deleted runs that can be restored. */
+                deleted?: boolean;
                 limit?: number;
                 before?: number | null;
             };
@@ -9038,7 +9580,69 @@ export interface operations {
             };
         };
     };
+    list_run_filters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunFilters"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_run: {
+        parameters: {
+            query?: {
+                deleted_too?: boolean;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_run: {
         parameters: {
             query?: never;
             header?: never;
@@ -9051,6 +9655,136 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunChanges"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    purge_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rerun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RerunRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -9419,6 +10153,197 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["MeasuredContender"][];
                 };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_history: {
+        parameters: {
+            query: {
+                algorithm: string;
+                machine: string;
+                /** @description Empty: all. */
+                implementation?: string[];
+                statistic?: "median" | "mean";
+                /** @description A day in UTC, or a moment. */
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_history_subjects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HistorySubject"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_saved: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedPage"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_saved: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                saved_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_saved: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                saved_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused */
             "4XX": {
