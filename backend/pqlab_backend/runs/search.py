@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, exists, func, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from pqlab_backend.kit.db import MAX_ID
@@ -80,5 +80,7 @@ def _distinct(
     first = select(func.min(column).label("value")).where(*scope).cte(recursive=True)
     following = select(func.min(column)).where(*scope, column > first.c.value).scalar_subquery()
     values = first.union_all(select(following).where(first.c.value.is_not(None)))
-    in_use = exists().where(column == values.c.value, *scope, *to_run, NOT_DELETED)
+    # Not EXISTS, which PostgreSQL turns into a join of the whole table.
+    a_run = select(Run.id).where(column == values.c.value, *scope, *to_run, NOT_DELETED)
+    in_use = a_run.limit(1).scalar_subquery().is_not(None)
     return sorted(session.scalars(select(values.c.value).where(in_use)), key=str.casefold)
