@@ -3,13 +3,13 @@
 import shlex
 from urllib.parse import urlsplit
 
-from pqlab_backend.enrolment.schemas import Step
+from pqlab_backend.enrolment.schemas import EnrolmentStep
 from pqlab_core.addresses import is_loopback
 
 _PQLAB = "~/.pqlab-agent/current/bin/pqlab"
 
 
-def steps(server_url: str, ca_pem: str | None, token: str) -> list[Step]:
+def steps(server_url: str, ca_pem: str | None, token: str) -> list[EnrolmentStep]:
     server = shlex.quote(server_url)
     save_ca, curl_ca, installer_ca = "", "", ""
     if ca_pem:
@@ -22,9 +22,9 @@ def steps(server_url: str, ca_pem: str | None, token: str) -> list[Step]:
         f"python3 pqlab-install.py --server {server}{installer_ca}"
     )
     return [
-        Step(title="Install and enrol", commands=install),
-        Step(title="Start it in this terminal", commands=f"{_PQLAB} agent run"),
-        Step(title="Or get a systemd or launchd service", commands=f"{_PQLAB} agent unit"),
+        EnrolmentStep(title="Install and enrol", commands=install),
+        EnrolmentStep(title="Start it in this terminal", commands=f"{_PQLAB} agent run"),
+        EnrolmentStep(title="Or get a systemd or launchd service", commands=f"{_PQLAB} agent unit"),
     ]
 
 

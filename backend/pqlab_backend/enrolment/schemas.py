@@ -24,14 +24,14 @@ class InvitationView(Record):
     expires_at: datetime
 
 
-class Step(Record):
+class EnrolmentStep(Record):
     title: str
     commands: str
 
 
 class IssuedInvitation(InvitationView):
     token: str = Field(description="Shown this once. It enrols one agent.")
-    steps: list[Step]
+    steps: list[EnrolmentStep]
     notes: list[str]
 
 

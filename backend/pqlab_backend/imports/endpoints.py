@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from pqlab_backend.accounts.access import Calling
 from pqlab_backend.imports import service
-from pqlab_backend.imports.schemas import ImportRequest, Preview, Stored
+from pqlab_backend.imports.schemas import ImportPreview, ImportRequest, Stored
 from pqlab_backend.kit.db import Db
 from pqlab_core.imports.detect import read
 from pqlab_core.model import Name
@@ -26,7 +26,7 @@ Upload = Annotated[bytes, Depends(_body)]
 
 
 @router.post("/preview", openapi_extra=_FILE_AS_BODY)
-def preview_import(session: Db, data: Upload, file_name: Name = "upload") -> Preview:
+def preview_import(session: Db, data: Upload, file_name: Name = "upload") -> ImportPreview:
     """Reads the file that is the request's body, and stores nothing."""
     return service.preview(session, read(file_name, data))
 

@@ -23,7 +23,7 @@ class Stored(Record):
     added: bool = Field(description="False if the archive held these results already.")
 
 
-class Preview(Record):
+class ImportPreview(Record):
     file: ImportedFile
     host: Host
     started_at: datetime

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Machine
 from pqlab_backend.audit.service import Actor, record
-from pqlab_backend.imports.schemas import ImportRequest, Preview, Stored
+from pqlab_backend.imports.schemas import ImportPreview, ImportRequest, Stored
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
 from pqlab_backend.measurements.store import add_finished
@@ -19,10 +19,10 @@ from pqlab_core.imports.origin import UNKNOWN
 from pqlab_core.imports.reading import Reading
 
 
-def preview(session: Session, reading: Reading) -> Preview:
+def preview(session: Session, reading: Reading) -> ImportPreview:
     document = reading.document
     machines = session.scalars(select(Machine).order_by(Machine.name))
-    return Preview.model_validate(
+    return ImportPreview.model_validate(
         {
             "file": reading.file,
             "host": document.host,

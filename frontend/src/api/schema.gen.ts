@@ -2408,6 +2408,13 @@ export interface components {
             /** Name */
             name: string;
         };
+        /** EnrolmentStep */
+        EnrolmentStep: {
+            /** Title */
+            title: string;
+            /** Commands */
+            commands: string;
+        };
         /** Entry */
         Entry: {
             /** Key */
@@ -2981,6 +2988,30 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** ImportPreview */
+        ImportPreview: {
+            file: components["schemas"]["ImportedFile"];
+            host: components["schemas"]["Host-Output"];
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Rows */
+            rows: (components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"])[];
+            /**
+             * Suggested Machine
+             * @description The host name, if the file has one.
+             */
+            suggested_machine: string | null;
+            /**
+             * Machines
+             * @description Those in the archive that these results could be of.
+             */
+            machines: string[];
+            /** @description Where the archive holds these results, if it does. */
+            already: components["schemas"]["Stored"] | null;
+        };
         /** ImportedFile */
         ImportedFile: {
             /** Name */
@@ -3076,7 +3107,7 @@ export interface components {
              */
             token: string;
             /** Steps */
-            steps: components["schemas"]["pqlab_backend__enrolment__schemas__Step"][];
+            steps: components["schemas"]["EnrolmentStep"][];
             /** Notes */
             notes: string[];
         };
@@ -4453,6 +4484,18 @@ export interface components {
             /** Has Example */
             has_example: boolean;
         };
+        /** Preview */
+        Preview: {
+            /** Summary */
+            summary: string;
+            /**
+             * Changes
+             * @description One for each system that was read.
+             */
+            changes: components["schemas"]["SystemChange"][];
+            /** Notes */
+            notes: string[];
+        };
         /** Price */
         Price: {
             /** Value */
@@ -5292,7 +5335,7 @@ export interface components {
              * Steps
              * @description Empty until its time to migrate is known.
              */
-            steps: components["schemas"]["pqlab_core__readiness__roadmap__Step"][];
+            steps: components["schemas"]["Step"][];
             /** Blockers */
             blockers: string[];
         };
@@ -6891,6 +6934,24 @@ export interface components {
              * @default 1
              */
             run: number;
+        };
+        /** Step */
+        Step: {
+            /**
+             * Phase
+             * @enum {string}
+             */
+            phase: "inventory" | "pilot" | "hybrid" | "post_quantum_only";
+            /**
+             * Start
+             * Format: date
+             */
+            start: string;
+            /**
+             * End
+             * Format: date
+             */
+            end: string;
         };
         /** Stored */
         Stored: {
@@ -9153,67 +9214,6 @@ export interface components {
             /** Sizes */
             sizes: components["schemas"]["HandshakeSize"][];
         };
-        /** Step */
-        pqlab_backend__enrolment__schemas__Step: {
-            /** Title */
-            title: string;
-            /** Commands */
-            commands: string;
-        };
-        /** Preview */
-        pqlab_backend__imports__schemas__Preview: {
-            file: components["schemas"]["ImportedFile"];
-            host: components["schemas"]["Host-Output"];
-            /**
-             * Started At
-             * Format: date-time
-             */
-            started_at: string;
-            /** Rows */
-            rows: (components["schemas"]["PrimitiveRow-Output"] | components["schemas"]["TlsRow-Output"] | components["schemas"]["PolymulRow-Output"] | components["schemas"]["ShorRow-Output"])[];
-            /**
-             * Suggested Machine
-             * @description The host name, if the file has one.
-             */
-            suggested_machine: string | null;
-            /**
-             * Machines
-             * @description Those in the archive that these results could be of.
-             */
-            machines: string[];
-            /** @description Where the archive holds these results, if it does. */
-            already: components["schemas"]["Stored"] | null;
-        };
-        /** Preview */
-        pqlab_core__readiness__merging__Preview: {
-            /** Summary */
-            summary: string;
-            /**
-             * Changes
-             * @description One for each system that was read.
-             */
-            changes: components["schemas"]["SystemChange"][];
-            /** Notes */
-            notes: string[];
-        };
-        /** Step */
-        pqlab_core__readiness__roadmap__Step: {
-            /**
-             * Phase
-             * @enum {string}
-             */
-            phase: "inventory" | "pilot" | "hybrid" | "post_quantum_only";
-            /**
-             * Start
-             * Format: date
-             */
-            start: string;
-            /**
-             * End
-             * Format: date
-             */
-            end: string;
-        };
     };
     responses: never;
     parameters: never;
@@ -9886,7 +9886,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["pqlab_backend__imports__schemas__Preview"];
+                    "application/json": components["schemas"]["ImportPreview"];
                 };
             };
             /** @description Refused */
@@ -10779,7 +10779,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["pqlab_core__readiness__merging__Preview"];
+                    "application/json": components["schemas"]["Preview"];
                 };
             };
             /** @description Refused */

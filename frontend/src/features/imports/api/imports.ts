@@ -4,7 +4,7 @@ import { ApiError, rawRequest } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { useChange } from "@/api/use-change";
 
-export type Preview = Schemas["Preview"];
+export type Preview = Schemas["ImportPreview"];
 export const MAX_MIB = 64;
 
 export function usePreview() {
