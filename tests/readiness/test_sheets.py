@@ -63,7 +63,7 @@ def workbook(*rows):
             ]
         ),
     ],
-    ids=lambda data: repr(data[:12]),
+    ids=lambda data: repr(data[:4]),
 )
 def test_a_sheet_as_people_save_it_reads_as_the_clean_one(data):
     clean = systems(CLEAN)
