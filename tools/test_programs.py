@@ -28,6 +28,8 @@ def prepare() -> dict[str, str]:
     }
     if not shutil.which("pdflatex"):
         apt_install("texlive-latex-recommended")
+    if not shutil.which("ip"):
+        apt_install("iproute2")
     return servers() | {name: os.environ.get(name) or find() for name, find in found.items()}
 
 

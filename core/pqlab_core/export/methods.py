@@ -1,15 +1,14 @@
 """A methods paragraph, written from what the rows themselves record."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from pqlab_core.host import Build
 from pqlab_core.measurement import Measurement
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.shor.row import ShorRow
-from pqlab_core.tls.row import TlsRow
+from pqlab_core.tls.row import Provider, TlsRow
 from pqlab_core.workloads import ResultDocument
 
 
@@ -56,8 +55,7 @@ def _setting(document: ResultDocument) -> str | None:
 
 
 def _primitives(rows: list[PrimitiveRow]) -> Iterator[str]:
-    libraries = (_library(row.build, row.code_path) for row in rows if row.build)
-    yield f"The libraries were {_listed(libraries)}."
+    yield f"The rows ran on {_libraries(rows)}."
     yield (
         "Each operation was timed alone on one core with a monotonic clock, after warm-up, with "
         "fresh keys and messages, and its result was then checked."
@@ -86,10 +84,9 @@ def _alternation(rows: Sequence[Measurement], what: str) -> Iterator[str]:
 
 def _tls(rows: list[TlsRow]) -> Iterator[str]:
     places = {"local": "on one machine", "agents": "between two machines", "target": "to a site"}
-    libraries = (_library(each.build, each.code_path) for row in rows for each in row.providers)
     yield (
         f"TLS 1.3 handshakes ran over TCP {_listed(places[row.network] for row in rows)}, using "
-        f"rustls with {_listed(libraries)}."
+        f"rustls with {_libraries(each for row in rows for each in row.providers)}."
     )
     if servers := [
         f"{row.server_host.cpu} ({row.server_host.os})" for row in rows if row.server_host
@@ -145,16 +142,24 @@ def _reservations(rows: Sequence[Measurement]) -> Iterator[str]:
     if untimed := Counter(row.status for row in rows if row.status != "ok"):
         counts = (f"{count} {status}" for status, count in untimed.items())
         yield f"Of {_rows(len(rows))}, some have no figures: {_listed(counts)}."
+    timed = (row for row in rows if row.status == "ok")
+    yield from dict.fromkeys(note for row in timed for note in getattr(row, "notes", ()))
     if warned := [row for row in rows if row.warnings]:
         codes = (warning.code.replace("_", " ") for row in warned for warning in row.warnings)
         yield f"Warnings were raised on {len(warned)} of {_rows(len(rows))} ({_listed(codes)})."
 
 
-def _library(build: Build, code_path: str | None) -> str:
-    facts = [build.binding and f"through {build.binding}", f"SHA-256 {build.sha256[:12]}"]
-    if code_path not in (None, "unreported"):
-        facts.insert(0, f"{code_path} code")
-    return f"{build.library} {build.version} ({', '.join(filter(None, facts))})"
+def _libraries(users: Iterable[PrimitiveRow | Provider]) -> str:
+    algorithms_by_path: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for user in users:
+        if build := user.build:
+            binding = f" through {build.binding}" if build.binding else ""
+            name = f"{build.library} {build.version}{binding} (SHA-256 {build.sha256[:12]}"
+            algorithms_by_path[name][user.code_path or "unreported"].append(user.algorithm)
+    return _listed(
+        name + "".join(f"; {path} code for {_listed(names)}" for path, names in paths.items()) + ")"
+        for name, paths in algorithms_by_path.items()
+    )
 
 
 def _listed(items: Iterable[str]) -> str:
