@@ -40,6 +40,7 @@ export function ExhibitChart({ exhibit }: { exhibit: Exhibit }) {
         <XAxis
           {...NUMBER_AXIS}
           {...drawing.x}
+          dataKey="x"
           height={44}
           tickFormatter={tick}
           label={xTitle(drawing.xTitle)}
