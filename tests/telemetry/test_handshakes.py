@@ -6,6 +6,7 @@ from queue import Queue
 
 import pytest
 
+from pqlab_core.tls.row import TlsRow
 from pqlab_core.tls.spec import TlsSpec
 from pqlab_workers.context import JobContext
 from pqlab_workers.machine.facts import host_facts
@@ -13,7 +14,9 @@ from pqlab_workers.settings import OperatorSettings
 from pqlab_workers.telemetry import ends
 from pqlab_workers.telemetry.job import monitored
 from pqlab_workers.tls.runner import run_tls
+from pqlab_workers.tls.telemetry import _work
 from tests.telemetry.scripted import shell_meter
+from tests.telemetry.test_figures import measured, window
 
 
 class QueuePeer:
@@ -95,3 +98,14 @@ def test_an_emulators_cpu_time_is_no_part_of_an_estimate(sysfs):
     assert row.emulator_cpu_ns > 0
     both = row.client_cpu_ns + row.server_cpu_ns
     assert row.telemetry.sides[0].energy.joules_per_operation == pytest.approx(2 * both / 1e9)
+
+
+def test_an_empty_lane_is_charged_no_idle_power():
+    row = TlsRow.model_construct(
+        lanes=80, completed=160, handshakes_per_second=4, window_ns=2e9, client_cpu_ns=1e6
+    )
+    work = _work(row, "both_ends", emulator_ns=160_000_000)
+    found = measured(window(5), work, window(3)).energy
+    assert found.window_seconds == 2
+    # Each connection holds its lane for a quarter of a second, at 3 W.
+    assert found.joules_per_operation - found.net_joules_per_operation == pytest.approx(3 / 4)

@@ -91,7 +91,7 @@ def _without_overhead(energy: Energy, above_idle: float, work: Work) -> Energy:
         "so that share of the power above idle is taken out."
     )
     if work.lanes > 1:
-        assumption += f" {work.lanes} copies of the link ran at once, and this is for one."
+        assumption += " Several copies of the link ran at once, and this is for one."
     return energy.model_copy(
         update={
             "evidence": "estimated",

@@ -34,8 +34,8 @@ class Work:
     overhead_cpu_seconds: float = 0
     # The work of other rows that took turns in the same windows.
     neighbours_cpu_seconds: float = 0
-    # Copies of an emulated link that ran side by side, only to save waiting.
-    lanes: int = 1
+    # Copies of an emulated link that ran side by side, only to save waiting: the mean in use.
+    lanes: float = 1
 
     def background_cores(self, busy_core_seconds: float, seconds: float) -> float:
         ours = self.cpu_seconds + self.overhead_cpu_seconds + self.neighbours_cpu_seconds

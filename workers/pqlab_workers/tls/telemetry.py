@@ -168,5 +168,12 @@ def _work(row: TlsRow, side: Side, emulator_ns: int) -> Work:
         operations=row.completed,
         cpu_seconds=(client + server) * row.completed / 1e9,
         overhead_cpu_seconds=emulator_ns / 1e9,
-        lanes=row.lanes or 1,
+        lanes=_lanes_in_use(row),
     )
+
+
+def _lanes_in_use(row: TlsRow) -> float:
+    """Lanes start in turn and end unevenly, and an empty lane is no part of any connection."""
+    if (row.lanes or 1) == 1 or not row.handshakes_per_second:
+        return 1
+    return row.completed / row.handshakes_per_second / _seconds(row)
