@@ -119,7 +119,7 @@ def check_load(page, rows):
         drawn = re.search(rf"{re.escape(HYBRID)} at {clients} clients?: ([\d,.]+)", points)[1]
         assert float(drawn.replace(",", "")) == shown(rate)
     marked = re.search(rf"{re.escape(HYBRID)} at 1 client: .*saturation point", points)
-    assert bool(marked) == (rates[1] >= 0.9 * rates[4])
+    assert bool(marked) == (rates[4] <= 1.25 * rates[1])
 
 
 def check_sizes(page, rows):

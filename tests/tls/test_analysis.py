@@ -88,13 +88,38 @@ def test_a_box_has_tukeys_whiskers_and_loses_no_sample():
     assert (box.outliers, box.max_ns, box.p95_ci95_ns) == (1, 100, None)
 
 
-@pytest.mark.parametrize(("rates", "saturation"), [((1, 3.8, 4, 3.5), 4), ((1, 4, 10, 20), None)])
-def test_saturation_is_where_the_rate_stops_rising(rates, saturation):
-    rows = rows_with([[1] * 9] * 4, kex=["X25519"], concurrency=[1, 4, 10, 20])
+def test_a_slow_key_share_is_named_beside_the_handshake_that_leaves_it_out():
+    rows = rows_with([[1] * 50, [1] * 50])
+    rows[0].hello, rows[1].hello = timing_of([0.05 * MS]), timing_of([0.02 * MS])
+    assert "key share" not in analyse(rows).scenarios[0].headline
+    rows[0].hello = timing_of([9 * MS])
+    assert f"key share takes 9.00 ms with {HYBRID}" in analyse(rows).scenarios[0].headline
+    assert "key share" not in analyse(rows, "download").scenarios[0].headline
+
+
+@pytest.mark.parametrize(
+    ("clients", "rates", "saturation"),
+    [
+        ((1, 4, 10, 20), (1, 3.8, 4, 3.5), 4),
+        ((1, 4, 10, 20), (1, 4, 10, 20), None),
+        ((1, 4, 10, 20), (100, 95, 115, 98), 1),
+        ((1, 4, 10, 20), (100, 103, 97, 118), 1),
+        ((20, 21, 22, 23), (20, 21, 22, 23), None),
+    ],
+)
+def test_saturation_is_where_the_rate_stops_rising(clients, rates, saturation):
+    rows = rows_with([[1] * 9] * 4, kex=["X25519"], concurrency=list(clients))
     for row, rate in zip(rows, rates, strict=True):
         row.handshakes_per_second = rate
     (sweep,) = analyse(rows).sweeps
     assert (sweep.axis, sweep.lines[0].saturation) == ("concurrency", saturation)
+
+
+def test_a_disturbed_load_sweep_says_so():
+    rows = rows_with([[1] * 9] * 2, kex=["X25519"], concurrency=[1, 4])
+    assert "may be noise" not in "".join(analyse(rows).caveats)
+    rows[1].warnings = [NoiseWarning(code="busy_machine", evidence="", remedy="")]
+    assert "saturation may be noise" in analyse(rows).caveats[0]
 
 
 def test_a_sweep_varies_one_thing():

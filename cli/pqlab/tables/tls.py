@@ -29,7 +29,8 @@ def print_results(document: ResultDocument) -> None:
         if timed := [each for each in scenario.entries if each.status == "ok"]:
             _print_scenario(scenario, download, [(each, by_cell[each.cell]) for each in timed])
     if any(row.status == "ok" for row in rows):
-        print("Times run from ClientHello to Finished; Total, from TCP connect to the last byte.")
+        print("Times run from ClientHello to Finished, so they leave out making the key share.")
+        print("Total has it, and runs from TCP connect to the last byte.")
         print("c/s is client/server. A ratio has its 95% interval.")
     if any(row.overflows_initial_window for row in rows):
         print("! The server's flight overflows TCP's initial window, which costs a round trip.")

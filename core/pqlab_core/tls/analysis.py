@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.tls.quantities import size_text
-from pqlab_core.tls.ratio import ratio_of
+from pqlab_core.tls.ratio import ratio_of, was_disturbed
 from pqlab_core.tls.row import Measure, TlsRow
 from pqlab_core.tls.sweeps import clients_text, suitable_statistic, sweeps_of
 from pqlab_core.tls.timing import Statistic
@@ -21,6 +21,10 @@ from pqlab_core.tls.views import (
 from pqlab_core.units import duration, significant
 
 _MEASURE_NAMES = {"first_byte": "time to first byte", "connect": "TCP connect"}
+# Of the handshake's time.
+_NOTABLE_KEY_SHARE = 0.05
+_MOST_KEY_SHARES_NAMED = 2
+_DISTURBED_LOAD = "Other work disturbed this run, so its peak rates and saturation may be noise."
 
 
 def analyse(
@@ -36,6 +40,10 @@ def analyse(
     for row in rows:
         payload = None if row.target else row.payload_bytes
         scenarios[row.link_name, payload, row.concurrency].append(row)
+    sweeps = sweeps_of(rows, measure, statistic)
+    caveats = list(dict.fromkeys(note for row in rows for note in row.notes))
+    if any(each.axis == "concurrency" for each in sweeps) and any(map(was_disturbed, rows)):
+        caveats.insert(0, _DISTURBED_LOAD)
     return TlsAnalysis(
         measure=measure,
         kex=list(dict.fromkeys(row.kex for row in rows)),
@@ -46,10 +54,10 @@ def analyse(
             _scenario(group, base, measure, statistic or suitable_statistic(group))
             for group in scenarios.values()
         ],
-        sweeps=sweeps_of(rows, measure, statistic),
+        sweeps=sweeps,
         windows=_windows(rows),
         site=next((row.site for row in rows if row.site), None),
-        caveats=list(dict.fromkeys(note for row in rows for note in row.notes)),
+        caveats=caveats,
     )
 
 
@@ -76,6 +84,9 @@ def _scenario(
     first = rows[0]
     base = next((row for row in rows if base and row.label == base.label), None)
     entries = [_entry(row, base, measure, statistic) for row in rows]
+    headline = _headline(entries, f"{statistic} {_MEASURE_NAMES.get(measure, measure)}")
+    if headline and base and measure == "handshake":
+        headline += _key_share_remark(rows, base)
     payload = None if first.target else first.payload_bytes
     size = [] if payload is None else [size_text(payload)]
     return TlsScenario(
@@ -84,7 +95,7 @@ def _scenario(
         payload_bytes=payload,
         concurrency=first.concurrency,
         statistic=statistic,
-        headline=_headline(entries, f"{statistic} {_MEASURE_NAMES.get(measure, measure)}"),
+        headline=headline,
         entries=entries,
     )
 
@@ -127,6 +138,27 @@ def _headline(entries: list[TlsEntry], figure: str) -> str | None:
     if any(ratio.verdict == "not_enough_data" for _, ratio in ratios):
         return f"{opening} There is not enough data to call any pairing slower."
     return f"{opening} No pairing is clearly slower."
+
+
+def _key_share_remark(rows: list[TlsRow], base: TlsRow) -> str:
+    """The clock starts after key generation, which flatters a KEM that is slow at it."""
+    if base.hello is None:
+        return ""
+    usual = base.hello.median_ns
+    others = [
+        (row.kex, row.hello.median_ns, row.handshake.median_ns)
+        for row in rows
+        if row.kex != base.kex and row.hello and row.handshake
+    ]
+    if all(abs(hello - usual) <= _NOTABLE_KEY_SHARE * whole for _, hello, whole in others):
+        return ""
+    by_kex = {kex: hello for kex, hello, _ in others}
+    slowest = sorted(by_kex, key=lambda kex: -by_kex[kex])[:_MOST_KEY_SHARES_NAMED]
+    times = " and ".join(f"{duration(by_kex[kex])} with {kex}" for kex in slowest)
+    return (
+        f" Not counted: making the key share takes {times}, "
+        f"against {duration(usual)} with {base.kex}."
+    )
 
 
 def _windows(rows: Sequence[TlsRow]) -> list[WindowChart]:

@@ -33,8 +33,8 @@ def ratio_of(row: TlsRow, baseline: TlsRow, measure: Measure, statistic: Statist
             explanation=explanation,
         )
     share = max(_drifting_share(row, sides[0][0]), _drifting_share(baseline, sides[1][0]))
-    codes = {warning.code for side in (row, baseline) for warning in side.warnings}
-    margin = (DISTURBED_MARGIN if codes & _DISTURBANCES else UNPAIRED_MARGIN) * share
+    disturbed = was_disturbed(row) or was_disturbed(baseline)
+    margin = (DISTURBED_MARGIN if disturbed else UNPAIRED_MARGIN) * share
     interval = stats.Estimate(ratio, math.hypot(*widths) + math.log1p(margin)).interval
     doubt = _doubt(row, measure) or _doubt(baseline, measure)
     explanation = f"Cells run in turn, so the interval is widened by {margin:.1%} for drift."
@@ -45,6 +45,10 @@ def ratio_of(row: TlsRow, baseline: TlsRow, measure: Measure, statistic: Statist
         basis="margin",
         explanation=doubt or explanation,
     )
+
+
+def was_disturbed(row: TlsRow) -> bool:
+    return any(warning.code in _DISTURBANCES for warning in row.warnings)
 
 
 def _drifting_share(row: TlsRow, value_ns: float) -> float:

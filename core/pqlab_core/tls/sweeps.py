@@ -1,15 +1,15 @@
 """Lines through the rows that differ along one axis alone."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import get_args
 
+from pqlab_core.compare.ratio import UNPAIRED_MARGIN
 from pqlab_core.tls.quantities import size_text
 from pqlab_core.tls.row import Measure, TlsRow
 from pqlab_core.tls.timing import Statistic
 from pqlab_core.tls.views import Axis, SweepLine, SweepPoint, TlsSweep
-
-SATURATED_SHARE = 0.9
 
 
 def sweeps_of(
@@ -35,10 +35,16 @@ def suitable_statistic(rows: Sequence[TlsRow]) -> Statistic:
 
 
 def saturation(points: Sequence[SweepPoint]) -> int | None:
+    """Cells run in turn, so a gain that drift could explain is no gain."""
     rates = [(int(each.x), each.handshakes_per_second or 0) for each in points]
-    peak = max((rate for _, rate in rates), default=0)
-    enough = (clients for clients, rate in rates[:-1] if peak and rate >= SATURATED_SHARE * peak)
-    return next(enough, None)
+    for index, (clients, rate) in enumerate(rates[:-1]):
+        # Between close counts, even a rate that grows in proportion gains less than the margin.
+        if rate and all(
+            later <= rate * min(1 + UNPAIRED_MARGIN, math.sqrt(more / clients))
+            for more, later in rates[index + 1 :]
+        ):
+            return clients
+    return None
 
 
 def clients_text(count: int) -> str:

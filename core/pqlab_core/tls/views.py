@@ -65,8 +65,8 @@ class SweepPoint(Record):
 class SweepLine(Pairing):
     points: list[SweepPoint]
     saturation: int | None = Field(
-        description="Along concurrency: the fewest clients that reach 90% of the peak rate. "
-        "Null if the rate was still rising at the last point."
+        description="Along concurrency: the fewest clients beyond which the rate gains no more "
+        "than the 25% allowed for drift. Null if the rate was still rising at the last point."
     )
 
 

@@ -105,7 +105,7 @@ function SweepSection({ sweeps, baseline }: { sweeps: Sweep[]; baseline: string 
   const description = [
     `Held fixed: ${sweep.label}. Bars are 95% intervals.`,
     lines.some(({ saturation }) => saturation !== null) &&
-      "A ring marks the saturation point: the fewest clients that reach 90% of the peak rate.",
+      "A ring marks the saturation point: more clients gain no more than the 25% allowed for drift.",
     lines.some(({ points }) => points.some(shortfallOf)) &&
       "A hollow point leaves out connections that failed.",
   ];
