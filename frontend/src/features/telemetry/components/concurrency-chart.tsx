@@ -18,9 +18,10 @@ import { joules, joulesTick } from "../wording";
 import { Marker, MarkerKey } from "./marker";
 
 const HEIGHT = 340;
-// The golden angle keeps neighbours apart, however many curves there are.
+// The golden angle keeps neighbours apart, however many curves there are. This way round, the first
+// few avoid the red of a flagged point.
 const colourOf = (index: number) =>
-  `hsl(${(220 + index * 137.5) % 360} 62% ${index % 2 ? 44 : 56}%)`;
+  `hsl(${(220 + index * 222.5) % 360} 62% ${index % 2 ? 44 : 56}%)`;
 
 export default function ConcurrencyChart({ curves }: { curves: Curve[] }) {
   const { ref, width } = useElementSize();

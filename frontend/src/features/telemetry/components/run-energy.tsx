@@ -2,7 +2,7 @@ import { Group, SegmentedControl, Text, Title } from "@mantine/core";
 import { lazy } from "react";
 
 import { Section } from "@/shared/components/section";
-import { distinct } from "@/shared/lib/lists";
+import { distinct, grouped } from "@/shared/lib/lists";
 import { useUrlState } from "@/shared/lib/url-state";
 
 import { concurrencyCurves, dotsOf, sideChoices, type Line } from "../lines";
@@ -75,9 +75,13 @@ function NoEnergy({ lines }: { lines: Line[] }) {
 }
 
 export function NoEnergyText({ reasons }: { reasons: string[] }) {
+  // Reasons that differ only in their figures are one reason.
+  const kinds = grouped(reasons, (reason) => reason.replaceAll(/[\d.,]/g, "")).map(
+    ([, all]) => all[0],
+  );
   return (
     <Text size="sm" c="dimmed">
-      No energy figure. {reasons.slice(0, 3).join(" ")} On the agent, <code>pqlab doctor</code> says
+      No energy figure. {kinds.slice(0, 3).join(" ")} On the agent, <code>pqlab doctor</code> says
       what can be read and how to add a meter or an estimate.
     </Text>
   );

@@ -3,7 +3,8 @@ import { Group, List, Stack, Text } from "@mantine/core";
 import { ProvisionalBadge } from "@/shared/components/marks";
 import { Caution } from "@/shared/components/notes";
 import { Card } from "@/shared/components/section";
-import { withUnitsAttached } from "@/shared/lib/format";
+import { plural, withUnitsAttached } from "@/shared/lib/format";
+import { isActive } from "@/shared/lib/runs";
 
 import { useTlsOptions } from "../api/get-options";
 import type { Scenario } from "../types";
@@ -28,13 +29,23 @@ export function Answer({ view }: { view: View }) {
     analysis.site && groups && siteAnswer(analysis.site, run.spec.target?.host ?? "", quantumSafe);
   const headline = scenario.headline ?? whyNoHeadline(scenario);
   const overall = site || loadAnswer(analysis);
-  const doubts = [...(trouble ? [trouble] : []), ...doubtsOf(scenario)];
+  const own = run.jobs.find(({ id }) => id === job.job_id);
+  // A resumed job's kept rows are final, but its answer is not.
+  const going = own !== undefined && isActive(own);
+  const stopped =
+    own &&
+    !going &&
+    own.status !== "finished" &&
+    `It stopped early, so this covers only the ${plural(entries.length, "cell")} that it reached.`;
+  const doubts = [stopped, trouble, ...doubtsOf(scenario)].filter(
+    (doubt) => typeof doubt === "string",
+  );
   const where = overall ? analysis.sweeps.find(({ axis }) => axis === "concurrency") : undefined;
   const options = Object.entries(OPTION_LABELS).flatMap(([name, label]) =>
     run.spec[name as keyof typeof OPTION_LABELS] ? [label] : [],
   );
   const clients = run.jobs.filter(({ role }) => role !== "server");
-  const agent = clients.length > 1 && clients.find(({ id }) => id === job.job_id)?.agent;
+  const agent = clients.length > 1 && own?.agent;
   const caveats = [
     `${MEASURE_LABELS[analysis.measure]}: ${MEASURE_MEANINGS[analysis.measure]}`,
     analysis.baseline && !analysis.baseline_is_classical && "The baseline is not classical.",
@@ -48,7 +59,7 @@ export function Answer({ view }: { view: View }) {
           <Text size="sm" fw={650} c="dimmed">
             {[agent, (where ?? scenario).label, ...options].filter(Boolean).join(" · ")}
           </Text>
-          {job.provisional && <ProvisionalBadge />}
+          {(job.provisional || going) && <ProvisionalBadge />}
         </Group>
         <Text fz={{ base: 17, sm: 21 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
           {withUnitsAttached(overall || headline)}

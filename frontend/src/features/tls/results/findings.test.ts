@@ -39,6 +39,8 @@ test("the page opens on the largest cost, and never on an empty scenario beside 
   const [small, large] = [2, 3].map((ratio) => aScenario([aComparedEntry(ratio, "slower")]));
   const faster = aScenario([aComparedEntry(0.5, "faster")]);
   expect(leadingScenario([small!, large!])).toBe(large);
+  const guess = aScenario([aComparedEntry(9, "not_enough_data")]);
+  expect(leadingScenario([guess, small!])).toBe(small);
   expect(leadingScenario([aScenario([], null), faster])).toBe(faster);
 });
 

@@ -25,11 +25,12 @@ export function costliest({ entries }: Scenario): Entry | undefined {
   )[0];
 }
 
-/** The one to open on: where a pairing adds the most time, or else the first with an answer. */
+/** The one to open on: where a pairing clearly adds the most time, or else one with an answer. */
 export function leadingScenario(scenarios: Scenario[]): Scenario | undefined {
   const cost = (scenario: Scenario) =>
     scenario.headline ? Math.max(0, costliest(scenario)?.added_ns ?? 0) : -1;
-  return scenarios.toSorted((a, b) => cost(b) - cost(a))[0];
+  const clear = scenarios.filter((each) => costliest(each)?.versus_baseline?.verdict === "slower");
+  return (clear.length > 0 ? clear : scenarios).toSorted((a, b) => cost(b) - cost(a))[0];
 }
 
 /** What the times do not show. Null if every connection of every cell completed. */
