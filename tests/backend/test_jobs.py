@@ -164,3 +164,13 @@ def test_other_hardware_is_another_machine(api, agent):
         agent.upload(job, [nanoseconds])
         agent.finish(job)
     assert (compared(api, machine="lab"), compared(api, machine="lab-2")) == ([10], [5])
+
+
+def test_an_agent_that_returns_to_a_purged_run_is_told_to_stop(api, agent, lapse_leases):
+    run, job = submit(api, agent)
+    agent.claim(job)
+    lapse_leases()
+    api.post(f"/runs/{run}/cancel").raise_for_status()
+    api.delete(f"/runs/{run}").raise_for_status()
+    api.post(f"/runs/{run}/purge").raise_for_status()
+    assert agent.beat(job).json()["stop"] is True

@@ -67,7 +67,9 @@ def heartbeat(session: Session, agent: Agent, beat: Heartbeat, lease: timedelta)
     agent.last_seen_at, agent.load_percent = now(), beat.load_percent
     session.flush()
     stop = False
-    if beat.running is not None:
+    if beat.running is not None and session.get(Job, beat.running.job_id) is None:
+        stop = True  # Its run was purged while the agent was away.
+    elif beat.running is not None:
         job = own_job(session, agent, beat.running.job_id)
         lock_group(session, job)
         current = job.attempt == beat.running.attempt
