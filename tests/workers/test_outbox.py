@@ -45,3 +45,14 @@ def test_refused_rows_stay_on_disk_and_fail_their_job(tmp_path):
     assert outbox.flush()
     assert len(list((tmp_path / "refused").iterdir())) == 1
     assert client.taken[-1][1]["outcome"] == "failed"
+
+
+def test_an_upload_that_cannot_be_sent_is_logged_once(tmp_path, caplog):
+    class BehindProxy:
+        def post(self, path, body):
+            raise UnreachableError("HTTP 413")
+
+    outbox = Outbox(tmp_path, BehindProxy())
+    outbox.add_finish(Attempt(job_id=1, attempt=1), Finish(attempt=1, outcome="finished"))
+    assert not outbox.flush() and not outbox.flush()
+    assert caplog.text.count("HTTP 413") == 1

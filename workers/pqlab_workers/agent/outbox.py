@@ -22,6 +22,7 @@ class Outbox:
         self._waiting.mkdir(parents=True, exist_ok=True)
         self._client = client
         self._lock = threading.RLock()
+        self._stuck: Path | None = None
 
     def add_rows(self, attempt: Attempt, updates: list[RowUpdate]) -> None:
         for batch in _batches(updates):
@@ -40,7 +41,11 @@ class Outbox:
             for path in self._files():
                 try:
                     self._deliver(path)
-                except UnreachableError:
+                except UnreachableError as error:
+                    # Heartbeats may still pass, as they do through a proxy that limits bodies.
+                    if path != self._stuck:
+                        log.warning("No new job starts until the server takes %s: %s", path, error)
+                    self._stuck = path
                     return False
             return True
 
