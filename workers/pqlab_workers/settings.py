@@ -39,7 +39,10 @@ def load_settings() -> OperatorSettings:
     try:
         return OperatorSettings.model_validate(tomllib.loads(_text(path)))
     except ValidationError as error:
-        raise InputError(f"{path}: {explain_problem(error.errors()[0])[1]}") from None
+        problem = error.errors()[0]
+        table = ".".join([part for part in problem["loc"] if isinstance(part, str)][:-1])
+        where = f"{path}, [{table}]" if table else path
+        raise InputError(f"{where}: {explain_problem(problem)[1]}") from None
     except (tomllib.TOMLDecodeError, UnicodeError, OSError) as error:
         raise InputError(f"{path}: {error}") from None
 
