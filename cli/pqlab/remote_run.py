@@ -90,9 +90,9 @@ class RemoteRun:
                     return False
                 slowest = min(jobs, key=lambda job: job["progress"])
                 doing = slowest["waiting_reason"] or slowest["message"] or "Queued"
-                line.show(
-                    Progress(fraction=slowest["progress"], message=f"{slowest['agent']}: {doing}")
-                )
+                if not doing.startswith(f"{slowest['agent']} is "):
+                    doing = f"{slowest['agent']}: {doing}"
+                line.show(Progress(fraction=slowest["progress"], message=doing))
                 time.sleep(_POLL_SECONDS)
                 try:
                     self._run = self._api.request("GET", f"/runs/{self._run['id']}")
