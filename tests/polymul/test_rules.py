@@ -56,6 +56,16 @@ def test_a_pool_that_has_lost_does_not_return_at_a_higher_load():
     assert fit([*rows(degrees=[8192], loads=[0, 75]), lucky]).choose(8192, 4, 100) == "karatsuba"
 
 
+def test_a_pool_must_beat_every_sequential_method():
+    times = {"karatsuba": (47, 20), "schoolbook": (19, 67), POOL: (37, 190)}
+    measured = [
+        row(name, 256, load, ns)
+        for name, each in times.items()
+        for load, ns in zip((0, 50), each, strict=True)
+    ]
+    assert fit(measured).choose(256, 4, 0) == "karatsuba"
+
+
 def test_a_pool_with_unloaded_helpers_makes_no_rule():
     table = fit([*rows(loads=[0]), row(POOL, 8192, 100, ns=1, loaded_cores=1)])
     assert table.choose(8192, 4, 100) == "karatsuba"

@@ -68,9 +68,7 @@ def fit(measured: Iterable[PolymulRow]) -> RuleTable | None:
                 continue
             fallback = _cheapest(sequential, [fallback])
             choices = {
-                load: {method: cost for method, cost in at_load.items() if is_parallel(method)}
-                | {method: at_load.get(method, cost) for method, cost in sequential.items()}
-                for load, at_load in costs.items()
+                load: _choices(at_load, sequential, fallback) for load, at_load in costs.items()
             }
             found = _steps(choices, fallback)
             if not steps or (found != steps and not _still_serves(bands[-1], choices, fallback)):
@@ -106,6 +104,16 @@ def _sequential_costs(costs: CostsByLoad) -> dict[FixedMethod, float]:
             if not is_parallel(method):
                 by_method[method].append(cost)
     return {method: geometric_mean(each) for method, each in by_method.items()}
+
+
+def _choices(
+    at_load: dict[FixedMethod, float], sequential: dict[FixedMethod, float], fallback: FixedMethod
+) -> dict[FixedMethod, float]:
+    """A stall in the fallback's row must not hand the band to a pool that one core beats."""
+    alone = {method: at_load.get(method, cost) for method, cost in sequential.items()}
+    ceiling = min(alone.values()) * (1 + MARGIN)
+    pools = {method: cost for method, cost in at_load.items() if is_parallel(method)}
+    return pools | alone | {fallback: min(alone[fallback], ceiling)}
 
 
 def _cheapest(costs: dict[FixedMethod, float], preferred: list[FixedMethod | None]) -> FixedMethod:
