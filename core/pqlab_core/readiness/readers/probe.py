@@ -21,7 +21,9 @@ def read_probe(rows: Sequence[TlsRow], system: str | None = None) -> Reading:
         raise InputError("this run probed no site")
     site = next((row.site for row in probed if row.site), None)
     if site is None or not site.accepted_groups:
-        cause = next((row.error for row in probed if row.error), "it accepted no group")
+        # Most sites refuse some groups, so a refusal explains nothing.
+        failures = (row.error for row in probed if row.error and row.status != "unsupported")
+        cause = next(failures, "it accepted none of the TLS 1.3 groups offered")
         raise InputError(f"the probe learnt nothing of the site: {cause}")
     target = label(str(probed[0].target), 180)
     # A probe that offered no classical group cannot show that the site refuses them.
@@ -39,7 +41,10 @@ def read_probe(rows: Sequence[TlsRow], system: str | None = None) -> Reading:
         source=f"probe of {target}",
         form="probe",
         systems=[System(name=system or target, use="tls", assets=[groups, *chain])],
-        notes=["Only TLS 1.3 was tried. Whatever the site allows in TLS 1.2 is not listed."],
+        notes=[
+            f"Only TLS 1.3 was tried, with {', '.join(map(label, sorted(offered)))}. Other groups, "
+            "and whatever the site allows in TLS 1.2, are not listed."
+        ],
     )
 
 
