@@ -183,6 +183,8 @@ def _certificate(component: Component) -> CertificateFacts:
 
 def _exported(system: Json) -> System:
     """A system of pqlab's own export, whose properties say exactly what each asset was."""
+    if not text(system.get("name")):
+        raise InputError("a component marked pqlab:system has no name")
     assets = [
         {
             "name": each.get("name"),

@@ -38,7 +38,7 @@ _VENDOR = {
 
 # fmt: off
 COLUMNS = [
-    Column("name", "Name", "text", "The system. The only column that is required.",
+    Column("name", "Name", "text", "The system. Nothing else is required.",
            "system, system name, application, service, host, hostname"),
     Column("owner", "Owner", "text", "Who answers for it.", "team, system owner, responsible"),
     Column("use", "Use", "choice", "What its cryptography is for.", "use case, usage", _USES),

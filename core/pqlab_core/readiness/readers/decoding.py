@@ -40,7 +40,7 @@ def decode(data: bytes) -> tuple[str, list[str]]:
     text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     if (nul := text.find("\x00")) >= 0:
         line = text.count("\n", 0, nul) + 1
-        raise InputError(f"line {line} has a NUL byte, so this is not text, a certificate or xlsx")
+        raise InputError(f"line {line} has a NUL byte, so this is not a text file")
     if text.startswith("```"):  # Copied out of a chat or a wiki.
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     return re.sub(r"\r{1,2}\n|\r", "\n", text) if "\r" in text else text, notes
