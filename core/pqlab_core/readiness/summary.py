@@ -97,10 +97,11 @@ def _cost(left: list[SystemAssessment]) -> list[str]:
     point = f"Added latency is known for {timed:,} of the {counted(len(left), 'system')} left."
     fleets = [each.fleet for each in left if each.fleet]
     for prices, shown, what in (
-        ([each.monthly_bytes for each in fleets], size, "of data"),
-        ([each.monthly_money for each in fleets], money, "in your currency"),
+        ([each.monthly_bytes for each in fleets], size, "Data"),
+        ([each.monthly_money for each in fleets], money, "Running cost, in your currency"),
     ):
         if known := [each.value for each in prices if each.value is not None]:
             total = signed(sum(known), shown)
-            point += f" Estimated for {len(known):,} of them: {total} {what} a month."
+            scope = f"{len(known):,} of the {len(left):,}" if len(known) < len(left) else "all"
+            point += f" {what}: an estimated {total} a month, counting {scope}."
     return [point]
