@@ -1,4 +1,5 @@
 from collections import defaultdict
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
@@ -105,17 +106,18 @@ def _observations(
 ) -> list[Observation]:
     # Counted for each status, so that a streak of failures does not push the last times out.
     age = func.dense_rank().over(
-        partition_by=[Measurement.series_id, Measurement.status], order_by=Measurement.job_id.desc()
+        partition_by=[Measurement.series_id, Measurement.status],
+        order_by=[Job.started_at.desc(), Measurement.job_id.desc()],
     )
     recent = _joined(Measurement.id, age.label("age")).where(*conditions).subquery()
-    query = _joined(Measurement, Job.run_id, Machine.name).where(
+    query = _joined(Measurement, Job.run_id, Job.started_at, Machine.name).where(
         Measurement.id.in_(select(recent.c.id).where(recent.c.age <= RECENT_JOBS))
     )
     grouped = defaultdict(list)
-    for stored, run_id, machine in session.execute(query.order_by(Measurement.id)):
+    for stored, run_id, started_at, machine in session.execute(query.order_by(Measurement.id)):
         row = PrimitiveRow.model_validate(stored.row)
         contender = Contender(machine, row.algorithm, row.implementation)
-        grouped[contender, stored.job_id, run_id].append((stored, row))
+        grouped[contender, stored.job_id, run_id, started_at].append((stored, row))
     return [_observation(*key, members, kind) for key, members in grouped.items()]
 
 
@@ -123,6 +125,7 @@ def _observation(
     contender: Contender,
     job_id: int,
     run_id: int,
+    started_at: datetime | None,
     members: list[tuple[Measurement, PrimitiveRow]],
     kind: catalog.Kind,
 ) -> Observation:
@@ -141,4 +144,5 @@ def _observation(
             if row.source == rows[row.operation].source
         },
         provisional=not all(stored.accepted for stored, _ in members),
+        started=started_at.timestamp() if started_at else 0,
     )

@@ -142,7 +142,9 @@ class _Field:
             output_bytes=row.wire_bytes and row.wire_bytes - (row.public_key_bytes or 0),
             wire_bytes=row.wire_bytes,
             size_is_maximum=row.signature_varies,
-            footprint=footprint([observation.rows[n] for n in operations_in(measure, self.kind)]),
+            footprint=imported.NO_FOOTPRINT
+            if observation.has_only_means
+            else footprint([observation.rows[n] for n in operations_in(measure, self.kind)]),
             figures=[
                 self._figure(contender, each)
                 for each in measures_of(self.kind)
@@ -200,7 +202,7 @@ def _unmeasured(
     observations: Sequence[Observation], operations: tuple[Operation, ...]
 ) -> list[Unmeasured]:
     """Contenders whose latest job gave no time, even where an earlier job did."""
-    latest = {each.contender: each for each in sorted(observations, key=lambda each: each.job_id)}
+    latest = {each.contender: each for each in sorted(observations, key=lambda each: each.recency)}
     found = []
     for observation in latest.values():
         if row := next((row for row in observation.rows.values() if row.status != "ok"), None):

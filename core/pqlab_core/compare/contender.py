@@ -70,14 +70,19 @@ class Contender:
 
 @dataclass(frozen=True)
 class Observation:
-    """A higher `job_id` is a later job."""
-
     contender: Contender
     job_id: int
     rows: dict[Operation, PrimitiveRow]
     run_id: int | None = None
     measurement_ids: dict[Operation, int] | None = None
     provisional: bool = False
+    # When its job began, in seconds since 1970.
+    started: float = 0
+
+    @property
+    def recency(self) -> tuple[float, int]:
+        """A job's number alone would not do, since an old file may be imported late."""
+        return self.started, self.job_id
 
     @property
     def first_row(self) -> PrimitiveRow:

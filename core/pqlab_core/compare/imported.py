@@ -6,7 +6,18 @@ from dataclasses import dataclass
 from pqlab_core.catalog import Kind, Operation
 from pqlab_core.compare.contender import Observation, Statistic
 from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.telemetry.footprint import Footprint
+from pqlab_core.telemetry.record import Memory
 from pqlab_core.units import duration
+
+NO_FOOTPRINT = Footprint(
+    energy=None,
+    memory=Memory.unmeasured(
+        "The imported file gives only times. Peaks from a memory file are of a whole program, "
+        "so they are shown only on that file's run."
+    ),
+    missing={"energy": "The imported file gives only times."},
+)
 
 
 @dataclass(frozen=True)

@@ -57,10 +57,10 @@ def choose_observations(
     with_lead = {each.job_id for each in observations if lead and each.contender.is_like(lead)}
     with_baseline = sorted(
         (each for each in observations if each.contender.is_like(baseline)),
-        key=lambda each: (each.job_id in with_lead, sizes[each.job_id], each.job_id),
+        key=lambda each: (each.job_id in with_lead, sizes[each.job_id], each.recency),
     )
     anchors = set({each.contender.machine: each.job_id for each in with_baseline}.values())
-    best_last = sorted(observations, key=lambda each: (each.job_id in anchors, each.job_id))
+    best_last = sorted(observations, key=lambda each: (each.job_id in anchors, each.recency))
     return {each.contender: each for each in best_last}
 
 
