@@ -12,6 +12,7 @@ from pqlab_backend.app import create_app
 from pqlab_backend.archive import expiry
 from pqlab_backend.archive.opening import open_archive
 from pqlab_backend.audit.service import CONSOLE
+from pqlab_backend.compare import service as compare_service
 from pqlab_backend.imports.schemas import ImportRequest
 from pqlab_backend.imports.service import store
 from pqlab_backend.jobs.models import Job
@@ -210,3 +211,30 @@ def test_the_migration_keeps_rows_that_refer_to_jobs_and_leaves_sqlite_checking(
             connection.scalar(text(joined)) == connection.scalar(text("PRAGMA foreign_keys")) == 1
         )
     engine.dispose()
+
+
+def test_the_latest_result_goes_by_its_date_and_not_by_its_arrival(api, monkeypatch):
+    newer = send(api, PI).json()["run_id"]
+    older = files.liboqs({"ML-KEM-768": (200, 300, 500)}).replace("2025-", "2021-")
+    assert send(api, older).status_code == 201
+    for depth in (10, 1):
+        monkeypatch.setattr(compare_service, "RECENT_JOBS", depth)
+        [entry] = get(api, "/compare", algorithm="ML-KEM-768")["entries"]
+        assert (entry["run_id"], entry["figures"][-1]["value_ns"]) == (newer, 100_000)
+    assert "only on that file's run" in entry["footprint"]["memory"]["missing"]["peak_heap_bytes"]
+
+
+def test_a_machine_learns_its_hardware_and_goes_with_its_last_import(api, agent):
+    def purge(run):
+        api.delete(f"/runs/{run}").raise_for_status()
+        api.post(f"/runs/{run}/purge").raise_for_status()
+
+    desktop = files.liboqs({"ML-KEM-768": (2, 3, 5)}, platform="x86_64")
+    unsaid, arm = (send(api, content).json()["run_id"] for content in (MEMORY, PI))
+    assert "'pi' is aarch64" in send(api, desktop).text
+    purge(arm)
+    assert len(get(api, f"/runs/{unsaid}/measurements")) == 3
+    purge(unsaid)
+    purge(send(api, OPENSSL, "lab").json()["run_id"])
+    assert get(api, "/readiness/options")["machines"] == ["lab"]
+    assert send(api, desktop).status_code == 201

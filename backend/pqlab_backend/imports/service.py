@@ -18,6 +18,8 @@ from pqlab_core.errors import InputError, quoted
 from pqlab_core.imports.origin import UNKNOWN
 from pqlab_core.imports.reading import Reading
 
+_HARDWARE = ("architecture", "cpu")
+
 
 def preview(session: Session, reading: Reading) -> ImportPreview:
     document = reading.document
@@ -114,14 +116,16 @@ def _machine(session: Session, name: str, reading: Reading) -> Machine:
     machine = known.get(name.casefold()) or Machine(name=name)
     if mismatch := _mismatch(machine, reading):
         raise InputError(f"{mismatch}; name another machine", "machine")
-    if machine.host is None:
-        machine.host = reading.document.host.model_dump(mode="json")
+    given = reading.document.host.model_dump(mode="json")
+    host = machine.host or given
+    # What one file leaves unsaid a later one may tell, and the next is checked against that.
+    machine.host = host | {fact: given[fact] for fact in _HARDWARE if host.get(fact) == UNKNOWN}
     return machine
 
 
 def _mismatch(machine: Machine, reading: Reading) -> str | None:
     """Figures of different hardware must never share a machine."""
-    for fact in ("architecture", "cpu"):
+    for fact in _HARDWARE:
         known = (machine.host or {}).get(fact, UNKNOWN)
         given = getattr(reading.document.host, fact)
         if UNKNOWN not in (known, given) and _plain(known) != _plain(given):

@@ -5,10 +5,11 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from sqlalchemy import ColumnElement, Engine, Table, delete, select, update
+from sqlalchemy import ColumnElement, Engine, Table, delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from pqlab_backend.accounts.access import Caller
+from pqlab_backend.agents.models import Agent, Machine
 from pqlab_backend.audit.service import Actor
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import Base, locked, now, open_session
@@ -96,10 +97,22 @@ def _loop(engine: Engine, stop: threading.Event) -> None:
 
 def _purge(session: Session, actor: Actor, run: Run) -> None:
     runs = Base.metadata.tables[Run.__tablename__]
+    imported_to = [job.machine_id for job in run.jobs if job.imported and job.machine_id]
     _delete_dependants(session, runs, runs.c.id == run.id)
+    _forget_unused_machines(session, imported_to)
     title = run.title
     run.title, run.notes, run.search_text, run.spec, run.purged_at = "", "", "", {}, now()
     commit(session, actor, "run.purge", run, title)
+
+
+def _forget_unused_machines(session: Session, ids: list[int]) -> None:
+    """Or a mistaken import would hold its machine's name, and its hardware, for ever."""
+    machines = Base.metadata.tables[Machine.__tablename__]
+    for machine in locked(session, Machine, Machine.id.in_(ids)):
+        uses = (exists().where(each.machine_id == machine.id) for each in (Job, Agent))
+        if not any(session.scalar(select(use)) for use in uses):
+            _delete_dependants(session, machines, machines.c.id == machine.id)
+            session.delete(machine)
 
 
 def _delete_dependants(session: Session, parent: Table, chosen: ColumnElement[bool]) -> None:
