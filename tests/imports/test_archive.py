@@ -196,11 +196,12 @@ def test_the_migration_keeps_rows_that_refer_to_jobs_and_leaves_sqlite_checking(
     engine = connect(Settings.from_environment(tmp_path).database_url)
     with engine.begin() as connection:
         migrate(connection, "0005")
+        connection.execute(text("INSERT INTO machines (id, name) VALUES (1, 'lab')"))
         connection.execute(
             text(
                 "INSERT INTO jobs (run_id, agent_id, role, status, attempt, attempt_limit, "
-                "reserved, cancel_requested, progress) "
-                "VALUES (1, 1, 'solo', 'queued', 0, 3, 0, 0, 0)"
+                "reserved, cancel_requested, progress, machine_id) "
+                "VALUES (1, 1, 'solo', 'queued', 0, 3, 0, 0, 0, 1)"
             )
         )
         connection.execute(text("INSERT INTO relayed_messages VALUES (1, 1, 1, '{}')"))
