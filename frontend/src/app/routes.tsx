@@ -1,5 +1,5 @@
 import { lazy } from "react";
-import { Route, Routes } from "react-router";
+import { Navigate, Route, Routes } from "react-router";
 
 import { RunsPage } from "@/features/runs/runs-page";
 
@@ -53,6 +53,7 @@ export function AppRoutes() {
         <Route element={<NeedsRole needed="member" />}>
           <Route path="import" element={<ImportPage />} />
         </Route>
+        <Route path="runs" element={<Navigate to="/" replace />} />
         <Route path="runs/new" element={<NewRunPage />} />
         <Route path="runs/:id" element={<RunRoute />} />
         <Route path="compare" element={<CompareRoute />} />

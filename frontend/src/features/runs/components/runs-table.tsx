@@ -101,6 +101,8 @@ const COLUMNS: Column<Run>[] = [
     numeric: true,
     render: (run) =>
       run.spec.workload === "primitives" &&
+      // A memory file has no times to compare.
+      run.jobs[0]?.imported?.format !== "pqc-leo-memory" &&
       rowCounts(run).ok > 0 && (
         <Anchor
           component={Link}
