@@ -7275,7 +7275,7 @@ export interface components {
             points: components["schemas"]["SweepPoint"][];
             /**
              * Saturation
-             * @description Along concurrency: the fewest clients that reach 90% of the peak rate. Null if the rate was still rising at the last point.
+             * @description Along concurrency: the fewest clients beyond which the rate gains no more than the 25% allowed for drift. Null if the rate was still rising at the last point.
              */
             saturation: number | null;
         };
