@@ -68,7 +68,9 @@ def main() -> int:
         failed = [check.name for check, passed in outcomes if not passed]
     if with_tests:
         # One more than the cores, since many tests wait on other processes.
-        command = [f"{BIN}/pytest", "-q", f"-n{CORES + 1}", "--dist=loadfile", "--durations=10"]
+        command = [f"{BIN}/pytest", "-q", f"-n{CORES + 1}", "--durations=10"]
+        # In the order of their names, which leaves short files for last.
+        command += ["--dist=loadfile", "--no-loadscope-reorder"]
         if not Check("pytest", command, ROOT, test_programs.prepare()).passes(alone=True):
             failed.append("pytest")
     print(f"Failed: {', '.join(failed)}" if failed else "Every check passed.")

@@ -35,19 +35,22 @@ def create_app(settings: Settings) -> FastAPI:
         lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.settings = settings
-    app.state.engine = connect(settings.database_url)
-    app.state.connection_slots = asyncio.Semaphore(REQUEST_CONNECTIONS)
-    app.state.dispatcher = Dispatcher(settings.broker_url)
-    app.state.throttle = Throttle()
-    app.state.setup_token = new_token("setup")
-
+    open_state(app, settings)
     app.include_router(api_router())
     app.mount("/", Dashboard())
     install_handlers(app)
     app.add_middleware(GZipMiddleware, compresslevel=4)
     app.add_middleware(Guard, settings=settings)
     return app
+
+
+def open_state(app: FastAPI, settings: Settings) -> None:
+    app.state.settings = settings
+    app.state.engine = connect(settings.database_url)
+    app.state.connection_slots = asyncio.Semaphore(REQUEST_CONNECTIONS)
+    app.state.dispatcher = Dispatcher(settings.broker_url)
+    app.state.throttle = Throttle()
+    app.state.setup_token = new_token("setup")
 
 
 @asynccontextmanager

@@ -1,7 +1,6 @@
 """Studies on a server, with agents that are scripted."""
 
 from pqlab_core.capability import Capability
-from pqlab_core.protocol import Hello
 from tests.studies.example import EXAMPLE
 from tests.support.scripted_agent import ScriptedAgent
 
@@ -35,8 +34,7 @@ def test_each_agent_gets_its_own_verdict_once_its_job_has_ended(app, api, agent)
 
 def test_an_agent_takes_the_runs_that_it_can_and_cancel_stops_them(api, agent):
     lacking = Capability(name="qiskit", title="Qiskit", available=False, detail="Not installed.")
-    hello = Hello(host=agent.host, implementations=[], capabilities=[lacking])
-    agent.http.post("/hello", json=hello.model_dump()).raise_for_status()
+    agent.hello(implementations=[], capabilities=[lacking])
     study = start(api, study="shor-ml-kem", size="tiny")
     assert [run["spec"]["workload"] for run in study["runs"]] == ["primitives"]
 

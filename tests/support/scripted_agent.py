@@ -24,7 +24,7 @@ class ScriptedAgent:
     def hello(self, **fields):
         offered = [Implementation(name=name, description="") for name in ("liboqs", "aws-lc")]
         hello = Hello(
-            host=self.host, implementations=offered, **{"workloads": list(RUNNERS)} | fields
+            host=self.host, **{"implementations": offered, "workloads": list(RUNNERS)} | fields
         )
         self.http.post("/hello", json=hello.model_dump()).raise_for_status()
 

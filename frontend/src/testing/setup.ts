@@ -9,6 +9,7 @@ configure({ asyncUtilTimeout: 20_000 });
 // What Mantine needs from a browser and jsdom lacks.
 beforeEach(() => {
   vi.stubGlobal("scrollTo", () => {});
+  Element.prototype.scrollIntoView = () => {};
   vi.stubGlobal("matchMedia", () => Object.assign(new EventTarget(), { matches: false }));
   vi.stubGlobal(
     "ResizeObserver",

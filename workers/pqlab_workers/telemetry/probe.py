@@ -11,6 +11,11 @@ _NO_POWER = (
     "`watts_per_busy_core` under `[telemetry]` for estimates. See docs/energy.md."
 )
 
+_NO_SENSOR_REMEDY = (
+    "Use hardware that has one; in a container, set `sysfs` under [telemetry]. "
+    "Times do not need it."
+)
+
 
 def sensor_capabilities(settings: OperatorSettings) -> list[Capability]:
     sensors = discover(settings.telemetry)
@@ -37,5 +42,5 @@ def _found(name: str, title: str, trial: Trial) -> Capability:
     if trial.source:
         return Capability(name=name, title=title, available=True, detail=trial.source.name)
     detail = trial.problem if trial.error else "This machine shows no such sensor."
-    remedy = trial.error.remedy if trial.error else None
+    remedy = (trial.error and trial.error.remedy) or _NO_SENSOR_REMEDY
     return Capability(name=name, title=title, available=False, detail=detail, remedy=remedy)
