@@ -70,7 +70,7 @@ def _polymul(rows: list[PolymulRow]) -> Iterator[str]:
         f"{_span(row.load_percent for row in rows)}%, and each product was checked."
     )
     yield from _alternation(rows, "Methods")
-    yield "A method's cost is the median of its repetitions' means."
+    yield "A method's cost is the geometric mean of its repetitions' means."
 
 
 def _alternation(rows: Sequence[Measurement], what: str) -> Iterator[str]:
