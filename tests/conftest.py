@@ -1,7 +1,12 @@
+import gc
+
 import pytest
 
 from tests.support.postgres import Postgres, folder_open_to_postgres
 from tests.support.server import Server
+
+# As the command does. A worker holds every test module, so each full scan is slow.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

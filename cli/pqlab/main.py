@@ -1,5 +1,6 @@
 """The entry point, and the one place that turns errors into exit codes."""
 
+import gc
 import os
 import sys
 
@@ -54,6 +55,8 @@ for command in (
 def main() -> None:
     # NumPy's thread pool would spin on the cores that are being measured.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects that all live on, and the default would scan them again and again.
+    gc.set_threshold(50_000)
     try:
         sys.exit(pqlab.main(prog_name="pqlab", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -9,6 +9,12 @@ from tests.support.processes import PQLAB, wait_for
 ENDED = ("finished", "failed", "cancelled")
 
 
+def heed_signals():
+    """A test run in the background, or under nohup, would hand these down ignored."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Api:
     """What tests ask of a running server, through its client `api`."""
 
@@ -61,8 +67,7 @@ class Server(Api):
             text=True,
             cwd=self.data_dir.parent,
             start_new_session=True,
-            # A test run in the background would hand down an ignored SIGINT.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=heed_signals,
         )
         try:
             self.url = re.search(r"http://\S+", self.process.stdout.readline())[0]

@@ -10,8 +10,7 @@ _NO_POWER = (
     "In the agent's settings, name a meter's command under `[telemetry.meter]`, or state "
     "`watts_per_busy_core` under `[telemetry]` for estimates. See docs/energy.md."
 )
-
-_NO_SENSOR_REMEDY = (
+_NO_SENSOR = (
     "Use hardware that has one; in a container, set `sysfs` under [telemetry]. "
     "Times do not need it."
 )
@@ -21,26 +20,26 @@ def sensor_capabilities(settings: OperatorSettings) -> list[Capability]:
     sensors = discover(settings.telemetry)
     for source in sensors.sources:
         source.close()
-    others = [_found(name, title, sensors.others[name]) for name, title in _TITLES.items()]
+    others = [
+        _found(name, title, sensors.others[name], _NO_SENSOR) for name, title in _TITLES.items()
+    ]
     return [_power(sensors.power, settings.telemetry), *others]
 
 
 def _power(trial: Trial, settings: TelemetrySettings) -> Capability:
-    found = _found("power", "Power and energy", trial)
+    found = _found("power", "Power and energy", trial, _NO_POWER)
     if trial.source:
         found.detail = f"{trial.source.name}. Left out: {trial.source.leaves_out}"
     elif settings.sensor == "none":
         found.detail = 'The agent\'s settings say `sensor = "none"`.'
-    elif found.remedy is None:
-        found.remedy = _NO_POWER
     if not trial.source and settings.watts_per_busy_core:
         found.detail += f" Energy is estimated at {settings.watts_per_busy_core:g} W per busy core."
     return found
 
 
-def _found(name: str, title: str, trial: Trial) -> Capability:
+def _found(name: str, title: str, trial: Trial, usual_remedy: str) -> Capability:
     if trial.source:
         return Capability(name=name, title=title, available=True, detail=trial.source.name)
     detail = trial.problem if trial.error else "This machine shows no such sensor."
-    remedy = (trial.error and trial.error.remedy) or _NO_SENSOR_REMEDY
+    remedy = (trial.error and trial.error.remedy) or usual_remedy
     return Capability(name=name, title=title, available=False, detail=detail, remedy=remedy)
