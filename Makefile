@@ -32,7 +32,8 @@ test-programs: .venv/.installed-dev
 lint: build-dev
 	$(BIN)/python -m tools.check --lint-only
 
-bench: build
+bench:
+	@$(TOGETHER) test-programs compile
 	$(BIN)/python -m benchmarks
 
 wheel: .venv/.build-tools
