@@ -34,7 +34,7 @@ export function ImportedBadge() {
   );
 }
 
-export function FamilyDot({ family }: { family: string }) {
+export function FamilyDot({ family }: { family: string | undefined }) {
   const style = {
     display: "inline-block",
     flex: "none",
