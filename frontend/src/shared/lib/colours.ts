@@ -36,7 +36,7 @@ export const SERIES_SHADES: Shades[] = [
   ["#b0234f", "#e8507a"],
   ["#8f7be8", "#6f66e0"],
   ["#5a4a00", "#f5efb8"],
-  ["#22252b", "#6d7a66"],
+  ["#22252b", "#d9dde3"],
 ];
 
 function css([light, dark]: Shades): string {
