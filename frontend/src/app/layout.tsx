@@ -4,7 +4,7 @@ import {
   useComputedColorScheme,
   useMantineColorScheme,
 } from "@mantine/core";
-import { Suspense, useEffect } from "react";
+import { Suspense, useEffect, useRef } from "react";
 import { Link, Outlet, useLocation } from "react-router";
 
 import { allows, useIdentityQuery } from "@/api/identity";
@@ -19,6 +19,7 @@ import { Navigation, type NavigationEntry } from "./navigation";
 export function Layout({ navigation }: { navigation: NavigationEntry[] }) {
   const { pathname } = useLocation();
   const identity = useIdentityQuery().data;
+  const content = useStartOfEachPage(pathname);
   return (
     <>
       <a href="#content" className={classes.skip}>
@@ -35,9 +36,15 @@ export function Layout({ navigation }: { navigation: NavigationEntry[] }) {
           <SchemeToggle />
         </Container>
       </header>
-      <Container component="main" id="content" size="xl" pt="xl" pb={64}>
+      <Container
+        component="main"
+        id="content"
+        ref={content}
+        tabIndex={-1}
+        className={classes.content}
+        size="xl"
+      >
         <ErrorBoundary key={pathname}>
-          <StartAtTop />
           <Suspense fallback={<Loading />}>
             <IdentityGate>
               <Outlet />
@@ -49,11 +56,17 @@ export function Layout({ navigation }: { navigation: NavigationEntry[] }) {
   );
 }
 
-function StartAtTop() {
+/** After a link is followed, the eye, the keyboard and a screen reader all start at the new page. */
+function useStartOfEachPage(pathname: string) {
+  const content = useRef<HTMLDivElement>(null);
+  const shown = useRef(pathname);
   useEffect(() => {
+    if (shown.current === pathname) return;
+    shown.current = pathname;
     window.scrollTo(0, 0);
-  }, []);
-  return null;
+    content.current?.focus({ preventScroll: true });
+  }, [pathname]);
+  return content;
 }
 
 function SchemeToggle() {

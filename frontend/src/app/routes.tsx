@@ -31,7 +31,7 @@ const StudyRunPage = lazy(() => import("@/features/studies/study-run-page"));
 const NAVIGATION: NavigationEntry[] = [
   { to: "/compare", label: "Compare" },
   { to: "/readiness", label: "Readiness" },
-  { to: "/", label: "Runs" },
+  { to: "/", label: "Runs", covers: ["/runs", "/import"] },
   { to: "/runs/new", label: "New run", needs: "member" },
   { to: "/studies", label: "Studies" },
   { to: "/agents", label: "Agents" },

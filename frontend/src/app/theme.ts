@@ -4,7 +4,7 @@ const fontFamily = "'Inter Variable', system-ui, sans-serif";
 
 export const theme = createTheme({
   primaryColor: "indigo",
-  primaryShade: { light: 8, dark: 7 },
+  primaryShade: 8,
   defaultRadius: "md",
   cursorType: "pointer",
   respectReducedMotion: true,
@@ -21,21 +21,34 @@ export const theme = createTheme({
         miw: "max-content",
       },
     },
+    CloseButton: { defaultProps: { "aria-label": "Close" } },
     Checkbox: { defaultProps: { radius: "sm" } },
   },
 });
 
+// Mantine's darkest shade of these is too pale to read on their lightest, as badges and alerts set it.
+const READABLE_TINTS = Object.fromEntries(
+  ["red", "orange", "yellow", "green", "teal", "cyan", "blue", "grape"].flatMap((colour) => {
+    const ink = `color-mix(in srgb, var(--mantine-color-${colour}-9) 68%, black)`;
+    return [
+      [`--mantine-color-${colour}-light-color`, ink],
+      [`--mantine-color-${colour}-text`, ink],
+    ];
+  }),
+);
+
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: {
+    ...READABLE_TINTS,
     "--page": "#f6f7f9",
     "--line": "#e3e6ea",
     "--tint": "#f3f5fd",
     "--track": "#e3e6ea",
-    "--mantine-color-placeholder": "#767e8a",
-    "--good": "#087f5b",
+    "--mantine-color-placeholder": "#6b7380",
+    "--good": "#077553",
     "--bad": "#c2410c",
-    "--caution": "#946200",
+    "--caution": "#8a5b00",
     "--mantine-color-text": "#1a1d23",
     "--mantine-color-dimmed": "#5f6773",
     "--mantine-color-error": "#c92a2a",
@@ -45,12 +58,13 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--line": "#383838",
     "--tint": "#292c3a",
     "--track": "#101010",
-    "--mantine-color-placeholder": "#949494",
+    "--mantine-color-placeholder": "#9c9c9c",
     "--good": "#4fd6a5",
     "--bad": "#ff9d6b",
     "--caution": "#f2c14e",
     "--mantine-color-text": "#e2e2e2",
-    "--mantine-color-dimmed": "#a0a0a0",
+    "--mantine-color-dimmed": "#a6a6a6",
+    "--mantine-color-anchor": "#91a7ff",
     "--mantine-color-error": "#ff8787",
   },
 });

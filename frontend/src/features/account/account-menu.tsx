@@ -16,7 +16,7 @@ export function AccountMenu() {
       <Menu position="bottom-end" width={220} shadow="md">
         <Menu.Target>
           <Button variant="default" h={34} px="sm" rightSection={<span aria-hidden>▾</span>}>
-            <Text span inherit truncate maw="min(160px, 30vw)" lh={1.4}>
+            <Text span inherit truncate maw="min(120px, 30vw)" lh={1.4}>
               {identity.name ?? "Team"}
             </Text>
           </Button>

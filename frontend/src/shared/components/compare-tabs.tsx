@@ -1,5 +1,6 @@
-import { Tabs } from "@mantine/core";
-import { useNavigate } from "react-router";
+import { Link } from "react-router";
+
+import classes from "./compare-tabs.module.css";
 
 const TABS = [
   ["/compare", "Side by side"],
@@ -7,17 +8,15 @@ const TABS = [
   ["/compare/saved", "Saved"],
 ] as const;
 
+/** Links, since each is a page with an address of its own. */
 export function CompareTabs({ current }: { current: (typeof TABS)[number][0] }) {
-  const navigate = useNavigate();
   return (
-    <Tabs value={current} activateTabWithKeyboard={false} mt={-8}>
-      <Tabs.List aria-label="Ways to compare">
-        {TABS.map(([path, label]) => (
-          <Tabs.Tab key={path} value={path} onClick={() => void navigate(path)}>
-            {label}
-          </Tabs.Tab>
-        ))}
-      </Tabs.List>
-    </Tabs>
+    <nav aria-label="Ways to compare" className={classes.tabs}>
+      {TABS.map(([path, label]) => (
+        <Link key={path} to={path} aria-current={path === current ? "page" : undefined}>
+          {label}
+        </Link>
+      ))}
+    </nav>
   );
 }

@@ -3,6 +3,7 @@ import { useTimeout } from "@mantine/hooks";
 import { useRef, useState } from "react";
 
 import classes from "./copyable.module.css";
+import { Scroller } from "./scroller";
 
 const OUTCOMES = { copied: "Copied", selected: "Selected: copy it by hand" };
 
@@ -40,9 +41,9 @@ export function Copyable({ title, text }: { title: string; text: string }) {
           {outcome ? OUTCOMES[outcome] : "Copy"}
         </Button>
       </Group>
-      <pre ref={block} className={classes.block}>
-        {text}
-      </pre>
+      <Scroller label={title} className={classes.block}>
+        <pre ref={block}>{text}</pre>
+      </Scroller>
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { useUrlState } from "@/shared/lib/url-state";
 
 import classes from "./data-table.module.css";
 import { Hint, Tip } from "./hint";
+import { Scroller } from "./scroller";
 
 export interface Column<T> {
   key: string;
@@ -48,7 +49,7 @@ export function DataTable<T>({
 
   return (
     <Exportable title={label}>
-      <div className={classes.scroller}>
+      <Scroller label={label} className={classes.scroller}>
         <table className={classes.table} aria-label={label}>
           <thead>
             <tr>
@@ -76,7 +77,7 @@ export function DataTable<T>({
             ))}
           </tbody>
         </table>
-      </div>
+      </Scroller>
     </Exportable>
   );
 }

@@ -37,7 +37,6 @@ export function FormDialog({
       opened
       title={title}
       onClose={onClose}
-      closeButtonProps={{ "aria-label": "Close" }}
       styles={{ title: { fontWeight: 650, overflowWrap: "anywhere" } }}
     >
       <Form onSubmit={onSubmit}>
