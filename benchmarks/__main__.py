@@ -8,8 +8,11 @@ from pqlab_workers.machine.facts import host_facts
 
 # Each is a module with a function `run`.
 BENCHMARKS = [
-    "vector",
+    "suite",
+    "overhead",
     "agreement",
+    "verdicts",
+    "vector",
     "responsiveness",
     "sampling",
     "polymul",

@@ -1,64 +1,51 @@
 """Our means against liboqs's own `speed_kem` and `speed_sig`, on the same library and core."""
 
-import re
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.report import Result, bench, with_interval
+from benchmarks.liboqs_programs import SpeedPrograms
+from benchmarks.report import Result, measure, with_interval
+from pqlab_core.primitives.spec import PrimitivesSpec
 from pqlab_core.stats import paired_ratio_of_means
-from pqlab_workers.engine import NATIVE
 from pqlab_workers.machine.cores import on_one_core
-from tools.build import liboqs, toolchain
 
-ALTERNATIONS = 40
-TOLERANCE = 0.05
-# Iterations that take about as long as their three seconds, which is the least they can run.
-SUBJECTS = {"ML-KEM-768": ("speed_kem", 20_000), "ML-DSA-65": ("speed_sig", 5_000)}
+ALTERNATIONS = 80
+THEIR_MS_PER_OPERATION = 100
+# The tolerance, and iterations that take about as long as their turn.
+SUBJECTS = {"ML-KEM-512": (0.03, 4000), "ML-KEM-768": (0.05, 4000), "ML-DSA-65": (0.05, 1000)}
 
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
-        for algorithm, (name, iterations) in SUBJECTS.items():
-            program = compile_speed_program(name, Path(scratch))
-            pairs = defaultdict(list)
-            for index in range(ALTERNATIONS):
-                # Each side goes first half of the time.
-                before = their_means(program, algorithm) if index % 2 else None
-                rows = bench("--algorithms", algorithm, "--iterations", str(iterations))
-                theirs = before or their_means(program, algorithm)
-                for row in rows:
-                    assert row.mean_ns
-                    pairs[row.operation].append((row.mean_ns, theirs[row.operation]))
-            for operation, means in pairs.items():
+        programs = SpeedPrograms(Path(scratch), duration_in_ms=True)
+        for algorithm, (tolerance, iterations) in SUBJECTS.items():
+            spec = PrimitivesSpec(algorithms=[algorithm], iterations=iterations)
+            for operation, means in _alternate(programs, spec).items():
                 ratio = paired_ratio_of_means(means)
-                assert ratio.interval
                 yield Result(
-                    f"{algorithm} {operation}, our mean over {name}'s",
+                    f"{algorithm} {operation}, our mean over {programs.name_for(algorithm)}'s",
                     f"{with_interval(ratio)}, {ALTERNATIONS} alternations",
-                    f"within {TOLERANCE:.0%}",
-                    abs(ratio.value - 1) <= TOLERANCE,
+                    f"within {tolerance:.0%}",
+                    abs(ratio.value - 1) <= tolerance,
                 )
 
 
-def compile_speed_program(name: str, directory: Path) -> Path:
-    prefix, program = NATIVE / "liboqs", directory / name
-    library = prefix / "lib" / liboqs.LIBRARY_NAME
-    soname = directory / ("liboqs.7.dylib" if sys.platform == "darwin" else "liboqs.so.7")
-    if not soname.exists():
-        soname.symlink_to(library)
-    source = liboqs.source_dir() / f"tests/{name}.c"
-    flags = ["-O3", f"-I{prefix / 'include'}", f"-Wl,-rpath,{directory}"]
-    toolchain.run([toolchain.c_compiler(), *flags, source, library, "-lm", "-o", program])
-    return program
+def _alternate(
+    programs: SpeedPrograms, spec: PrimitivesSpec
+) -> dict[str, list[tuple[float, float]]]:
+    def their_turn() -> dict[str, float]:
+        with on_one_core():
+            return programs.means_ns(spec.algorithms[0], THEIR_MS_PER_OPERATION)
 
-
-def their_means(program: Path, algorithm: str) -> dict[str, float]:
-    with on_one_core():
-        output = subprocess.check_output([program, "-d", "1", algorithm], text=True)
-    # The columns are the operation, iterations, total seconds and mean microseconds.
-    rows = re.findall(r"^(\w+) +\| +\d+ \| +[\d.]+ \| +([\d.]+) \|", output, re.MULTILINE)
-    return {name.replace("keypair", "keygen"): 1000 * float(mean) for name, mean in rows}
+    pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for index in range(ALTERNATIONS):
+        # Each side goes first half of the time.
+        before = their_turn() if index % 2 else None
+        rows = measure(spec)
+        theirs = before or their_turn()
+        for row in rows:
+            assert row.mean_ns
+            pairs[row.operation].append((row.mean_ns, theirs[row.operation]))
+    return pairs

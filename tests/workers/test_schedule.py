@@ -15,9 +15,9 @@ seeded = settings(derandomize=True, max_examples=200, deadline=None, database=No
 
 
 @seeded
-@given(rsa_like, st.none() | st.integers(1, 500))
-def test_blocks_meet_the_quota_and_check_every_result(costs, fixed):
-    quotas = dict.fromkeys(costs, fixed) if fixed else schedule.adaptive_quotas(costs)
+@given(rsa_like, st.none() | st.integers(1, 500), st.sets(st.sampled_from(["keygen", "sign"])))
+def test_blocks_meet_the_quota_and_check_every_result(costs, fixed, varying):
+    quotas = dict.fromkeys(costs, fixed) if fixed else schedule.adaptive_quotas(costs, varying)
     blocks = schedule.blocks_for(quotas, costs)
     counts = [{name: phase["count"] for name, phase in block.items()} for block in blocks]
     assert {name: sum(each[name] for each in counts) for name in costs} == quotas
@@ -25,6 +25,17 @@ def test_blocks_meet_the_quota_and_check_every_result(costs, fixed):
     for each in counts:
         assert each["keygen"] <= each["encaps"] <= each["decaps"] <= schedule.BLOCK_OPERATIONS
         assert each["keygen"] <= each["sign"] <= each["verify"] <= schedule.BLOCK_OPERATIONS
+
+
+def test_an_operation_that_retries_at_random_gets_more_samples_than_a_steady_one():
+    costs = {"keygen": 5e4, "sign": 15e4, "verify": 5e4}
+    assert schedule.adaptive_quotas(costs) == {"keygen": 40, "sign": 50, "verify": 200}
+    assert schedule.adaptive_quotas(costs, ["sign"]) == {"keygen": 40, "sign": 200, "verify": 200}
+
+
+def test_a_slow_operation_keeps_ten_samples_while_they_fit_the_budget():
+    quotas = [schedule.adaptive_quotas({"verify": ms * 1e6})["verify"] for ms in (2, 4, 8, 80)]
+    assert quotas == [10, 10, 5, 1]
 
 
 def test_short_operations_warm_up_in_every_block_and_long_ones_never():

@@ -95,7 +95,10 @@ def blank_row(algorithm: Algorithm, operation: Operation, implementation: str) -
 
 
 def varies_by_design(row: PrimitiveRow) -> bool:
-    """Whether the operation retries a random number of times."""
-    if row.operation == "sign":
-        return row.family in ("ML-DSA", "Dilithium")
-    return row.operation == "keygen" and row.family in ("RSA", "Falcon", "Classic McEliece")
+    return retries_at_random(row.family, row.operation)
+
+
+def retries_at_random(family: str, operation: Operation) -> bool:
+    if operation == "sign":
+        return family in ("ML-DSA", "Dilithium")
+    return operation == "keygen" and family in ("RSA", "Falcon", "Classic McEliece")

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from pqlab_core.catalog import Operation
-from pqlab_core.primitives.row import MESSAGE_BYTES
+from pqlab_core.primitives.row import MESSAGE_BYTES, retries_at_random
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import Engine, EngineError, Runtime
 from pqlab_workers.libraries.probe import Offer
@@ -97,8 +97,10 @@ class Repetitions:
             quick = sum(costs.values()) < _QUICK_CALIBRATION_NS
             self.costs[offer] = self._trial(offer, count=3) if quick else costs
         costs = self.costs[offer]
-        quotas = dict.fromkeys(costs, samples) if samples else schedule.adaptive_quotas(costs)
-        return schedule.blocks_for(quotas, costs)
+        if samples:
+            return schedule.blocks_for(dict.fromkeys(costs, samples), costs)
+        varying = [name for name in costs if retries_at_random(offer.algorithm.family, name)]
+        return schedule.blocks_for(schedule.adaptive_quotas(costs, varying), costs)
 
     def _trial(self, offer: Offer, count: int) -> schedule.Costs:
         """Sizes the blocks. Its times are not reported."""

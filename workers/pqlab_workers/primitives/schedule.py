@@ -2,15 +2,19 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 from pqlab_core.catalog import Operation
 
 BLOCK_OPERATIONS = 20
 BLOCK_NS = 20e6
-# Without fixed iterations, a row gets about this much of each repetition.
+# Without fixed iterations, a row gets at most this much of each repetition.
 ROW_BUDGET_NS = 40e6
+# A steady operation's error lies between processes, so more repetitions beat longer ones.
+STEADY_ROW_BUDGET_NS = 10e6
+# Ten repetitions of these are enough for a 99th percentile.
+WANTED_SAMPLES_PER_REPETITION = 10
 MOST_SAMPLES_PER_REPETITION = 400
 
 Costs = Mapping[Operation, float]
@@ -30,13 +34,19 @@ def share(total: int, parts: int, index: int) -> int:
     return total // parts + (index < total % parts)
 
 
-def adaptive_quotas(costs: Costs) -> dict[Operation, int]:
-    """Each operation is charged for its checks, so no phase outnumbers the one that checks it."""
-    quotas = {}
+def adaptive_quotas(costs: Costs, varying: Collection[Operation] = ()) -> dict[Operation, int]:
+    """`varying` operations retry at random, so only more samples pin their medians down."""
+    quotas = dict.fromkeys(costs, 1)
     for operation, cost in costs.items():
-        checks = sum(costs.get(name, 0) for name in _CHECKED_BY.get(operation, ()))
-        affordable = int(ROW_BUDGET_NS / (cost + checks))
-        quotas[operation] = min(max(affordable, 1), MOST_SAMPLES_PER_REPETITION)
+        checks = [name for name in _CHECKED_BY.get(operation, ()) if name in costs]
+        checked_cost = cost + sum(costs[name] for name in checks)
+        quota = min(int(ROW_BUDGET_NS / checked_cost), MOST_SAMPLES_PER_REPETITION)
+        if operation not in varying:
+            enough = max(int(STEADY_ROW_BUDGET_NS / checked_cost), WANTED_SAMPLES_PER_REPETITION)
+            quota = min(quota, enough)
+        # No phase may outnumber one that checks it.
+        for name in (operation, *checks):
+            quotas[name] = max(quotas[name], quota)
     return quotas
 
 
