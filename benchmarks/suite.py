@@ -24,14 +24,15 @@ def run() -> Iterator[Result]:
     # Once on each side of the other tools, and the worse of the two counts.
     before = _ours()
     theirs = _their_seconds()
-    seconds, half_widths = zip(before, _ours(), strict=True)
+    runs = [before, _ours()]
+    seconds = max(own for own, _ in runs)
     yield Result(
         "The standard suite's wall time, over the speed programs'",
-        f"1/{theirs / max(seconds):.1f}, {max(seconds):.1f} s against {theirs:.0f} s",
+        f"1/{theirs / seconds:.1f}, {seconds:.1f} s against {theirs:.0f} s",
         f"at most 1/{LEAST_SPEEDUP}",
-        theirs / max(seconds) >= LEAST_SPEEDUP,
+        theirs / seconds >= LEAST_SPEEDUP,
     )
-    worse = max(half_widths, key=median)
+    worse = max((half_widths for _, half_widths in runs), key=median)
     wide = sum(each > MOST_HALF_WIDTH for each in worse)
     yield Result(
         "Its median 95% half-width on paired ratios",

@@ -1,10 +1,10 @@
 """Summaries of samples, and intervals for medians and ratios. Nothing is trimmed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import fmean, stdev
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,6 +53,15 @@ def summarise(samples: ArrayLike) -> Summary:
         minimum=float(values.min()),
         maximum=float(values.max()),
     )
+
+
+def stdev(values: Iterable[float]) -> float:
+    """The standard library's works in exact fractions, too slowly for a thousand a request."""
+    found = list(values)
+    # From the first value, so that equal values give exactly zero.
+    shifted = [value - found[0] for value in found]
+    mean = fmean(shifted)
+    return math.sqrt(math.fsum((value - mean) ** 2 for value in shifted) / (len(found) - 1))
 
 
 @cache

@@ -1,0 +1,74 @@
+"""The dashboard in Chromium: from pressing Run to a row on screen, and each page's script."""
+
+import time
+from collections.abc import Iterator
+from statistics import median
+
+import httpx
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.report import Result
+from benchmarks.responsiveness import served, stop
+from pqlab_core.primitives.suites import find_suite
+from tools.test_programs import chromium
+
+TRIALS = 10
+TARGET_SECONDS = 2
+MOST_SCRIPT_BYTES = 300_000
+PAGES = (
+    "/",
+    "/compare",
+    "/runs/new",
+    "/runs/1",
+    "/compare/history",
+    "/readiness",
+    "/agents",
+    "/studies",
+)
+_SCRIPT_BYTES = """performance.getEntriesByType("resource")
+    .filter((each) => each.name.endsWith(".js"))
+    .reduce((sum, each) => sum + each.encodedBodySize, 0)"""
+
+
+def run() -> Iterator[Result]:
+    with sync_playwright() as playwright, served() as (api, _):
+        browser = playwright.chromium.launch(executable_path=chromium())
+        # The first trial is the new server's first job, which loads the most.
+        for suite in map(find_suite, ("quick", "standard")):
+            seconds = [_first_row(browser, api, suite.title) for _ in range(TRIALS)]
+            yield Result(
+                f"Run pressed to a row on screen, {suite.name} suite",
+                f"median {median(seconds):.2f} s, slowest of {TRIALS} {max(seconds):.2f} s",
+                f"under {TARGET_SECONDS} s",
+                max(seconds) < TARGET_SECONDS,
+            )
+        sizes = {path: _script_bytes(browser, api, path) for path in PAGES}
+    yield Result(
+        "Compressed script of a first page load, with results",
+        ", ".join(f"{path} {size / 1000:.0f} kB" for path, size in sizes.items()),
+        f"under {MOST_SCRIPT_BYTES // 1000} kB",
+        0 < min(sizes.values()) <= max(sizes.values()) < MOST_SCRIPT_BYTES,
+    )
+
+
+def _first_row(browser: Browser, api: httpx.Client, preset: str) -> float:
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(str(api.base_url.join("/runs/new")))
+        page.get_by_role("button", name=preset).click()
+        page.wait_for_load_state("networkidle")
+        started = time.monotonic()
+        page.get_by_role("button", name="Run", exact=True).click()
+        page.wait_for_function("document.querySelector('table[aria-label=Measurements] tbody tr')")
+        elapsed, path = time.monotonic() - started, httpx.URL(page.url).path
+    stop(api, path)
+    return elapsed
+
+
+def _script_bytes(browser: Browser, api: httpx.Client, path: str) -> int:
+    """With an empty cache, and with whatever the page loads later without being asked."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(str(api.base_url.join(path)))
+        page.wait_for_timeout(2000)
+        return int(page.evaluate(_SCRIPT_BYTES))
