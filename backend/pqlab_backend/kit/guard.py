@@ -3,23 +3,13 @@
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pqlab_backend.kit.bodies import limited
 from pqlab_backend.kit.errors import ForbiddenError
 from pqlab_backend.settings import Settings
 from pqlab_core.errors import quoted
-from pqlab_core.imports.origin import MAX_FILE_BYTES
-from pqlab_core.protocol import MAX_UPLOAD_BYTES
 
-# The first path that matches decides.
-BODY_LIMITS = [
-    ("/api/agent/jobs/", MAX_UPLOAD_BYTES),
-    ("/api/readiness/imports", 32 * 2**20),
-    ("/api/imports", MAX_FILE_BYTES),
-    ("/api/export/text", 16 * 2**20),
-    ("", 2**20),
-]
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 _BROWSER_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -46,8 +36,7 @@ class Guard:
         if refusal := _foreign(Headers(scope=scope), scope["scheme"], self._settings):
             await ForbiddenError(refusal).response()(scope, receive, send_with_headers)
             return
-        limit = next(size for start, size in BODY_LIMITS if scope["path"].startswith(start))
-        await self.app(scope, _limited(receive, limit), send_with_headers)
+        await self.app(scope, limited(scope, receive), send_with_headers)
 
 
 def _foreign(headers: Headers, scheme: str, settings: Settings) -> str | None:
@@ -62,17 +51,3 @@ def _foreign(headers: Headers, scheme: str, settings: Settings) -> str | None:
     ):
         return f"requests from the origin {quoted(origin)} are refused"
     return None
-
-
-def _limited(receive: Receive, limit: int) -> Receive:
-    received = 0
-
-    async def receive_within_limit() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise HTTPException(413, f"the request body is over the limit of {limit // 2**20} MiB")
-        return message
-
-    return receive_within_limit

@@ -12,6 +12,7 @@ from pqlab_core.imports.figures import Line, Output, refusal
 from pqlab_core.imports.origin import FORMAT_NAMES, MAX_FILE_BYTES, Format, ImportedFile
 from pqlab_core.imports.reading import Reading
 from pqlab_core.imports.rows import document_of
+from pqlab_core.json_text import check_characters
 from pqlab_core.readiness.readers.decoding import decode, parse_json
 from pqlab_core.readiness.text import label
 
@@ -60,6 +61,7 @@ def _read(name: str, data: bytes) -> Reading:
     if re.match(r'\s*(?:\{|\[\s*[\[{"\]])', text):
         if "\\u0000" in text:
             raise InputError("the document has a NUL character in its text")
+        check_characters(text)
         document = own.read(parse_json(text, fold_keys=False))
         return Reading(_file(name, "pqlab", notes, dated=True), document)
     if len(data) > MAX_TEXT_BYTES:

@@ -8,10 +8,9 @@ from pydantic import ValidationError
 from pqlab_core import catalog
 from pqlab_core.errors import InputError, explain_problem
 from pqlab_core.imports.figures import MAX_ROWS
+from pqlab_core.plausibility import fault_in
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.workloads import ResultDocument, SampledRow
-
-_TIMES = ("mean_ns", "median_ns", "p95_ns", "p99_ns", "min_ns", "max_ns")
 
 
 def read(given: Any) -> ResultDocument:
@@ -73,9 +72,8 @@ def _fault(row: SampledRow, document: ResultDocument) -> str | None:
     """What no runner writes, and comparisons could not use."""
     if row.workload != document.spec.workload:
         return f"it is a {row.workload} row in a {document.spec.workload} run"
-    for name in _TIMES:
-        if (value := getattr(row, name)) is not None and not 0 <= value < 1e18:
-            return f"{name} is out of range"
+    if fault := fault_in(row):
+        return fault
     blocks = [each.repetition for each in row.samples or []]
     if len(set(blocks)) < len(blocks):
         return "it has two sets of samples for one repetition"

@@ -4,13 +4,11 @@ import codecs
 import json
 import re
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 from pqlab_core.errors import InputError, quoted
+from pqlab_core.json_text import check_depth
 from pqlab_core.readiness.text import folded, label
-
-MAX_DEPTH = 64
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -19,8 +17,6 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-_ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++', re.DOTALL)
-_STEP = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 def decode(data: bytes) -> tuple[str, list[str]]:
@@ -55,9 +51,7 @@ def _unmarked_encoding(start: bytes) -> str:
 
 def parse_json(text: str, fold_keys: bool = True) -> Any:
     """Folded keys keep only their letters and digits, in lower case."""
-    steps = map(_STEP.__getitem__, _ALL_BUT_BRACKETS.sub("", text))
-    if any(depth > MAX_DEPTH for depth in accumulate(steps)):
-        raise InputError(f"the JSON is nested deeper than the limit of {MAX_DEPTH} levels")
+    check_depth(text)
     try:
         return json.loads(text, strict=False, object_pairs_hook=_folded if fold_keys else dict)
     except json.JSONDecodeError as error:

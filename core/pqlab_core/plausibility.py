@@ -1,0 +1,54 @@
+"""Finds figures that no measurement gives. Rows are checked as they arrive, never once stored."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from pqlab_core.measurement import Measurement
+
+SHORTEST_NS, LONGEST_NS = 1e-3, 1e18
+# Products and squares of such figures stay finite.
+_LARGEST = 1e30
+_CENTRES = {"mean_ns", "median_ns", "p95_ns", "p99_ns", "max_ns", "cost_ns"}
+_NEVER_NEGATIVE = {
+    *("min_ns", "stdev_ns", "q1_ns", "q3_ns", "whiskers_ns", "mean_cycles", "median_cycles"),
+    *("mean_ci95_ns", "median_ci95_ns", "p95_ci95_ns", "cost_ci95_ns", "success_rate"),
+    *("ops_per_second", "handshakes_per_second", "bytes_per_second", "peak_memory_bytes"),
+    *("mean_signature_bytes", "window_ns", "client_cpu_ns", "server_cpu_ns"),
+    *("client_handshake_cpu_ns", "server_handshake_cpu_ns"),
+}
+# Its values are labels, and samples have bounds of their own.
+_UNCHECKED = {"conditions", "samples"}
+
+
+def fault_in(row: Measurement) -> str | None:
+    if fault := next(_faults(row), None):
+        return fault
+    if getattr(row, "completed", 0) > getattr(row, "attempted", 0):
+        return "more handshakes are completed than attempted"
+    if (getattr(row, "success_rate", None) or 0) > 1:
+        return "success_rate is out of range"
+    return None
+
+
+def _faults(record: BaseModel) -> Iterator[str]:
+    for name, value in vars(record).items():
+        if value is None or isinstance(value, str) or name in _UNCHECKED:
+            continue
+        if isinstance(value, tuple) and value[0] > value[1]:
+            yield f"{name} ends before it starts"
+        parts = value.values() if isinstance(value, dict) else value
+        for part in parts if isinstance(value, dict | list | tuple) else [value]:
+            if isinstance(part, int | float):
+                if not _in_range(name, part):
+                    yield f"{name} is out of range"
+            elif isinstance(part, BaseModel):
+                yield from _faults(part)
+
+
+def _in_range(name: str, value: float) -> bool:
+    if name in _CENTRES:
+        return SHORTEST_NS <= value < LONGEST_NS
+    if isinstance(value, int):
+        return 0 <= value < 2**63
+    return abs(value) < _LARGEST and (value >= 0 or name not in _NEVER_NEGATIVE)
