@@ -8,7 +8,7 @@ import httpx
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.report import Result
-from benchmarks.responsiveness import served, stop
+from benchmarks.responsiveness import served, stop, wait_until
 from pqlab_core.primitives.suites import find_suite
 from tools.test_programs import chromium
 
@@ -59,7 +59,7 @@ def _first_row(browser: Browser, api: httpx.Client, preset: str) -> float:
         page.wait_for_load_state("networkidle")
         started = time.monotonic()
         page.get_by_role("button", name="Run", exact=True).click()
-        page.wait_for_function("document.querySelector('table[aria-label=Measurements] tbody tr')")
+        wait_until(page.locator("table[aria-label=Measurements] tbody tr").count)
         elapsed, path = time.monotonic() - started, httpx.URL(page.url).path
     stop(api, path)
     return elapsed
