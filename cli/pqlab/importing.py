@@ -6,9 +6,9 @@ from pathlib import Path
 import httpx
 
 from pqlab import options
-from pqlab.remote_run import ServerApi
+from pqlab.server_api import ServerApi
 from pqlab.tables import print_table
-from pqlab.workloads import WORKLOADS
+from pqlab.workloads import BY_NAME
 from pqlab_backend.imports.schemas import ImportRequest, Stored
 from pqlab_core.imports.reading import Reading
 from pqlab_core.primitives.row import PrimitiveRow
@@ -35,8 +35,7 @@ def print_rows(reading: Reading, output_format: str) -> None:
         figures = ("Line", "Mean", "Std dev", "n", "Peak bytes")
         print_table(("Algorithm", "Op", "Printed as"), figures, [_cells(row) for row in foreign])
     else:
-        [workload] = (each for each in WORKLOADS if each.name == document.spec.workload)
-        workload.print_results(document)
+        BY_NAME[document.spec.workload].print_results(document)
 
 
 def request_for(reading: Reading, machine: str | None, title: str | None) -> ImportRequest:

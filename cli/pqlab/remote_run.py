@@ -1,49 +1,20 @@
 """A run on a server, as `pqlab submit` sends and follows it."""
 
 import json
-import os
 import sys
 import time
 from typing import Any
 
-import httpx
-
 from pqlab.local_run import ProgressLine
+from pqlab.server_api import ServerApi
 from pqlab.workloads.workload import Workload
-from pqlab_core.addresses import origin
-from pqlab_core.errors import InputError
 from pqlab_core.protocol import Progress
 from pqlab_core.workloads import ResultDocument
-from pqlab_workers.https import problem_in, server_client
 
 TIMED_OUT = 124
 _POLL_SECONDS = 0.5
 # A restart of the server should not fail a pipeline.
 _OUTAGE_SECONDS = 300
-
-
-class ServerApi:
-    def __init__(self, server: str, ca_pem: str | None) -> None:
-        self.origin = origin(server)
-        token = os.environ.get("PQLAB_TOKEN", "").strip() or None
-        self._http = server_client(f"{self.origin}/api", token, ca_pem)
-
-    def request(self, method: str, path: str, **options: Any) -> Any:
-        try:
-            response = self._http.request(method, path, **options)
-        except httpx.HTTPError as error:
-            hint = "; give its CA with --ca-file" if "CERTIFICATE_VERIFY" in str(error) else ""
-            raise ConnectionError(f"cannot reach {self.origin}: {error}{hint}") from None
-        problem = problem_in(response) if response.is_client_error else None
-        if problem and response.status_code == 401:
-            raise InputError("set PQLAB_TOKEN to a valid API token, from your account's page")
-        if problem:
-            raise InputError(problem[1])
-        if not response.is_success or "json" not in response.headers.get("content-type", ""):
-            raise ConnectionError(
-                f"{self.origin} gave no answer of pqlab's (HTTP {response.status_code})"
-            )
-        return response.json()
 
 
 class RemoteRun:
@@ -76,10 +47,7 @@ class RemoteRun:
             for agent, document in documents.items():
                 print(f"\n== {agent}\n")
                 workload.print_results(ResultDocument.model_validate(document))
-        for job in jobs:
-            if job["status"] != "finished":
-                print(f"pqlab: {job['agent']}: {job['error'] or job['status']}", file=sys.stderr)
-        return int(any(job["status"] != "finished" or job["rows"]["failed"] for job in jobs))
+        return report_endings(jobs)
 
     def _wait(self, timeout: float | None) -> bool:
         started = answered = time.monotonic()
@@ -103,3 +71,11 @@ class RemoteRun:
             return True
         finally:
             line.clear()
+
+
+def report_endings(jobs: list[dict[str, Any]]) -> int:
+    """Says why each unfinished job ended, and gives the exit code."""
+    for job in jobs:
+        if job["status"] != "finished":
+            print(f"pqlab: {job['agent']}: {job['error'] or job['status']}", file=sys.stderr)
+    return int(any(job["status"] != "finished" or job["rows"]["failed"] for job in jobs))

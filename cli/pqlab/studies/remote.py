@@ -6,7 +6,7 @@ import time
 from typing import Any
 from urllib.parse import quote
 
-from pqlab.remote_run import TIMED_OUT, RemoteRun
+from pqlab.remote_run import TIMED_OUT, RemoteRun, report_endings
 from pqlab.studies.printing import print_report
 from pqlab_core.studies.report import StudyReport
 
@@ -38,11 +38,7 @@ class RemoteStudy(RemoteRun):
             for agent, report in reports.items():
                 print(f"\n== {agent}\n")
                 print_report(StudyReport.model_validate(report), output_format)
-        jobs = [job for run in self._study["runs"] for job in run["jobs"]]
-        for job in jobs:
-            if job["status"] != "finished":
-                print(f"pqlab: {job['agent']}: {job['error'] or job['status']}", file=sys.stderr)
-        return int(any(job["status"] != "finished" or job["rows"]["failed"] for job in jobs))
+        return report_endings([job for run in self._study["runs"] for job in run["jobs"]])
 
     def _wait_for_all(self, timeout: float | None) -> bool:
         started = time.monotonic()

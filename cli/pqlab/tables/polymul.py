@@ -1,9 +1,9 @@
 """A polynomial multiplication run, and the rules that it gives."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from pqlab.tables import print_table
+from pqlab.tables.remarks import by_remedy, machine, print_remarks
 from pqlab_core.polymul.fitting import fit
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.rules import RuleTable
@@ -30,9 +30,8 @@ def print_results(document: ResultDocument) -> None:
     if len(summary.contests) > 1 and (table := fit(rows)):
         _print_rules(table)
     _print_remarks(rows)
-    host = document.host
     paths = "".join({f" Code path: {row.code_path}." for row in rows if row.code_path})
-    print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}.{paths}")
+    print(f"\n{machine(document.host)}{paths}")
 
 
 def _setting(contest: MethodContest) -> str:
@@ -74,13 +73,9 @@ def _print_rules(table: RuleTable) -> None:
 def _print_remarks(rows: Sequence[PolymulRow]) -> None:
     remarks = [f"{row.status.upper()}: {row.error}" for row in rows if row.status != "ok"]
     remarks += [f"Note: {note}" for row in rows for note in row.notes]
-    by_code = defaultdict(list)
-    for row in rows:
-        for warning in row.warnings:
-            by_code[warning.code].append((row, warning))
-    for (row, warning), *others in by_code.values():
-        more = f" and {len(others)} more" if others else ""
-        where = f"{row.method} at degree {row.degree}{more}"
-        remarks.append(f"Noise in {where}. {warning.evidence} {warning.remedy}")
-    if remarks:
-        print("", *dict.fromkeys(remarks), sep="\n")
+    warnings = (
+        (f"{row.method} at degree {row.degree} and {row.load_percent}% load", warning)
+        for row in rows
+        for warning in row.warnings
+    )
+    print_remarks([*remarks, *by_remedy("Noise", warnings)])

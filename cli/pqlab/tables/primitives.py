@@ -1,9 +1,9 @@
 """A primitives run, with its comparisons."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from pqlab.tables import print_table
+from pqlab.tables.remarks import by_remedy, machine, print_remarks
 from pqlab.tables.telemetry import print_telemetry
 from pqlab_core.catalog import OPERATIONS
 from pqlab_core.compare.build import compare
@@ -13,11 +13,8 @@ from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.units import duration, significant
 from pqlab_core.workloads import ResultDocument
 
-_MOST_WARNINGS_OF_A_KIND = 3
-
 
 def print_results(document: ResultDocument) -> None:
-    host = document.host
     rows = [row for row in document.measurements if isinstance(row, PrimitiveRow)]
     timed = [row for row in rows if row.status == "ok"]
     observations = observations_of_one_job(timed)
@@ -32,7 +29,7 @@ def print_results(document: ResultDocument) -> None:
     print_telemetry(("Algorithm", "Op", "Impl"), named)
     _print_pairs([pair for each in comparisons for pair in (*each.speedups, *each.bindings)])
     _print_remarks(rows)
-    print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}. One core was used.")
+    print(f"\n{machine(document.host)} One core was used.")
 
 
 def _cells(row: PrimitiveRow) -> list[str]:
@@ -71,15 +68,9 @@ def _print_remarks(rows: Sequence[PrimitiveRow]) -> None:
     remarks = [f"{row.status.upper()}: {row.error}" for row in rows if row.status != "ok"]
     timed = [row for row in rows if row.status == "ok"]
     remarks += [f"Note on {row.family}: {note}" for row in timed for note in row.notes]
-    by_remedy = defaultdict(list)
-    for row in timed:
-        for warning in row.warnings:
-            name = f"{row.algorithm} {row.operation} on {row.implementation}"
-            by_remedy[warning.remedy].append(f"{name}: {warning.evidence}")
-    for remedy, findings in by_remedy.items():
-        shown = findings[:_MOST_WARNINGS_OF_A_KIND]
-        if hidden := len(findings) - len(shown):
-            shown.append(f"and {hidden} more (see --format json)")
-        remarks.append("\n  ".join([f"Noise. {remedy}", *shown]))
-    if remarks:
-        print("", *dict.fromkeys(remarks), sep="\n")
+    warnings = (
+        (f"{row.algorithm} {row.operation} on {row.implementation}", warning)
+        for row in timed
+        for warning in row.warnings
+    )
+    print_remarks([*remarks, *by_remedy("Noise", warnings)])

@@ -1,9 +1,9 @@
 """A TLS run: a table for each scenario, against its baseline."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from pqlab.tables import print_table
+from pqlab.tables.remarks import by_remedy, machine, print_remarks
 from pqlab.tables.telemetry import print_handshakes
 from pqlab_core.tls.analysis import analyse
 from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES
@@ -14,7 +14,6 @@ from pqlab_core.tls.views import TlsAnalysis, TlsEntry, TlsScenario
 from pqlab_core.units import duration, significant
 from pqlab_core.workloads import ResultDocument
 
-_MOST_WARNINGS_OF_A_KIND = 3
 _VERDICTS = {"no_clear_difference": "unclear", "not_enough_data": "too few"}
 _FIGURES = ("p95", "Total", "Conn/s", "Done", "CPU c/s", "Bytes c/s", "Against baseline")
 
@@ -37,10 +36,9 @@ def print_results(document: ResultDocument) -> None:
     _print_saturation(analysis)
     print_handshakes(rows)
     _print_remarks(rows, analysis)
-    host = document.host
-    print(f"\n{host.cpu}, {host.logical_cores} logical cores, {host.os}.")
+    print(f"\n{machine(document.host)}")
     if server := next((row.server_host for row in rows if row.server_host), None):
-        print(f"Server: {server.cpu}, {server.logical_cores} logical cores, {server.os}.")
+        print(f"Server: {machine(server)}")
 
 
 def _print_site(site: Site) -> None:
@@ -140,14 +138,5 @@ def _print_remarks(rows: Sequence[TlsRow], analysis: TlsAnalysis) -> None:
     ratios = (entry.versus_baseline for each in analysis.scenarios for entry in each.entries)
     remarks += [each.explanation for each in ratios if each and each.verdict == "not_enough_data"]
     remarks += [f"Note: {note}" for note in analysis.caveats]
-    by_remedy = defaultdict(list)
-    for row in rows:
-        for warning in row.warnings:
-            by_remedy[warning.remedy].append(f"{row.label}{where(row)}: {warning.evidence}")
-    for remedy, findings in by_remedy.items():
-        shown = findings[:_MOST_WARNINGS_OF_A_KIND]
-        if hidden := len(findings) - len(shown):
-            shown.append(f"and {hidden} more (see --format json)")
-        remarks.append("\n  ".join([f"Warning. {remedy}", *shown]))
-    if remarks:
-        print("", *dict.fromkeys(remarks), sep="\n")
+    warnings = ((row.label + where(row), warning) for row in rows for warning in row.warnings)
+    print_remarks([*remarks, *by_remedy("Warning", warnings)])

@@ -6,3 +6,4 @@ from pqlab.workloads.shor import SHOR
 from pqlab.workloads.tls import TLS
 
 WORKLOADS = [PRIMITIVES, TLS, POLYMUL, SHOR]
+BY_NAME = {workload.name: workload for workload in WORKLOADS}

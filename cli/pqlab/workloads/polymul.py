@@ -6,7 +6,7 @@ import click
 from click import Option
 
 from pqlab.options import names
-from pqlab.workloads.workload import Workload
+from pqlab.workloads.workload import Workload, list_option
 from pqlab_core.errors import InputError, explain_problem, quoted
 
 if TYPE_CHECKING:
@@ -86,24 +86,20 @@ def _print_results(document: "ResultDocument") -> None:
     print_results(document)
 
 
-def _list(name: str, metavar: str, help: str) -> Option:
-    return Option([name], metavar=metavar, multiple=True, help=help)
-
-
 POLYMUL = Workload(
     name="polymul",
     help="Time polynomial multiplication in NTRU's rings, under background load.",
     options=[
-        _list("--degrees", "N,M", "Up to 65536.  [default: 256,512,821,2048,4096,16384]"),
-        _list(
+        list_option("--degrees", "N,M", "Up to 65536.  [default: 256,512,821,2048,4096,16384]"),
+        list_option(
             "--methods",
             "A,B",
             "schoolbook, karatsuba, toom3 and toom4, each also with -parallel; ntt; auto.  "
             "[default: all but auto]",
         ),
-        _list("--load", "P,Q", "Percent of each loaded core.  [default: 0]"),
-        _list("--threads", "T,U", "Pool sizes.  [default: every core, up to 7]"),
-        _list("--load-cores", "C,D", "Cores to load.  [default: all but one]"),
+        list_option("--load", "P,Q", "Percent of each loaded core.  [default: 0]"),
+        list_option("--threads", "T,U", "Pool sizes.  [default: every core, up to 7]"),
+        list_option("--load-cores", "C,D", "Cores to load.  [default: all but one]"),
         Option(["--iterations"], type=int, help="Samples per row.  [default: timed blocks]"),
         Option(["--repetitions"], default=10, show_default=True, help="Fresh processes."),
         Option(

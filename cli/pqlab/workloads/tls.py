@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 from click import Option
 
 from pqlab.options import names
-from pqlab.workloads.workload import Workload
+from pqlab.workloads.workload import Workload, list_option
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.tls import quantities
 
@@ -132,23 +132,19 @@ def _print_results(document: "ResultDocument") -> None:
     print_results(document)
 
 
-def _list(flag: str, metavar: str, text: str) -> Option:
-    return Option([flag], metavar=metavar, multiple=True, help=text)
-
-
 TLS = Workload(
     name="tls",
     help="Time TLS 1.3 handshakes and downloads. Every list is crossed with every other.",
     options=[
-        _list("--kex", "A,B", "Key exchanges. See `pqlab algorithms`."),
-        _list("--sig", "C,D", "Signature algorithms."),
+        list_option("--kex", "A,B", "Key exchanges. See `pqlab algorithms`."),
+        list_option("--sig", "C,D", "Signature algorithms."),
         Option(["--preset"], help="quick, matrix, links, load, latency, loss or payload."),
         Option(["--handshakes"], type=int, help="Per cell.  [default: 200; 1,000 under loss]"),
-        _list("--concurrency", "1,4", "Clients at once."),
-        _list("--payload", "244B,2MB", "What each connection downloads.  [default: 244B]"),
-        _list("--link", "A,B", "ideal, normal, congested, 5g, lte, satellite or nb-iot."),
-        _list("--rtt", "100ms", "Round-trip times."),
-        _list("--loss", "1.5%", "Packet loss, in each direction."),
+        list_option("--concurrency", "1,4", "Clients at once."),
+        list_option("--payload", "244B,2MB", "What each connection downloads.  [default: 244B]"),
+        list_option("--link", "A,B", "ideal, normal, congested, 5g, lte, satellite or nb-iot."),
+        list_option("--rtt", "100ms", "Round-trip times."),
+        list_option("--loss", "1.5%", "Packet loss, in each direction."),
         Option(["--jitter"], metavar="10ms", help="How far the RTT varies either way."),
         Option(["--burst"], type=float, help="Mean packets lost in a row."),
         Option(["--uplink"], metavar="10Mbit", help="From client to server."),
@@ -160,7 +156,7 @@ TLS = Workload(
         Option(["--seed"], type=int, help="For loss and jitter."),
         Option(["--intermediates"], type=int, help="Between root and leaf.  [default: 1]"),
         Option(["--root-sig"], metavar="C", help="The root's algorithm.  [default: the leaf's]"),
-        _list("--intermediate-sig", "C,D", "The intermediates', from the root down."),
+        list_option("--intermediate-sig", "C,D", "The intermediates', from the root down."),
         Option(["--mutual"], is_flag=True, help="The client has a chain too."),
         Option(["--resumption"], is_flag=True, help="Time resumed handshakes."),
         Option(["--hello-retry"], is_flag=True, help="Force a HelloRetryRequest."),

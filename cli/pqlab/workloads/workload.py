@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from pqlab_workers.settings import OperatorSettings
 
 
+def list_option(flag: str, metavar: str, text: str) -> click.Option:
+    return click.Option([flag], metavar=metavar, multiple=True, help=text)
+
+
 @dataclass(frozen=True)
 class Workload:
     """Its functions import what they need when called, to keep `--help` quick."""

@@ -3,7 +3,7 @@
 import resource
 import time
 
-import psutil
+from pqlab_workers.machine.load import busy_seconds
 
 
 class BystanderWatch:
@@ -18,8 +18,5 @@ class BystanderWatch:
 
 
 def _others_seconds() -> float:
-    times = psutil.cpu_times()
     ours = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return (
-        times.user + times.nice + times.system - sum(each.ru_utime + each.ru_stime for each in ours)
-    )
+    return busy_seconds() - sum(each.ru_utime + each.ru_stime for each in ours)

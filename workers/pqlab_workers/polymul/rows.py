@@ -15,6 +15,7 @@ from pqlab_core.polymul.methods import is_parallel, title_of
 from pqlab_core.polymul.row import SHORT_BLOCKS, PolymulRow
 from pqlab_core.protocol import RowUpdate
 from pqlab_core.units import duration
+from pqlab_workers.figures import add_figures
 
 LOAD_TOLERANCE = 10
 SHORT_NS = 8e6
@@ -60,22 +61,15 @@ class GrowingRow:
 
     def summarised(self, host: Host, stop_reason: StopReason | None = None) -> PolymulRow:
         row = self.row.model_copy(deep=True)
-        summary = stats.summarise(np.concatenate(self._ns))
-        row.n, row.mean_ns, row.median_ns = summary.n, summary.mean, summary.median
-        row.stdev_ns, row.p95_ns, row.p99_ns = summary.stdev, summary.p95, summary.p99
-        row.min_ns, row.max_ns, row.stop_reason = summary.minimum, summary.maximum, stop_reason
-        medians = [each.median_ns for each in row.repetitions]
+        row.stop_reason = stop_reason
+        summary = add_figures(row, self._ns)
         means = [each.mean_ns for each in row.repetitions]
-        row.median_ci95_ns = stats.across_repetitions(summary.median, medians).interval
         row.cost_ns = geometric_mean(means)
         row.cost_ci95_ns = stats.across_repetitions(row.cost_ns, means).interval
         row.achieved_load_percent = round(fmean(each["alone"] for each in self._loads), 1)
         row.contended_load_percent = round(fmean(each["during"] for each in self._loads), 1)
-        if row.stdev_ns is None:
-            row.missing["stdev_ns"] = "One sample has no spread."
-        if row.median_ci95_ns is None:
-            reason = f"It takes {stats.MIN_REPETITIONS} repetitions."
-            row.missing |= dict.fromkeys(("median_ci95_ns", "cost_ci95_ns"), reason)
+        if row.cost_ci95_ns is None:
+            row.missing["cost_ci95_ns"] = row.missing["median_ci95_ns"]
         # A pool's stalls under load are what is being measured.
         stalls_by_design = bool(row.load_percent) and is_parallel(row.chosen_method or row.method)
         row.warnings = noise_warnings(row, host, stalls_by_design) + _load_warnings(row)

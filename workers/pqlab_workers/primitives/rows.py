@@ -15,6 +15,7 @@ from pqlab_core.telemetry.flags import attach
 from pqlab_core.telemetry.record import Memory
 from pqlab_core.telemetry.window import Window, Work
 from pqlab_workers.context import JobContext
+from pqlab_workers.figures import add_figures
 from pqlab_workers.libraries.liboqs_build import UNREPORTED
 from pqlab_workers.libraries.probe import Offer
 from pqlab_workers.primitives.repetition import Timings
@@ -81,20 +82,11 @@ class GrowingRow:
 
     def update(self, context: JobContext, stop_reason: StopReason | None) -> RowUpdate:
         row = self._row.model_copy(deep=True)
-        summary = stats.summarise(np.concatenate(self._ns))
-        row.n, row.mean_ns, row.median_ns = summary.n, summary.mean, summary.median
-        row.stdev_ns, row.p95_ns, row.p99_ns = summary.stdev, summary.p95, summary.p99
-        row.min_ns, row.max_ns = summary.minimum, summary.maximum
-        row.ops_per_second = 1e9 / summary.mean
         row.repetitions, row.stop_reason = list(self._summaries), stop_reason
-        medians = [each.median_ns for each in self._summaries]
-        row.median_ci95_ns = stats.across_repetitions(summary.median, medians).interval
+        summary = add_figures(row, self._ns)
+        row.ops_per_second = 1e9 / summary.mean
         if row.operation == "sign":
             row.mean_signature_bytes = self._signature_bytes / summary.n
-        if row.stdev_ns is None:
-            row.missing["stdev_ns"] = "One sample has no spread."
-        if row.median_ci95_ns is None:
-            row.missing["median_ci95_ns"] = f"It takes {stats.MIN_REPETITIONS} repetitions."
         self._add_cycles(row)
         row.warnings = noise_warnings(row, context.host, varies_by_design(row))
         self._add_telemetry(row, context)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
-import psutil
-
 from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES, Cell
+from pqlab_workers.machine.load import busy_seconds
 from pqlab_workers.tls.replies import ClientTotals
 from pqlab_workers.tls.station import Plan, Station
 
@@ -58,12 +57,7 @@ def run_clients(
         quiet += turn.budget_seconds
     # All of the cell's timed work, on both sides, happens within this call and nothing else does.
     with turn.window():
-        busy = _busy_seconds()
+        busy = busy_seconds()
         reply = station.ask("measure", quiet, turn.on_progress)
-        busy = _busy_seconds() - busy
+        busy = busy_seconds() - busy
     return ClientTotals(**reply, machine_cpu_ns=round(1e9 * busy))
-
-
-def _busy_seconds() -> float:
-    times = psutil.cpu_times()
-    return times.user + times.nice + times.system

@@ -1,0 +1,32 @@
+"""What follows a table: failures, notes, warnings and the machine."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pqlab_core.host import Host
+from pqlab_core.measurement import NoiseWarning
+
+_MOST_WARNINGS_OF_A_KIND = 3
+
+
+def print_remarks(remarks: Iterable[str]) -> None:
+    if distinct := dict.fromkeys(remarks):
+        print("", *distinct, sep="\n")
+
+
+def by_remedy(title: str, warnings: Iterable[tuple[str, NoiseWarning]]) -> list[str]:
+    """Each warning comes with the name of its row."""
+    findings = defaultdict(list)
+    for name, warning in warnings:
+        findings[warning.remedy].append(f"{name}: {warning.evidence}")
+    remarks = []
+    for remedy, found in findings.items():
+        shown = found[:_MOST_WARNINGS_OF_A_KIND]
+        if hidden := len(found) - len(shown):
+            shown.append(f"and {hidden} more (see --format json)")
+        remarks.append("\n  ".join([f"{title}. {remedy}", *shown]))
+    return remarks
+
+
+def machine(host: Host) -> str:
+    return f"{host.cpu}, {host.logical_cores} logical cores, {host.os}."
