@@ -16,7 +16,7 @@ MOST_NS_AT_821 = 100_000
 MOST_OVER_BEST = 1.10
 FITTED = "--degrees 256,512,821,2048,4096,8192,16384 --load 0,25,50,75,100"
 # With fewer repetitions, a pool under load differs from itself by more than the target.
-HELD_OUT = "--degrees 677,1229,3000,12000 --load 10,40,90 --repetitions 30"
+HELD_OUT = "--degrees 384,677,1229,3000,6000,12000 --load 10,40,90 --repetitions 30"
 
 
 def run() -> Iterator[Result]:
