@@ -95,3 +95,12 @@ def test_quantities_are_read_with_their_units():
     for text in ("0.015", "nan%", "-1%", ""):
         with pytest.raises(InputError, match=r"such as 1\.5%"):
             quantities.percent(text)
+
+
+def test_a_swept_links_name_gives_only_the_settings_in_force():
+    link = {"rtt_ms": 200, "jitter_ms": 10, "loss_percent": 1}
+    spec = spec_of(links=[link], rtts_ms=[5, 200], losses_percent=[2])
+    names = [each.name for each in spec.swept_links()]
+    assert names == ["5 ms, ±5 ms, 2% loss", "200 ms, ±10 ms, 2% loss"]
+    long = spec_of(links=[{"name": "x" * 100}], rtts_ms=[5, 200]).swept_links()
+    assert [each.name.rpartition("x")[2] for each in long] == [", 5 ms", ", 200 ms"]

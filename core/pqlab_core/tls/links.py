@@ -64,11 +64,13 @@ class Link(Request):
         if not changes:
             return self
         link = Link.model_validate(self.model_dump() | changes)
-        words = [
-            _WORDING[key].format(getattr(link, key) or 0) for key in _WORDING if key in changes
-        ]
-        base = [] if self.name in ("ideal", "custom") else [self.name[:40]]
-        return link.model_copy(update={"name": ", ".join([*base, *words])[:100]})
+        # A name may already tell of a setting, as "100 ms" does, and must not tell of two.
+        words = [] if self.name in ("ideal", "custom") else self.name.split(", ")
+        for key in filter(changes.__contains__, _WORDING):
+            old, new = (_WORDING[key].format(getattr(each, key) or 0) for each in (self, link))
+            words = [new if each == old else each for each in words] + [new] * (old not in words)
+        name = ", ".join([words[0][:40], *words[1:]])
+        return link.model_copy(update={"name": name[:100]})
 
 
 _WORDING = {
