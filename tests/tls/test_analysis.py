@@ -133,3 +133,17 @@ def test_a_sweep_varies_one_thing():
         ("100 ms, 244 B, 1 client", "mean", [0, 2]),
         ("50 ms, 244 B, 1 client", "mean", [0, 2]),
     ]
+
+
+def test_a_latency_sweep_keeps_the_points_below_the_links_jitter():
+    rtts = [0, 50, 100, 200]
+    rows = rows_with([[1] * 9] * 4, kex=["X25519"], links=["nb-iot"], rtts_ms=rtts)
+    [sweep] = analyse(rows).sweeps
+    assert [point.x for point in sweep.lines[0].points] == rtts
+
+
+def test_links_of_unlike_jitter_have_a_latency_sweep_each():
+    links = [{"rtt_ms": 100, "jitter_ms": jitter} for jitter in (0, 20)]
+    rows = rows_with([[1] * 9] * 5, kex=["X25519"], links=links, rtts_ms=[0, 50, 100])
+    sweeps = analyse(rows).sweeps
+    assert [[point.x for point in each.lines[0].points] for each in sweeps] == [[0, 50, 100]] * 2

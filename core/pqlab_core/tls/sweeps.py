@@ -15,18 +15,13 @@ from pqlab_core.tls.views import Axis, SweepLine, SweepPoint, TlsSweep
 def sweeps_of(
     rows: Sequence[TlsRow], measure: Measure, statistic: Statistic | None
 ) -> list[TlsSweep]:
-    found = []
-    for axis in get_args(Axis):
-        groups = defaultdict(list)
-        for row in rows:
-            if row.status == "ok":
-                groups[str(_coordinates(row) | {axis: None})].append(row)
-        found += [
-            _sweep(group, axis, measure, statistic or suitable_statistic(group))
-            for group in groups.values()
-            if len({_coordinates(row)[axis] for row in group}) > 1
-        ]
-    return found
+    timed = [row for row in rows if row.status == "ok"]
+    return [
+        _sweep(group, axis, measure, statistic or suitable_statistic(group))
+        for axis in get_args(Axis)
+        for group in _alike_but_for(axis, timed)
+        if len({_coordinates(row)[axis] for row in group}) > 1
+    ]
 
 
 def suitable_statistic(rows: Sequence[TlsRow]) -> Statistic:
@@ -45,6 +40,26 @@ def saturation(points: Sequence[SweepPoint]) -> int | None:
         ):
             return clients
     return None
+
+
+def _alike_but_for(axis: Axis, rows: Sequence[TlsRow]) -> list[list[TlsRow]]:
+    varying = dict.fromkeys((axis, "jitter_ms") if axis == "rtt_ms" else (axis,))
+    groups = defaultdict(list)
+    for row in rows:
+        groups[str(_coordinates(row) | varying)].append(row)
+    if axis != "rtt_ms":
+        return list(groups.values())
+    return [part for group in groups.values() for part in _by_jitter(group)]
+
+
+def _by_jitter(rows: list[TlsRow]) -> list[list[TlsRow]]:
+    """A sweep cuts a link's jitter down to a shorter RTT, and that point is still on its line."""
+    links = [row.link for row in rows]
+    uncut = {link.jitter_ms for link in links if link.jitter_ms < link.rtt_ms}
+    return [
+        [row for row in rows if row.link.jitter_ms == min(jitter, row.link.rtt_ms)]
+        for jitter in sorted(uncut | {max(link.jitter_ms for link in links)})
+    ]
 
 
 def clients_text(count: int) -> str:
