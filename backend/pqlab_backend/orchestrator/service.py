@@ -1,6 +1,7 @@
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
+from pqlab_backend.agents import service as agents
 from pqlab_backend.agents.models import Agent
 from pqlab_backend.audit.service import Actor, record
 from pqlab_backend.kit.db import now
@@ -36,8 +37,7 @@ def run_summaries(session: Session, run_id: int) -> list[JobPolymulSummary]:
 
 
 def require_agent(session: Session, name: str) -> Agent:
-    agent = session.scalar(select(Agent).where(Agent.name == name.lower()))
-    if agent is None:
+    if (agent := agents.named(session, name.lower())) is None:
         raise NotFoundError(f"there is no agent {quoted(name)}")
     return agent
 

@@ -1,8 +1,8 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 
-from pqlab_backend.kit.db import MAX_ID, Db
+from pqlab_backend.kit.db import Db, Id
 from pqlab_backend.tls import service
 from pqlab_backend.tls.schemas import AnalysisQuery, TlsJobAnalysis, TlsOptions
 from pqlab_core.tls.estimate import TlsEstimate, estimate
@@ -24,9 +24,7 @@ def estimate_tls_run(spec: TlsSpec) -> TlsEstimate:
 
 @router.get("/runs/{run_id}/analysis")
 def analyse_tls_run(
-    session: Db,
-    run_id: Annotated[int, Path(ge=1, le=MAX_ID)],
-    query: Annotated[AnalysisQuery, Query()],
+    session: Db, run_id: Id, query: Annotated[AnalysisQuery, Query()]
 ) -> list[TlsJobAnalysis]:
     """One for each job that has rows so far."""
     return service.analyses(session, run_id, query)

@@ -3,6 +3,14 @@
 from pqlab_core.catalog.algorithm import Algorithm
 from pqlab_core.catalog.families import Family
 
+# In the order in which their OIDs and their TLS code points are numbered.
+SLH_DSA_SETS = [
+    f"SLH-DSA-{hash_name}-{bits}{speed}"
+    for hash_name in ("SHA2", "SHAKE")
+    for bits in (128, 192, 256)
+    for speed in "sf"
+]
+
 
 def _module_lattice_kems(prefix: str, family: Family) -> list[Algorithm]:
     return family.kems(

@@ -9,7 +9,7 @@ from pqlab_core.compare.ratio import EQUIVALENCE_MARGIN, Ratio, Verdict
 from pqlab_core.compare.result import ByMachine, Entry
 from pqlab_core.units import duration, significant
 
-_ACTIVITIES: dict[Measure | tuple[Kind, Measure], str] = {
+ACTIVITIES: dict[Measure | tuple[Kind, Measure], str] = {
     "keygen": "key generation",
     "encaps": "encapsulation",
     "decaps": "decapsulation",
@@ -138,7 +138,7 @@ def times(ratio: float) -> str:
 
 
 def _activity(kind: Kind, measure: Measure) -> str:
-    return _ACTIVITIES.get(measure) or _ACTIVITIES[kind, measure]
+    return ACTIVITIES.get(measure) or ACTIVITIES[kind, measure]
 
 
 def _claim(ratio: Ratio, other: str) -> str:

@@ -3,16 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from pqlab_core.compare.wording import ACTIVITIES, times
 from pqlab_core.history.result import HistoryLine
-from pqlab_core.units import duration, significant
-
-_OPERATION_NAMES = {
-    "keygen": "key generation",
-    "encaps": "encapsulation",
-    "decaps": "decapsulation",
-    "sign": "signing",
-    "verify": "verification",
-}
+from pqlab_core.units import duration
 
 
 def headline_of(lines: Sequence[HistoryLine]) -> str | None:
@@ -37,7 +30,7 @@ def headline_of(lines: Sequence[HistoryLine]) -> str | None:
     others = len(clear) - 1
     more = f" {others} more {'change is' if others == 1 else 'changes are'} significant."
     return (
-        f"With the newest build of {line.implementation}, {_OPERATION_NAMES[line.operation]} is "
-        f"{significant(max(change.ratio, 1 / change.ratio))}× {change.verdict}: "
+        f"With the newest build of {line.implementation}, {ACTIVITIES[line.operation]} is "
+        f"{times(change.ratio)} {change.verdict}: "
         f"{duration(last.value_ns)} against {duration(line.stretches[-2].value_ns)}."
     ) + (more if others else "")

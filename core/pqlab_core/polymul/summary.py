@@ -9,13 +9,7 @@ from pydantic import Field
 from pqlab_core import stats
 from pqlab_core.compare.ratio import Verdict, verdict_of
 from pqlab_core.model import Record
-from pqlab_core.polymul.methods import (
-    PARALLEL_TOOM_COOK,
-    FixedMethod,
-    Method,
-    is_parallel,
-    title_of,
-)
+from pqlab_core.polymul.methods import PARALLEL_TOOM_COOK, Method, is_parallel, title_of
 from pqlab_core.polymul.row import SHORT_BLOCKS, PolymulRow
 from pqlab_core.units import duration, significant
 
@@ -68,7 +62,7 @@ def summarise(rows: Iterable[PolymulRow]) -> PolymulSummary:
     contests = [_contest(groups[key]) for key in sorted(groups)]
     return PolymulSummary(
         headline=_headline(contests) if contests else None,
-        parallel_toom_cook=_where_it_wins(contests, PARALLEL_TOOM_COOK),
+        parallel_toom_cook=_where_toom_cook_wins(contests),
         caveats=list(_caveats([row for group in groups.values() for row in group])),
         contests=contests,
     )
@@ -131,13 +125,13 @@ def _caveats(rows: Sequence[PolymulRow]) -> Iterator[str]:
         )
 
 
-def _where_it_wins(contests: Sequence[MethodContest], methods: Sequence[FixedMethod]) -> str | None:
+def _where_toom_cook_wins(contests: Sequence[MethodContest]) -> str | None:
     entries = [
         (contest, standing)
         for contest in contests
         if contest.baseline != "auto" and not is_parallel(contest.baseline)
         for standing in contest.standings
-        if standing.method in methods
+        if standing.method in PARALLEL_TOOM_COOK
     ]
     if not entries:
         return None

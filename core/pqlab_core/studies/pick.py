@@ -9,6 +9,7 @@ from pqlab_core import catalog
 from pqlab_core.model import Name, Request
 from pqlab_core.polymul.methods import find_method
 from pqlab_core.tls.quantities import size_text
+from pqlab_core.tls.sweeps import clients_text
 
 
 def _no_truth_value(given: object) -> object:
@@ -67,7 +68,7 @@ SWEEPS: dict[str, Callable[[Any], str]] = {
     "rtt_ms": "{:g} ms".format,
     "loss_percent": "{:g}% loss".format,
     "payload_bytes": size_text,
-    "concurrency": lambda count: f"{count} client{'s' * (count != 1)}",
+    "concurrency": clients_text,
     "degree": "degree {}".format,
     "load_percent": "{}% load".format,
     "outcome": str,

@@ -19,8 +19,7 @@ _PATTERNS = "use lower-case letters, digits and hyphens for a name, and no contr
 
 def decoded(data: bytes) -> str:
     """UTF-8, or the UTF-16 that PowerShell's `>` writes."""
-    if len(data) > MOST_BYTES:
-        raise InputError(f"a study's file is limited to {MOST_BYTES // 1000} kB")
+    _check_size(data)
     try:
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data.decode("utf-16" if wide else "utf-8-sig")
@@ -31,8 +30,7 @@ def decoded(data: bytes) -> str:
 
 @lru_cache(maxsize=32)
 def read_study(text: str) -> Study:
-    if len(text) > MOST_BYTES:
-        raise InputError(f"a study's file is limited to {MOST_BYTES // 1000} kB")
+    _check_size(text)
     try:
         study = Study.model_validate(_parsed(text))
     except ValidationError as error:
@@ -41,6 +39,11 @@ def read_study(text: str) -> Study:
         raise InputError(_explained(first)) from None
     check_study(study)
     return study
+
+
+def _check_size(content: bytes | str) -> None:
+    if len(content) > MOST_BYTES:
+        raise InputError(f"a study's file is limited to {MOST_BYTES // 1000} kB")
 
 
 def _parsed(text: str) -> dict[str, Any]:

@@ -15,7 +15,6 @@ UNITS: dict[str, dict[str, float]] = {
     "power": {"mW": 1e-3, "W": 1},
     "temperature": {"°C": 1},
     "number": {"": 1},
-    "factor": {RATIO: 1},
     "truth": {YES_OR_NO: 1},
 }
 

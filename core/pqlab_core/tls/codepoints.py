@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pqlab_core.catalog import ALGORITHMS, Algorithm
+from pqlab_core.catalog.nist import SLH_DSA_SETS
 
 # An extension has a 16-bit length, and rustls holds a whole flight of messages to the same.
 MAX_MESSAGE_BYTES = 0xFFFF
@@ -55,12 +56,6 @@ class Scheme(NamedTuple):
 
 
 _NIST = "2.16.840.1.101.3.4.3"
-_SLH_DSA = [
-    f"SLH-DSA-{hash_name}-{bits}{speed}"
-    for hash_name in ("SHA2", "SHAKE")
-    for bits in (128, 192, 256)
-    for speed in "sf"
-]
 _SCHEMES = {
     "ECDSA-P256": Scheme(0x0403, "1.2.840.10045.4.3.2"),
     "ECDSA-P384": Scheme(0x0503, "1.2.840.10045.4.3.3"),
@@ -70,7 +65,7 @@ _SCHEMES = {
     "ML-DSA-44": Scheme(0x0904, f"{_NIST}.17"),
     "ML-DSA-65": Scheme(0x0905, f"{_NIST}.18"),
     "ML-DSA-87": Scheme(0x0906, f"{_NIST}.19"),
-    **{name: Scheme(0x0911 + at, f"{_NIST}.{20 + at}") for at, name in enumerate(_SLH_DSA)},
+    **{name: Scheme(0x0911 + at, f"{_NIST}.{20 + at}") for at, name in enumerate(SLH_DSA_SETS)},
     # oqs-provider 0.8.
     "Dilithium2": Scheme(0xFEA0, "1.3.6.1.4.1.2.267.7.4.4"),
     "Dilithium3": Scheme(0xFEA3, "1.3.6.1.4.1.2.267.7.6.5"),

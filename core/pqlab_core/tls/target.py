@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from pqlab_core.addresses import host_and_port
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.model import Request
 from pqlab_core.spec import within
@@ -75,11 +76,11 @@ class Target(Request):
 
     @property
     def authority(self) -> str:
-        return join_authority(self.host, self.port)
+        return host_and_port(self.host, self.port)
 
 
-def join_authority(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+# The inverse of `split_authority`.
+join_authority = host_and_port
 
 
 def split_authority(text: str) -> tuple[str, int | None]:

@@ -1,13 +1,9 @@
 """Object identifiers of algorithms, each with a name that `identify` reads."""
 
+from pqlab_core.catalog.nist import SLH_DSA_SETS
+
 _NIST = "2.16.840.1.101.3.4"
 _IBM = "1.3.6.1.4.1.2.267"
-_SLH_DSA = [
-    f"SLH-DSA-{hash_name}-{bits}{speed}"
-    for hash_name in ("SHA2", "SHAKE")
-    for bits in (128, 192, 256)
-    for speed in "sf"
-]
 _ML_DSA = ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"]
 _COMPOSITES = """
     MLDSA44-RSA2048-PSS-SHA256 MLDSA44-RSA2048-PKCS15-SHA256 MLDSA44-Ed25519-SHA512
@@ -33,7 +29,7 @@ OIDS = {
     **_run(f"{_NIST}.4", 1, ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"]),
     **_run(f"{_NIST}.3", 1, ["DSA"] * 8 + ["ECDSA"] * 4 + ["RSA"] * 4),
     # The pure forms, then the same parameter sets with a pre-hash.
-    **_run(f"{_NIST}.3", 17, [*_ML_DSA, *_SLH_DSA] * 2),
+    **_run(f"{_NIST}.3", 17, [*_ML_DSA, *SLH_DSA_SETS] * 2),
     **_run(f"{_NIST}.2", 1, _HASHES.split()),
     f"{_NIST}.1": "AES",
     **_run(f"{_NIST}.1", 1, ["AES-128"] * 8),
