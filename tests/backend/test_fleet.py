@@ -6,8 +6,12 @@ from sqlalchemy import update
 
 from pqlab_backend.agents.models import Agent
 from pqlab_backend.enrolment.models import Invitation
+from pqlab_backend.jobs.reconciler import reconciling
 from pqlab_backend.kit.db import now
+from pqlab_backend.runs import service as runs_service
+from pqlab_backend.runs.targets import choose_agents
 from tests.support.people import visitor
+from tests.support.processes import wait_for
 from tests.support.scripted_agent import ScriptedAgent, submit
 
 
@@ -108,6 +112,19 @@ def test_revoking_fails_its_jobs_keeps_its_results_and_frees_its_name(app, api, 
     assert (job_of(api, done)["rows"]["ok"], api.get("/agents").json()) == (3, [])
     assert enrol(app, invite(api, "lab"), "n").json()["agent_id"] == agent.id
     assert agent.beat().status_code == 401
+
+
+def test_a_run_submitted_just_as_its_agent_is_revoked_fails(app, api, agent, monkeypatch):
+    def revoked_once_chosen(*arguments):
+        chosen = choose_agents(*arguments)
+        api.post(f"/agents/{agent.id}/revoke").raise_for_status()
+        return chosen
+
+    monkeypatch.setattr(runs_service, "choose_agents", revoked_once_chosen)
+    run, _ = submit(api)
+    with reconciling(app.state.engine, app.state.dispatcher, timedelta(seconds=30)):
+        wait_for(lambda: job_of(api, run)["status"] == "failed")
+    assert job_of(api, run)["error"] == "The agent lab was revoked."
 
 
 def test_an_agent_too_old_for_a_workload_is_named_with_the_remedy(api, agent):

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import defer
 
 from pqlab_backend.agents.models import Agent
 from pqlab_backend.kit.db import Db
@@ -12,6 +13,11 @@ from pqlab_backend.kit.errors import RevokedError, UnauthorizedError
 from pqlab_backend.kit.tokens import token_hash
 
 _bearer = HTTPBearer(auto_error=False, scheme_name="AgentToken")
+_BY_TOKEN = (
+    select(Agent)
+    .where(Agent.token_hash == bindparam("hashed"))
+    .options(*map(defer, (Agent.implementations, Agent.capabilities, Agent.workloads)))
+)
 
 
 async def _presented_hash(
@@ -24,7 +30,7 @@ PresentedHash = Annotated[str, Depends(_presented_hash)]
 
 
 def calling_agent(session: Db, hashed: PresentedHash) -> Agent:
-    agent = session.scalar(select(Agent).where(Agent.token_hash == hashed))
+    agent = session.scalar(_BY_TOKEN, {"hashed": hashed})
     if agent is None:
         raise UnauthorizedError("this route needs an enrolled agent's token")
     if agent.revoked_at is not None:

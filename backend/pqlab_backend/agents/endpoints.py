@@ -39,7 +39,7 @@ def revoke_agent(session: Db, caller: Calling, dispatcher: Dispatch, agent_id: I
     agent = _require(session, agent_id)
     if agent.revoked_at is None:
         agent.revoked_at = now()
-        endings.fail_jobs_of(session, agent, f"The agent {agent.name} was revoked.")
+        endings.fail_jobs_of_revoked(session)
         audit.record(session, caller, "agent.revoke", agent.name)
     session.commit()
     dispatcher.sync_users(session)

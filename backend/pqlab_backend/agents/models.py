@@ -42,6 +42,8 @@ class Agent(Base):
 
     @property
     def online(self) -> bool:
-        if self.revoked_at is not None or self.last_seen_at is None:
-            return False
-        return now() - self.last_seen_at < OFFLINE_AFTER
+        return is_online(self.last_seen_at, self.revoked_at)
+
+
+def is_online(last_seen_at: datetime | None, revoked_at: datetime | None) -> bool:
+    return revoked_at is None and last_seen_at is not None and now() - last_seen_at < OFFLINE_AFTER

@@ -1,21 +1,20 @@
 from collections import defaultdict
-from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, Select, null, select
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Machine
+from pqlab_backend.compare.observations import COLUMNS, Stored, observations_of, read
 from pqlab_backend.compare.schemas import CompareQuery, MeasuredContender
 from pqlab_backend.jobs.models import Job
-from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Series
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, ROW_TEXT, Measurement, Series
+from pqlab_backend.measurements.recent import has_timed_row, newest_rows
 from pqlab_backend.runs.views import require_run
 from pqlab_core import catalog
 from pqlab_core.compare.build import compare
-from pqlab_core.compare.contender import Contender, Observation, kinds_with
-from pqlab_core.compare.imported import representative
+from pqlab_core.compare.contender import kinds_with
 from pqlab_core.compare.result import Comparison
-from pqlab_core.primitives.row import PrimitiveRow
 
 # How far back a series is read, to find a paired job and the run-to-run variance.
 RECENT_JOBS = 10
@@ -28,7 +27,9 @@ def comparison(session: Session, query: CompareQuery) -> Comparison:
 def comparison_and_runs(session: Session, query: CompareQuery) -> tuple[Comparison, set[int]]:
     """With every run that was read for it."""
     names = [_stored_name(session, name) for name in query.algorithm]
-    conditions = _scope(session, query.run)
+    if query.run is not None:
+        require_run(session, query.run)
+    conditions = [Series.workload == "primitives"]
     for column, wanted in (
         (Series.algorithm, names),
         (Series.implementation, query.implementation),
@@ -36,16 +37,23 @@ def comparison_and_runs(session: Session, query: CompareQuery) -> tuple[Comparis
     ):
         if wanted:
             conditions.append(column.in_(wanted))
-    kind = query.kind or _usual_kind(_measured(session, conditions))
+    kind = query.kind or _usual_kind(_measured(session, query.run, conditions))
     others = [each.name for each in catalog.ALGORITHMS.values() if kind not in each.kinds]
     conditions += [Series.algorithm.not_in(others), Series.operation.in_(catalog.OPERATIONS[kind])]
-    observations = _observations(session, conditions, kind)
+    if query.run is None:
+        found = _recent(session, conditions)
+    else:
+        # Whole and in one reading, since a running job's rows change.
+        found = read(session, _of_run(query.run, *COLUMNS, null(), ROW_TEXT).where(*conditions))
+    observations = observations_of(session, found, kind)
     runs = {each.run_id for each in observations if each.run_id}
     return compare(observations, kind, query.baseline, query.measure, query.statistic), runs
 
 
 def measured_contenders(session: Session, run_id: int | None) -> list[MeasuredContender]:
-    return _measured(session, _scope(session, run_id))
+    if run_id is not None:
+        require_run(session, run_id)
+    return _measured(session, run_id, [Series.workload == "primitives"])
 
 
 def _stored_name(session: Session, name: str) -> str:
@@ -54,34 +62,43 @@ def _stored_name(session: Session, name: str) -> str:
     return name if session.scalar(imported.limit(1)) else catalog.find(name).name
 
 
-def _scope(session: Session, run_id: int | None) -> list[ColumnElement[bool]]:
-    has_no_memory = Measurement.row["peak_memory_bytes"].as_float().is_(None)
-    # Only an import has rows of memory alone, so no other row's JSON is read.
-    primitives = and_(
-        Series.workload == "primitives", or_(Job.agent_id.is_not(None), has_no_memory)
-    )
-    if run_id is None:
-        return [primitives, Measurement.accepted.is_(True)]
-    require_run(session, run_id)
-    return [primitives, Job.run_id == run_id]
-
-
-def _joined(*columns: Any) -> Select[*tuple[Any, ...]]:
+def _of_run(run_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
     return (
         select(*columns)
         .select_from(Measurement)
         .join(Series, Measurement.series_id == Series.id)
         .join(Machine, Series.machine_id == Machine.id)
         .join(Job, OF_LATEST_ATTEMPT)
+        .where(Job.run_id == run_id, Measurement.compared_at.is_not(None))
     )
 
 
-def _measured(session: Session, conditions: list[ColumnElement[bool]]) -> list[MeasuredContender]:
-    query = _joined(Series.algorithm, Series.implementation, Machine.name, Series.operation)
+def _recent(session: Session, conditions: list[ColumnElement[bool]]) -> list[Stored]:
+    query = (
+        newest_rows(session, Measurement.compared_at, RECENT_JOBS, *COLUMNS, Measurement.outline)
+        .join(Machine, Series.machine_id == Machine.id)
+        .where(*conditions)
+    )
+    found = read(session, query)
+    # Jobs that began at one moment have all been read, so there may be too many.
+    jobs = defaultdict(set)
+    for each in found:
+        jobs[each.series_id, each.status].add((each.started_at, each.job_id))
+    oldest = {key: sorted(began)[-RECENT_JOBS:][0] for key, began in jobs.items()}
+    return [e for e in found if (e.started_at, e.job_id) >= oldest[e.series_id, e.status]]
+
+
+def _measured(
+    session: Session, run_id: int | None, conditions: list[ColumnElement[bool]]
+) -> list[MeasuredContender]:
+    columns = (Series.algorithm, Series.implementation, Machine.name, Series.operation)
+    query: Select[*tuple[Any, ...]]
+    if run_id is None:
+        query = select(*columns).join(Machine).where(has_timed_row(Measurement.compared_at))
+    else:
+        query = _of_run(run_id, *columns).where(Measurement.status == "ok")
     found = defaultdict(list)
-    for *contender, operation in session.execute(
-        query.distinct().where(Measurement.status == "ok", *conditions)
-    ):
+    for *contender, operation in session.execute(query.where(*conditions)).all():
         found[tuple(contender)].append(operation)
     place = {name: index for index, name in enumerate(catalog.ALGORITHMS)}
     contenders = []
@@ -99,50 +116,3 @@ def _usual_kind(contenders: list[MeasuredContender]) -> catalog.Kind:
     """RSA is both kinds, so it does not decide."""
     kinds = {each.kinds[0] for each in contenders if len(each.kinds) == 1}
     return "signature" if kinds == {"signature"} else "kem"
-
-
-def _observations(
-    session: Session, conditions: list[ColumnElement[bool]], kind: catalog.Kind
-) -> list[Observation]:
-    # Counted for each status, so that a streak of failures does not push the last times out.
-    age = func.dense_rank().over(
-        partition_by=[Measurement.series_id, Measurement.status],
-        order_by=[Job.started_at.desc(), Measurement.job_id.desc()],
-    )
-    recent = _joined(Measurement.id, age.label("age")).where(*conditions).subquery()
-    query = _joined(Measurement, Job.run_id, Job.started_at, Machine.name).where(
-        Measurement.id.in_(select(recent.c.id).where(recent.c.age <= RECENT_JOBS))
-    )
-    grouped = defaultdict(list)
-    for stored, run_id, started_at, machine in session.execute(query.order_by(Measurement.id)):
-        row = PrimitiveRow.model_validate(stored.row)
-        contender = Contender(machine, row.algorithm, row.implementation)
-        grouped[contender, stored.job_id, run_id, started_at].append((stored, row))
-    return [_observation(*key, members, kind) for key, members in grouped.items()]
-
-
-def _observation(
-    contender: Contender,
-    job_id: int,
-    run_id: int,
-    started_at: datetime | None,
-    members: list[tuple[Measurement, PrimitiveRow]],
-    kind: catalog.Kind,
-) -> Observation:
-    by_operation = defaultdict(list)
-    for _, row in members:
-        by_operation[row.operation].append(row)
-    rows = {name: representative(each, kind) for name, each in by_operation.items()}
-    return Observation(
-        contender=contender,
-        job_id=job_id,
-        run_id=run_id,
-        rows=rows,
-        measurement_ids={
-            row.operation: stored.id
-            for stored, row in members
-            if row.source == rows[row.operation].source
-        },
-        provisional=not all(stored.accepted for stored, _ in members),
-        started=started_at.timestamp() if started_at else 0,
-    )

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
-from sqlalchemy import Text, cast, exists, select, true
+from sqlalchemy import select, true
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Machine
 from pqlab_backend.history.schemas import HistoryQuery, HistorySubject
 from pqlab_backend.jobs.models import Job
-from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Series
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, ROW_TEXT, Measurement, Series
+from pqlab_backend.measurements.recent import has_timed_row
 from pqlab_core import catalog
 from pqlab_core.errors import unknown_name
 from pqlab_core.history.lines import Reading, lines_of
@@ -40,7 +41,7 @@ def subjects(session: Session) -> list[HistorySubject]:
         select(Series.algorithm, Machine.name, Series.implementation)
         .join(Machine)
         .where(Series.workload == "primitives")
-        .where(exists().where(Measurement.series_id == Series.id, *_TIMED))
+        .where(has_timed_row(Measurement.created_at))
     )
     found = defaultdict(set)
     for algorithm, machine, implementation in session.execute(query):
@@ -117,10 +118,9 @@ def _choose(session: Session, series_id: int, until: datetime | None, shares: in
 
 
 def _load(session: Session, ids: list[int]) -> dict[int, Reading]:
-    # As text, which pydantic parses faster than it checks a dictionary that is parsed already.
     query = select(
         Measurement.id,
-        cast(Measurement.row, Text),
+        ROW_TEXT,
         Measurement.fingerprint,
         Measurement.created_at,
         Job.run_id,

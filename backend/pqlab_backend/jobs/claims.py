@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from sqlalchemy import bindparam, func, update
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Agent
@@ -15,9 +16,26 @@ from pqlab_backend.kit.db import locked, now
 from pqlab_backend.kit.errors import ConflictError
 from pqlab_backend.measurements import store
 from pqlab_backend.runs.models import Run
-from pqlab_core.protocol import Claim, ClaimRequest, Heartbeat, Orders
+from pqlab_core.protocol import Attempt, Claim, ClaimRequest, Heartbeat, Orders, Progress
 
 _WAITING_NAMED = 100
+# Built once: a busy agent beats twice a second.
+_SEEN = (
+    update(Agent)
+    .where(Agent.id == bindparam("agent"))
+    .values(last_seen_at=bindparam("at"), load_percent=bindparam("load"))
+)
+_RENEW = (
+    update(Job)
+    .where(Job.id == bindparam("job"), Job.agent_id == bindparam("agent"))
+    .where(Job.attempt == bindparam("number"), Job.status == "running")
+    .values(
+        lease_expires_at=bindparam("until"),
+        progress=func.coalesce(bindparam("fraction"), Job.progress),
+        message=func.coalesce(bindparam("text"), Job.message),
+    )
+    .returning(Job.cancel_requested)
+)
 
 
 def claim(
@@ -54,7 +72,7 @@ def _reserve(session: Session, job: Job, group: Sequence[Job], lease: timedelta)
     """Takes every agent of the group at once, so that crossed pairs never hold one each."""
     if job.status != "queued":
         raise ConflictError(f"job {job.id} is {job.status}, not waiting")
-    if obstacle := Queues(session, [job.worker.id]).obstacle(job):
+    if obstacle := Queues(session, [job.worker.id]).obstacle(job.id):
         raise ConflictError(f"job {job.id} must wait: {obstacle}")
     for member in group:
         member.status, member.attempt, member.reserved = "running", member.attempt + 1, True
@@ -64,26 +82,45 @@ def _reserve(session: Session, job: Job, group: Sequence[Job], lease: timedelta)
 
 
 def heartbeat(session: Session, agent: Agent, beat: Heartbeat, lease: timedelta) -> Orders:
-    agent.last_seen_at, agent.load_percent = now(), beat.load_percent
-    session.flush()
+    seen = {"agent": agent.id, "at": now(), "load": beat.load_percent}
+    session.connection().execute(_SEEN, seen)
     stop = False
-    if beat.running is not None and session.get(Job, beat.running.job_id) is None:
-        stop = True  # Its run was purged while the agent was away.
-    elif beat.running is not None:
-        job = own_job(session, agent, beat.running.job_id)
-        lock_group(session, job)
-        current = job.attempt == beat.running.attempt
-        # A group is not taken back: its other job has been told to stop.
-        if current and job.group is None and _lease_lapsed(job):
-            job.status, job.error, job.finished_at = "running", None, None
-        alive = current and job.status == "running"
-        if alive:
-            job.lease_expires_at = now() + lease
-            if beat.progress is not None:
-                job.progress, job.message = beat.progress.fraction, beat.progress.message
-        stop = not alive or job.cancel_requested
+    if beat.running is not None:
+        cancelled = _renew(session, agent, beat.running, beat.progress, lease)
+        if cancelled is None and _take_back(session, agent, beat.running):
+            cancelled = _renew(session, agent, beat.running, beat.progress, lease)
+        stop = cancelled is not False
     waiting = Queues(session, [agent.id]).waiting_for(agent.id)
-    return Orders(stop=stop, waiting=[job.id for job in waiting[:_WAITING_NAMED]])
+    return Orders(stop=stop, waiting=waiting[:_WAITING_NAMED])
+
+
+def _renew(
+    session: Session, agent: Agent, attempt: Attempt, progress: Progress | None, lease: timedelta
+) -> bool | None:
+    """Whether a cancel is asked for. Null if that attempt is not running."""
+    values = {
+        "job": attempt.job_id,
+        "agent": agent.id,
+        "number": attempt.attempt,
+        "until": now() + lease,
+        "fraction": progress and progress.fraction,
+        "text": progress and progress.message,
+    }
+    return session.connection().execute(_RENEW, values).scalar()
+
+
+def _take_back(session: Session, agent: Agent, attempt: Attempt) -> bool:
+    """Lets an attempt go on that the server had given up."""
+    if session.get(Job, attempt.job_id) is None:
+        return False  # Its run was purged while the agent was away.
+    job = own_job(session, agent, attempt.job_id)
+    lock_group(session, job)
+    # A group is not taken back: its other job has been told to stop.
+    if job.attempt != attempt.attempt or job.group is not None or not _lease_lapsed(job):
+        return False
+    job.status, job.error, job.finished_at = "running", None, None
+    session.flush()
+    return True
 
 
 def renew_all_leases(session: Session, lease: timedelta) -> None:

@@ -1,4 +1,4 @@
-"""Gives a job back to the queue when its agent has gone quiet, and restores Redis's users."""
+"""Settles the jobs of agents that have gone quiet or are revoked, and restores Redis's users."""
 
 import logging
 import threading
@@ -37,6 +37,8 @@ def _loop(engine: Engine, dispatcher: Dispatcher, lease: timedelta, stop: thread
                 if was_down:
                     claims.renew_all_leases(session, lease)
                 endings.expire_leases(session)
+                session.commit()
+                endings.fail_jobs_of_revoked(session)
                 session.commit()
                 dispatcher.sync_users(session)
             was_down = False

@@ -1,7 +1,7 @@
 """The engine, sessions and column types, alike on SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -21,11 +21,14 @@ from sqlalchemy import (
     select,
     update,
 )
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session
 from sqlalchemy.types import TypeDecorator
 
 MAX_ID = 2**31 - 1
 REQUEST_CONNECTIONS = 16
+# Well under either database's limit on a statement's parameters.
+_IDS_AT_ONCE = 5000
 
 
 def now() -> datetime:
@@ -95,6 +98,17 @@ def locked(
         session.execute(update(model).where(false()).values({key: key}))
     query = select(model).where(*conditions).order_by(key).with_for_update(key_share=True)
     return session.scalars(query, execution_options={"populate_existing": True}).all()
+
+
+def in_batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE))
+
+
+def insert_new(session: Session, model: type[Base], rows: Sequence[dict[str, Any]]) -> None:
+    """Of two rows with one key, the first stays."""
+    if rows:
+        dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
+        session.connection().execute(dialect.insert(model).on_conflict_do_nothing(), rows)
 
 
 async def _request_session(request: Request) -> AsyncIterator[Session]:

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, and_, false
+from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint, and_, cast, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pqlab_backend.jobs.models import Job
@@ -27,7 +27,9 @@ class Measurement(Base):
     __tablename__ = "measurements"
     __table_args__ = (
         UniqueConstraint("job_id", "attempt", "cell"),
-        Index(None, "series_id", "accepted", "job_id"),
+        Index(
+            "ix_measurements_compare", "series_id", "accepted", "status", "compared_at", "job_id"
+        ),
         Index(
             "ix_measurements_history",
             "series_id",
@@ -47,7 +49,8 @@ class Measurement(Base):
     series_id: Mapped[int] = mapped_column(ForeignKey("series.id"))
     fingerprint: Mapped[str]
     status: Mapped[str]
-    # False while provisional, and for ever on an attempt that failed or was superseded.
+    # False while provisional, and for ever on an attempt that failed or was superseded. So an
+    # accepted row is always of its job's latest attempt.
     accepted: Mapped[bool] = mapped_column(default=False)
     # It was accepted, and will be again if its deleted run is restored.
     withheld: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -57,6 +60,10 @@ class Measurement(Base):
     row: Mapped[dict[str, Any]]
     created_at: Mapped[datetime] = mapped_column(default=now)
     samples_expired_at: Mapped[datetime | None]
+    # When its job began. Null if Compare has no use for it: another workload, or memory alone.
+    compared_at: Mapped[datetime | None]
+    # An `Outline`, which spares Compare the whole row. Where it is null, the row is read.
+    outline: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
 
 
 class SampleBlock(Base):
@@ -73,4 +80,6 @@ class SampleBlock(Base):
     others: Mapped[bytes | None]
 
 
+# Pydantic parses this faster than it checks a dictionary that is parsed already.
+ROW_TEXT = cast(Measurement.row, Text)
 OF_LATEST_ATTEMPT = and_(Measurement.job_id == Job.id, Measurement.attempt == Job.attempt)

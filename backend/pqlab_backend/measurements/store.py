@@ -1,71 +1,104 @@
 """Writes an agent's rows. The caller holds the job's lock. Writing one twice changes nothing."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session, defer
 
 from pqlab_backend.jobs.models import Job
+from pqlab_backend.kit.db import insert_new
 from pqlab_backend.measurements.models import Measurement, SampleBlock, Series
 from pqlab_backend.measurements.packing import pack, pack_named
 from pqlab_backend.runs.terms import index_rows
+from pqlab_core.compare.outline import outline_of
 from pqlab_core.measurement import Samples, stable_hash
-from pqlab_core.protocol import Upload
+from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.protocol import RowUpdate, Upload
 from pqlab_core.workloads import Row
 
 
 def apply_updates(session: Session, job: Job, batch: Upload) -> None:
-    of_attempt = select(Measurement).where(
+    """In a few statements, however many rows there are."""
+    of_attempt = select(Measurement.cell, Measurement.id, Measurement.sequence, Measurement.status)
+    of_attempt = of_attempt.where(
         Measurement.job_id == job.id, Measurement.attempt == batch.attempt
     )
-    stored = {
-        each.cell: each for each in session.scalars(of_attempt.options(defer(Measurement.row)))
-    }
-    index_rows(
-        session, job.run_id, (each.row for each in batch.updates if each.row.cell not in stored)
-    )
+    stored = {each.cell: each for each in session.execute(of_attempt)}
+    state = {cell: (each.sequence, each.status) for cell, each in stored.items()}
+    newest: dict[str, RowUpdate] = {}
+    blocks: dict[str, dict[int, Samples]] = {}
+    emptied = set()
     for change in batch.updates:
-        row, cell = change.row, change.row.cell
-        if cell not in stored:
-            stored[cell] = Measurement(
-                job_id=job.id,
-                attempt=batch.attempt,
-                cell=cell,
-                sequence=-1,
-                series_id=_series_id(session, job, row),
-            )
-            session.add(stored[cell])
-        measurement = stored[cell]
-        if change.sequence > measurement.sequence:
-            measurement.sequence, measurement.status = change.sequence, row.status
-            measurement.fingerprint = _fingerprint(job, row)
-            measurement.row, measurement.final = row.model_dump(mode="json"), row.is_final
-            session.flush()
-        if measurement.status != "ok":
-            session.execute(delete(SampleBlock).where(SampleBlock.measurement_id == measurement.id))
+        cell = change.row.cell
+        if cell not in state or change.sequence > state[cell][0]:
+            state[cell], newest[cell] = (change.sequence, change.row.status), change
+        if state[cell][1] != "ok":
+            emptied.add(cell)
+            blocks.pop(cell, None)
         elif change.samples is not None:
-            _add_samples(session, measurement, change.samples)
+            blocks.setdefault(cell, {}).setdefault(change.samples.repetition, change.samples)
+
+    ids = {cell: each.id for cell, each in stored.items()}
+    if changed := [
+        {"id": ids[cell], "sequence": change.sequence, **columns_of(job, change.row)}
+        for cell, change in newest.items()
+        if cell in stored
+    ]:
+        session.execute(update(Measurement), changed)
+    if new := {cell: change for cell, change in newest.items() if cell not in stored}:
+        _insert(session, job, batch.attempt, new)
+        ids = {each.cell: each.id for each in session.execute(of_attempt)}
+    if emptied:
+        of_emptied = SampleBlock.measurement_id.in_([ids[cell] for cell in emptied])
+        session.execute(delete(SampleBlock).where(of_emptied))
+    packed = [_packed(ids[cell], each) for cell in blocks for each in blocks[cell].values()]
+    insert_new(session, SampleBlock, packed)
 
 
 def add_finished(session: Session, job: Job, row: Row, samples: Sequence[Samples]) -> None:
     """A row of an import, dated as its job is."""
     measurement = Measurement(
+        **columns_of(job, row) | {"final": True},
         job_id=job.id,
         attempt=job.attempt,
         cell=row.cell,
         sequence=0,
-        series_id=_series_id(session, job, row),
-        fingerprint=_fingerprint(job, row),
-        status=row.status,
+        series_id=series_ids(session, job, [row])[0],
         accepted=True,
-        final=True,
-        row=row.model_dump(mode="json", exclude={"samples"}),
         created_at=job.finished_at,
     )
     session.add(measurement)
     session.flush()
-    for block in samples:
-        _add_samples(session, measurement, block)
+    insert_new(session, SampleBlock, [_packed(measurement.id, block) for block in samples])
+
+
+def columns_of(job: Job, row: Row) -> dict[str, Any]:
+    """Those that follow from the row as it now stands."""
+    compared_at = outline = None
+    if isinstance(row, PrimitiveRow) and (job.agent_id or row.peak_memory_bytes is None):
+        compared_at, outline = job.started_at, outline_of(row)
+    return {
+        "status": row.status,
+        "fingerprint": stable_hash([_series_key(job, row), row.build_facts]),
+        "final": row.is_final,
+        "row": row.model_dump(mode="json", exclude={"samples"}),
+        "compared_at": compared_at,
+        "outline": outline,
+    }
+
+
+def series_ids(session: Session, job: Job, rows: Sequence[Row]) -> list[int]:
+    """One for each row, made if it is new."""
+    keys = [_series_key(job, row) for row in rows]
+    query = select(Series.key, Series.id).where(Series.key.in_(keys))
+    known = dict(session.execute(query).all())
+    if new := {key: row for key, row in zip(keys, rows, strict=True) if key not in known}:
+        here = {"machine_id": job.machine_id}
+        made = [here | {"key": k, "workload": r.workload, **r.subject} for k, r in new.items()]
+        insert_new(session, Series, made)
+        known = dict(session.execute(query).all())
+    return [known[key] for key in keys]
 
 
 def accept(session: Session, job: Job, only_final: bool) -> None:
@@ -89,32 +122,29 @@ def carry_over(session: Session, job: Job) -> list[str]:
     return list(latest)
 
 
-def _add_samples(session: Session, measurement: Measurement, samples: Samples) -> None:
-    if session.get(SampleBlock, (measurement.id, samples.repetition)) is None:
-        session.add(
-            SampleBlock(
-                measurement_id=measurement.id,
-                repetition=samples.repetition,
-                ns=pack(samples.ns),
-                cycles=None if samples.cycles is None else pack(samples.cycles),
-                others=pack_named(samples.others) if samples.others else None,
-            )
+def _insert(session: Session, job: Job, attempt: int, new: dict[str, RowUpdate]) -> None:
+    rows = [change.row for change in new.values()]
+    index_rows(session, job.run_id, rows)
+    values = [
+        columns_of(job, change.row)
+        | {"job_id": job.id, "attempt": attempt, "cell": cell}
+        | {"sequence": change.sequence, "series_id": series_id}
+        for (cell, change), series_id in zip(
+            new.items(), series_ids(session, job, rows), strict=True
         )
+    ]
+    session.connection().execute(insert(Measurement), values)
 
 
-def _fingerprint(job: Job, row: Row) -> str:
-    return stable_hash([_series_key(job, row), row.build_facts])
+def _packed(measurement_id: int, samples: Samples) -> dict[str, Any]:
+    return {
+        "measurement_id": measurement_id,
+        "repetition": samples.repetition,
+        "ns": pack(samples.ns),
+        "cycles": None if samples.cycles is None else pack(samples.cycles),
+        "others": pack_named(samples.others) if samples.others else None,
+    }
 
 
 def _series_key(job: Job, row: Row) -> str:
     return stable_hash([job.machine_id, row.series_facts])
-
-
-def _series_id(session: Session, job: Job, row: Row) -> int:
-    key = _series_key(job, row)
-    series = session.scalar(select(Series).where(Series.key == key))
-    if series is None:
-        series = Series(key=key, machine_id=job.machine_id, workload=row.workload, **row.subject)
-        session.add(series)
-        session.flush()
-    return series.id

@@ -1,19 +1,22 @@
 """The archive as pricing reads it, and the runs that would fill its gaps."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
 from pqlab_backend.agents.models import Agent, Machine
 from pqlab_backend.jobs.models import UNFINISHED, Job
+from pqlab_backend.kit.db import in_batches
 from pqlab_backend.kit.errors import ApiError
-from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, Series
+from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, ROW_TEXT, Measurement, Series
+from pqlab_backend.measurements.recent import newest_rows
 from pqlab_backend.readiness.schemas import PricingRun, WantedRun
 from pqlab_backend.runs.models import Run
 from pqlab_backend.runs.targets import choose_agents
+from pqlab_core.compare.outline import Outline
 from pqlab_core.errors import InputError
 from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.pricing.evidence import Archive
@@ -33,33 +36,48 @@ def archive_for(session: Session, systems: Sequence[System]) -> Archive:
         (name or "").casefold() for s in systems for name in (s.client_machine, s.server_machine)
     }
     wanted = [at for at, name in names.items() if name.casefold() in named or len(names) == 1]
-    serving = select(Job.run_id, Job.group, Job.machine_id).where(Job.role == "server")
-    servers = {(run, group): machine for run, group, machine in session.execute(serving)}
     for workload, depth in RECENT_ROWS.items():
-        age = func.row_number().over(
-            partition_by=[Measurement.series_id, Measurement.status],
-            order_by=Measurement.created_at.desc(),
-        )
-        recent = (
-            select(Measurement.id, Series.machine_id, age.label("age"))
-            .join(Series, Measurement.series_id == Series.id)
-            .where(Series.workload == workload, Series.machine_id.in_(wanted), Measurement.accepted)
-            .subquery()
-        )
-        query = (
-            select(
-                Measurement.id, Measurement.row, recent.c.machine_id, Job.id, Job.run_id, Job.group
+        found = _newest(session, workload, depth, wanted)
+        servers = _servers(session, {each.run_id for each in found if each.group is not None})
+        for each in found:
+            server = servers.get((each.run_id, each.group)) or each.machine_id
+            origin = Origin(
+                names[each.machine_id], names[server], each.job_id, each.run_id, each.id
             )
-            .join(recent, recent.c.id == Measurement.id)
-            .join(Job, OF_LATEST_ATTEMPT)
-            .where(recent.c.age <= depth)
-            .order_by(Measurement.created_at.desc(), Measurement.id.desc())
-        )
-        for measurement, row, machine, job, run, group in session.execute(query):
-            server = servers.get((run, group)) or machine
-            origin = Origin(names[machine], names[server], job, run, measurement)
-            add_row(archive, _ROW.validate_python(row), origin)
+            add_row(archive, _ROW.validate_json(each.text), origin)
     return archive
+
+
+def _newest(session: Session, workload: str, depth: int, machines: list[int]) -> Sequence[Any]:
+    """Newest first."""
+    columns = (Measurement.id, Measurement.series_id, Measurement.status, Measurement.outline)
+    recent = newest_rows(session, Measurement.created_at, depth, *columns)
+    recent = recent.where(Series.workload == workload, Series.machine_id.in_(machines))
+    order = (Measurement.created_at.desc(), Measurement.id.desc())
+    ids, settled = [], set()
+    for key, series, status, outline in session.execute(recent.order_by(*order)).all():
+        if (series, status) not in settled:
+            ids.append(key)
+        # An operation is priced from its newest median, so the rows behind that are not read.
+        if outline and (status != "ok" or Outline(*outline).median_ns is not None):
+            settled.add((series, status))
+    query = (
+        select(Measurement.id, Measurement.job_id, ROW_TEXT.label("text"))
+        .add_columns(Series.machine_id, Job.run_id, Job.group.label("group"))
+        .join(Series, Measurement.series_id == Series.id)
+        .join(Job, OF_LATEST_ATTEMPT)
+    )
+    return [
+        row
+        for batch in in_batches(ids)
+        for row in session.execute(query.where(Measurement.id.in_(batch)).order_by(*order))
+    ]
+
+
+def _servers(session: Session, run_ids: set[int]) -> dict[tuple[int, int | None], int | None]:
+    serving = select(Job.run_id, Job.group, Job.machine_id).where(Job.role == "server")
+    found = session.execute(serving.where(Job.run_id.in_(run_ids)))
+    return {(run, group): machine for run, group, machine in found}
 
 
 def agents_by_machine(session: Session) -> dict[str, Agent]:

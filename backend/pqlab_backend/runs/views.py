@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
+from pqlab_backend.agents.models import Agent, Machine
 from pqlab_backend.jobs.models import Job, JobStatus
 from pqlab_backend.jobs.queue import Queues
 from pqlab_backend.kit.errors import NotFoundError
@@ -43,7 +44,8 @@ def get_run(session: Session, run_id: int, deleted_too: bool = False) -> RunView
 
 
 def with_jobs() -> Select[Run]:
-    jobs = selectinload(Run.jobs).options(joinedload(Job.agent), joinedload(Job.machine))
+    agent = joinedload(Job.agent).load_only(Agent.name, Agent.last_seen_at, Agent.revoked_at)
+    jobs = selectinload(Run.jobs).options(agent, joinedload(Job.machine).load_only(Machine.name))
     return select(Run).options(jobs)
 
 
@@ -84,7 +86,7 @@ def views_of(session: Session, runs: Sequence[Run]) -> list[RunView]:
     reasons = {}
     if queued:
         queues = Queues(session, {job.worker.id for job in queued})
-        reasons = {job.id: queues.obstacle(job) for job in queued}
+        reasons = {job.id: queues.obstacle(job.id) for job in queued}
     tags = tags_of(session, [run.id for run in runs])
     return [
         RunView.model_validate(

@@ -12,6 +12,7 @@ from pqlab_core.compare.contender import (
     Measure,
     Observation,
     Statistic,
+    by_contender,
     default_measure,
     measures_of,
     operations_in,
@@ -81,7 +82,7 @@ def compare(
         )
     lead = lead_contender(contenders.values(), baseline)
     chosen = choose_observations(timed, baseline, lead)
-    field = _Field(chosen, baseline, timed, kind, statistic)
+    field = _Field(chosen, baseline, by_contender(timed), kind, statistic)
     entries = {each: field.entry(each, measure) for each in contenders.values()}
     lead_entry, baseline_entry = entries[lead] if lead else None, entries[baseline]
 
@@ -113,7 +114,7 @@ class _Field:
 
     chosen: dict[Contender, Observation]
     baseline: Contender
-    history: Sequence[Observation]
+    history: dict[Contender, list[Observation]]
     kind: Kind
     statistic: Statistic
 
@@ -193,8 +194,9 @@ class _Field:
 
     def ratio(self, contender: Contender, other: Contender, measure: Measure) -> Ratio:
         operations = operations_in(measure, self.kind)
+        history = [run for side in {contender, other} for run in self.history[side]]
         return ratio_of(
-            self.chosen[contender], self.chosen[other], self.history, operations, self.statistic
+            self.chosen[contender], self.chosen[other], history, operations, self.statistic
         )
 
 
@@ -205,7 +207,8 @@ def _unmeasured(
     latest = {each.contender: each for each in sorted(observations, key=lambda each: each.recency)}
     found = []
     for observation in latest.values():
-        if row := next((row for row in observation.rows.values() if row.status != "ok"), None):
+        if failed := [name for name, each in observation.outlines.items() if each.status != "ok"]:
+            row = observation.rows[failed[0]]
             found.append(
                 Unmeasured(**_identity(observation), status=row.status, error=row.error or "")
             )

@@ -1,13 +1,14 @@
 """One algorithm on one implementation and machine, as one job measured it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from statistics import geometric_mean
+from functools import cached_property
 from typing import Literal
 
 from pqlab_core import stats
 from pqlab_core.catalog import ALGORITHMS, OPERATIONS, Algorithm, Kind, Operation
+from pqlab_core.compare.outline import Outline, outline_of
 from pqlab_core.primitives.row import PrimitiveRow
 
 Statistic = Literal["median", "mean"]
@@ -72,12 +73,18 @@ class Contender:
 class Observation:
     contender: Contender
     job_id: int
-    rows: dict[Operation, PrimitiveRow]
+    rows: Mapping[Operation, PrimitiveRow]
     run_id: int | None = None
     measurement_ids: dict[Operation, int] | None = None
     provisional: bool = False
     # When its job began, in seconds since 1970.
     started: float = 0
+    # With these, `rows` is looked into only if this observation is shown.
+    given_outlines: Mapping[Operation, Outline] | None = None
+
+    @cached_property
+    def outlines(self) -> Mapping[Operation, Outline]:
+        return self.given_outlines or {name: outline_of(row) for name, row in self.rows.items()}
 
     @property
     def recency(self) -> tuple[float, int]:
@@ -88,22 +95,27 @@ class Observation:
     def first_row(self) -> PrimitiveRow:
         return next(iter(self.rows.values()))
 
-    @property
+    @cached_property
+    def build(self) -> str:
+        return next(iter(self.outlines.values())).build
+
+    @cached_property
     def has_only_means(self) -> bool:
-        return self.first_row.source is not None
+        return next(iter(self.outlines.values())).other_tool
 
     def is_of(self, kind: Kind) -> bool:
         known = self.contender.algorithm
         return kind in (known.kinds if known else kinds_with(self.rows))
 
     def has(self, operations: tuple[Operation, ...]) -> bool:
-        return all(name in self.rows and self.rows[name].status == "ok" for name in operations)
+        found = self.outlines
+        return all(name in found and found[name].status == "ok" for name in operations)
 
     def is_complete(self, kind: Kind) -> bool:
         return self.has(OPERATIONS[kind])
 
     def value(self, operations: tuple[Operation, ...], statistic: Statistic) -> float:
-        return sum(_typical(self.rows[name], statistic) for name in operations)
+        return sum(float(getattr(self.outlines[name], f"{statistic}_ns")) for name in operations)
 
     def by_repetition(
         self, operations: tuple[Operation, ...], statistic: Statistic
@@ -116,15 +128,22 @@ class Observation:
         return {index: sum(column[index] for column in columns) for index in sorted(shared)}
 
     def estimate(self, operations: tuple[Operation, ...], statistic: Statistic) -> stats.Estimate:
-        per_repetition = list(self.by_repetition(operations, statistic).values())
-        return stats.across_repetitions(self.value(operations, statistic), per_repetition)
+        if (operations, statistic) not in self._estimates:
+            per_repetition = list(self.by_repetition(operations, statistic).values())
+            found = stats.across_repetitions(self.value(operations, statistic), per_repetition)
+            self._estimates[operations, statistic] = found
+        return self._estimates[operations, statistic]
+
+    @cached_property
+    def _estimates(self) -> dict[tuple[tuple[Operation, ...], Statistic], stats.Estimate]:
+        return {}
 
 
-def _typical(row: PrimitiveRow, statistic: Statistic) -> float:
-    """A pooled median jumps between a machine's fast and slow spells; this follows the pairs."""
-    if statistic == "median" and row.repetitions:
-        return geometric_mean(each.median_ns for each in row.repetitions)
-    return float(getattr(row, f"{statistic}_ns"))
+def by_contender(observations: Iterable[Observation]) -> dict[Contender, list[Observation]]:
+    grouped = defaultdict(list)
+    for each in observations:
+        grouped[each.contender].append(each)
+    return grouped
 
 
 def observations_of_one_job(rows: Iterable[PrimitiveRow]) -> list[Observation]:

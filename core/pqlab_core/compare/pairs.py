@@ -3,7 +3,14 @@
 from collections.abc import Collection, Sequence
 
 from pqlab_core.catalog import ALGORITHMS, OPERATIONS, Kind
-from pqlab_core.compare.contender import Contender, Measure, Observation, Statistic, operations_in
+from pqlab_core.compare.contender import (
+    Contender,
+    Measure,
+    Observation,
+    Statistic,
+    by_contender,
+    operations_in,
+)
 from pqlab_core.compare.ratio import ratio_of
 from pqlab_core.compare.result import Pair, PairFigure
 from pqlab_core.compare.selection import choose_observations
@@ -15,7 +22,7 @@ BINDINGS = {"liboqs-python": "liboqs", "cryptography": "openssl"}
 def implementation_pairs(
     observations: Sequence[Observation], partners: dict[str, str], kind: Kind, statistic: Statistic
 ) -> list[Pair]:
-    present = {each.contender for each in observations}
+    present = by_contender(observations)
     place = {name: index for index, name in enumerate(ALGORITHMS)}
     pairs = []
     for first in sorted(present, key=lambda c: (place.get(c.algorithm_name, len(place)), c.key)):
@@ -23,7 +30,7 @@ def implementation_pairs(
             first.machine, first.algorithm_name, partners.get(first.implementation, "")
         )
         if second in present:
-            history = [each for each in observations if each.contender in (first, second)]
+            history = present[first] + present[second]
             chosen = choose_observations(history, second, first)
             pairs.append(_pair(chosen[first], chosen[second], history, kind, statistic))
     return pairs

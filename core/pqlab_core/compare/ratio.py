@@ -95,12 +95,7 @@ def _judged(estimate: stats.Estimate, basis: Basis, explanation: str) -> Ratio:
 
 
 def _same_fingerprint(side: Observation, history: Sequence[Observation]) -> list[Observation]:
-    return [
-        run
-        for run in history
-        if run.contender == side.contender
-        and run.first_row.build_facts == side.first_row.build_facts
-    ]
+    return [run for run in history if run.build == side.build and run.contender == side.contender]
 
 
 def _plural(count: int) -> str:
