@@ -20,6 +20,8 @@ from pqlab_backend.jobs import endpoints as jobs
 from pqlab_backend.kit.db import Db
 from pqlab_backend.kit.errors import Problem
 from pqlab_backend.measurements import endpoints as measurements
+from pqlab_backend.monitoring import agent_endpoints as vitals
+from pqlab_backend.monitoring import endpoints as monitoring
 from pqlab_backend.orchestrator import endpoints as orchestrator
 from pqlab_backend.quantum import endpoints as quantum
 from pqlab_backend.readiness import endpoints as readiness
@@ -51,6 +53,7 @@ _FOR_PEOPLE = (
     studies,
     admin_endpoints,
     audit,
+    monitoring,
 )
 # Each route of these checks its own caller.
 _SELF_GUARDED = (
@@ -60,6 +63,7 @@ _SELF_GUARDED = (
     export,
     jobs,
     timeline_uploads,
+    vitals,
 )
 
 

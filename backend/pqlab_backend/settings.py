@@ -30,6 +30,8 @@ class Settings:
     ca_pem: str | None = None
     # Null keeps raw samples for ever.
     keep_samples_days: int | None = None
+    # The chain that it serves, in PEM.
+    certificate_pem: str | None = None
 
     @property
     def requires_accounts(self) -> bool:

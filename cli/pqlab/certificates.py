@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from pqlab_workers.files import write_private
+from pqlab_workers.files import write_private, write_whole
 
 CA_LIFETIME = timedelta(days=20 * 365)
 # Apple's systems refuse anything over 825 days.
@@ -51,7 +51,7 @@ def issue(folder: Path, names: list[str]) -> TlsFiles:
     )
     files = TlsFiles(folder / "server.pem", folder / "server.key", ca_file)
     _write_key(files.key, key)
-    files.certificate.write_bytes(certificate.public_bytes(_PEM))
+    write_whole(files.certificate, certificate.public_bytes(_PEM))
     return files
 
 
@@ -78,7 +78,7 @@ def _make_ca(ca_file: Path, key_file: Path) -> None:
     name = _name(f"pqlab CA {x509.random_serial_number() % 16**8:08x}")
     certificate = _builder(name, name, key, CA_LIFETIME, is_ca=True).sign(key, hashes.SHA256())
     _write_key(key_file, key)
-    ca_file.write_bytes(certificate.public_bytes(_PEM))
+    write_whole(ca_file, certificate.public_bytes(_PEM))
 
 
 def _builder(

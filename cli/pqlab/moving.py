@@ -107,7 +107,7 @@ def _read_only(file: Path) -> Engine:
 @contextmanager
 def _using(engine: Engine) -> Iterator[Engine]:
     try:
-        with database_errors_explained():
+        with database_errors_explained(engine):
             yield engine
     finally:
         engine.dispose()

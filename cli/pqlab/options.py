@@ -48,6 +48,30 @@ ca_file = click.option(
 )
 
 
+agent_home = click.option(
+    "--home",
+    type=FOLDER,
+    envvar="PQLAB_AGENT_HOME",
+    default=lambda: Path.home() / ".pqlab-agent",
+    help="Holds the agent's enrolment and unsent results.  [default: ~/.pqlab-agent]",
+)
+
+log_format = click.option(
+    "--log-format",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    envvar="PQLAB_LOG_FORMAT",
+    default="text",
+    help="json writes one object a line, on standard error.",
+)
+log_level = click.option(
+    "--log-level",
+    type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+    envvar="PQLAB_LOG_LEVEL",
+    default="info",
+    show_default=True,
+)
+
+
 def read_ca(path: Path | None) -> str | None:
     """The certificates alone: it is handed to others, and such a file can hold a key too."""
     if path is None:

@@ -17,7 +17,7 @@ from pqlab.local_agent import LocalAgent, enrol_local_agent, invite_stack_agent
 from pqlab.options import read_ca
 from pqlab_backend.accounts import users
 from pqlab_backend.app import create_app
-from pqlab_backend.archive.opening import open_archive
+from pqlab_backend.archive.opening import database_errors_explained, open_archive
 from pqlab_backend.kit.db import open_session
 from pqlab_backend.settings import Settings
 from pqlab_workers.files import sole_user
@@ -34,7 +34,6 @@ def serve_until_stopped(
     with_agent: bool,
     invitation_file: Path | None,
 ) -> None:
-    logging.basicConfig(format="pqlab: %(message)s")
     if with_agent:
         libraries(load_settings())  # A mistake there is reported now, not by a restarting agent.
     with listening.bind() as listener, sole_user(data_dir, "pqlab serve"):
@@ -47,12 +46,14 @@ def serve_until_stopped(
             public_url=listening.public_url,
             accounts=accounts,
             ca_pem=read_ca(ca_file),
+            certificate_pem=read_ca(tls.certificate) if tls else None,
         )
         app = create_app(settings)
         open_archive(app.state.engine, data_dir)
-        if invitation_file:
-            invite_stack_agent(app, invitation_file)
-        agent = LocalAgent(enrol_local_agent(app, url, tls)) if with_agent else None
+        with database_errors_explained(app.state.engine):
+            if invitation_file:
+                invite_stack_agent(app, invitation_file)
+            agent = LocalAgent(enrol_local_agent(app, url, tls)) if with_agent else None
         stop_agent = agent.stop if agent else lambda: None
         try:
             with suppress(KeyboardInterrupt):
@@ -68,7 +69,8 @@ class _Server(uvicorn.Server):
     def __init__(self, app: FastAPI, tls: TlsFiles | None, stop_agent: Callable[[], None]) -> None:
         config = uvicorn.Config(
             app,
-            log_level="warning",
+            log_config=None,
+            access_log=False,
             timeout_graceful_shutdown=3,
             ssl_certfile=tls.certificate if tls else None,
             ssl_keyfile=tls.key if tls else None,

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from pqlab_core.protocol import REVOKED_EXIT_CODE
+from pqlab_workers.files import write_whole
 
 _LAUNCHD_LABEL = "pqlab.agent"
 
@@ -18,11 +19,11 @@ def write_unit(kind: str, home: Path) -> str:
     command = [str(program), "agent", "run", "--home", str(home)]
     if kind == "systemd":
         path, folder = home / "pqlab-agent.service", "/etc/systemd/system"
-        path.write_text(_systemd(command))
+        write_whole(path, _systemd(command).encode())
         start = "sudo systemctl enable --now pqlab-agent"
     else:
         path, folder = home / f"{_LAUNCHD_LABEL}.plist", "/Library/LaunchDaemons"
-        path.write_bytes(_launchd(command, home))
+        write_whole(path, _launchd(command, home))
         start = f"sudo launchctl bootstrap system {folder}/{path.name}"
     copy = f"sudo install -m 644 {shlex.quote(str(path))} {folder}/"
     return f"Wrote {path}. To start the agent now and at every boot:\n  {copy}\n  {start}"

@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 
 from pqlab_core.errors import InputError, explain_problem
 from pqlab_core.model import Request
+from pqlab_workers.files import write_whole
 from pqlab_workers.telemetry.settings import TelemetrySettings
 from pqlab_workers.tls.settings import TlsSettings
 
@@ -57,7 +58,7 @@ def save_library(name: str, library: RegisteredLibrary | None) -> None:
     else:
         libraries[name] = library.model_dump(mode="json")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(tomlkit.dumps(document), encoding="utf-8")
+    write_whole(path, tomlkit.dumps(document).encode())
 
 
 def _text(path: Path) -> str:

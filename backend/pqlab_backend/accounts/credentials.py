@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import delete, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, joinedload
 
 from pqlab_backend.accounts.models import Credential, CredentialKind, Role, User
@@ -47,7 +48,10 @@ def find(session: Session, kind: CredentialKind, token: str) -> Credential | Non
     last = credential.last_used_at
     if kind == "token" and (last is None or now() - last > _LAST_USED_PRECISION):
         credential.last_used_at = now()
-        session.commit()
+        try:
+            session.commit()
+        except OperationalError:
+            session.rollback()  # On a full disk a token must still read.
     return credential
 
 

@@ -14,6 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from pqlab_backend.archive.copy import copy_archive
 from pqlab_backend.kit.db import connect, now
 from pqlab_backend.kit.errors import first_line
+from pqlab_backend.kit.full_disk import full_disk_of
 from pqlab_backend.kit.migrate import latest_revision, revision_of, upgrade
 from pqlab_backend.settings import sqlite_url
 from pqlab_core.errors import InputError
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def open_archive(engine: Engine, data_dir: Path) -> None:
-    with database_errors_explained():
+    with database_errors_explained(engine):
         with engine.connect() as connection:
             revision = revision_of(connection)
         if revision not in (None, latest_revision()):
@@ -48,7 +49,8 @@ def back_up(engine: Engine, path: Path) -> None:
         else:
             target = connect(sqlite_url(draft))
             try:
-                copy_archive(engine, target)
+                with database_errors_explained(target):
+                    copy_archive(engine, target)
             finally:
                 target.dispose()
         with closing(sqlite3.connect(draft)) as copy:
@@ -60,12 +62,19 @@ def back_up(engine: Engine, path: Path) -> None:
     except sqlite3.Error as error:
         raise InputError(f"cannot write the backup {path}: {error}") from None
     finally:
-        draft.unlink(missing_ok=True)
+        for ending in ("", "-journal", "-wal", "-shm"):
+            Path(f"{draft}{ending}").unlink(missing_ok=True)
 
 
 @contextmanager
-def database_errors_explained() -> Iterator[None]:
+def database_errors_explained(engine: Engine) -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
+        if disk := full_disk_of(error, engine):
+            where = engine.url.database if engine.dialect.name == "sqlite" else None
+            full = f"the disk of {where}" if where else disk
+            raise InputError(
+                f"{full} is full; what is stored is safe. Free some space there, then try again"
+            ) from None
         raise InputError(f"cannot use the database: {first_line(error)}") from None

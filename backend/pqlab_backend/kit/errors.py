@@ -1,6 +1,7 @@
 """Named errors, and the one place that turns them into responses."""
 
 import logging
+import time
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -9,10 +10,15 @@ from pydantic import Field
 from sqlalchemy.exc import DataError, DBAPIError, InterfaceError, OperationalError
 from starlette.exceptions import HTTPException
 
+from pqlab_backend.kit.full_disk import full_disk_of
 from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.events import event
 from pqlab_core.model import Record
+from pqlab_core.upkeep import is_out_of_room
 
 log = logging.getLogger(__name__)
+_COMPLAINT_SECONDS = 60
+_STATUS_NAMES = {404: "not_found", 413: "too_large", 422: "invalid_input"}
 
 
 class Problem(Record):
@@ -75,7 +81,26 @@ def first_line(error: DBAPIError) -> str:
     return str(error.orig).strip().partition("\n")[0]
 
 
+def _disk_full(request: Request, disk: str) -> JSONResponse:
+    request.app.state.watch.note_full(disk)
+    detail = (
+        f"{disk} is full, so this could not be done; what was stored before is safe. "
+        "Free some space on that disk, then try again"
+    )
+    return problem_response(507, "disk_full", detail)
+
+
 def install_handlers(app: FastAPI) -> None:
+    last_complaint = ("", 0.0)
+
+    def complain(reason: str) -> None:
+        """Every heartbeat of every agent fails alike, so it is said once a minute."""
+        nonlocal last_complaint
+        said, at = last_complaint
+        if reason != said or time.monotonic() - at > _COMPLAINT_SECONDS:
+            last_complaint = reason, time.monotonic()
+            log.warning("The database failed a request: %s", reason, extra=event("database.error"))
+
     @app.exception_handler(ApiError)
     def named(_: Request, error: ApiError) -> JSONResponse:
         return error.response()
@@ -96,14 +121,22 @@ def install_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(OperationalError)
     @app.exception_handler(InterfaceError)
-    def database_down(_: Request, error: DBAPIError) -> JSONResponse:
-        log.warning("The database failed a request: %s", first_line(error))
+    def database_down(request: Request, error: DBAPIError) -> JSONResponse:
+        complain(first_line(error))
+        if disk := full_disk_of(error, request.app.state.engine):
+            return _disk_full(request, disk)
         detail = "the database is not answering or has no room; try again shortly"
         return problem_response(503, "unavailable", detail)
 
+    @app.exception_handler(OSError)
+    def unwritable(request: Request, error: OSError) -> JSONResponse:
+        if not is_out_of_room(error):
+            raise error
+        return _disk_full(request, "the server's disk")
+
     @app.exception_handler(HTTPException)
     def http(_: Request, error: HTTPException) -> JSONResponse:
-        name = {404: "not_found", 413: "too_large"}.get(error.status_code, "bad_request")
+        name = _STATUS_NAMES.get(error.status_code, "bad_request")
         response = problem_response(error.status_code, name, error.detail)
         response.headers.update(error.headers or {})
         return response

@@ -1,4 +1,3 @@
-import logging
 import subprocess
 import sys
 from pathlib import Path
@@ -10,13 +9,6 @@ from pqlab.commands.agent_libraries import add_library, remove_library
 from pqlab_core.addresses import origin
 from pqlab_core.errors import InputError
 
-_home = click.option(
-    "--home",
-    type=options.FOLDER,
-    envvar="PQLAB_AGENT_HOME",
-    default=lambda: Path.home() / ".pqlab-agent",
-    help="Holds the enrolment and unsent results.  [default: ~/.pqlab-agent]",
-)
 _broker = click.option("--broker", metavar="URL", help="Redis, if not where the server says.")
 
 
@@ -29,7 +21,7 @@ def agent() -> None:
 @click.option("--server", metavar="URL", required=True)
 @options.ca_file
 @_broker
-@_home
+@options.agent_home
 def enrol(server: str, ca_file: Path | None, broker: str | None, home: Path) -> None:
     """Join a server with an invitation's token, typed or piped in."""
     _enrol(home, server, options.secret("Invitation token"), ca_file, broker)
@@ -39,24 +31,28 @@ agent.add_command(click.Command("enroll", None, enrol.callback, enrol.params, hi
 
 
 @agent.command()
-@_home
+@options.agent_home
 @click.option("--invitation-file", type=Path, help="If not yet enrolled, enrol with this token.")
 @click.option("--server", metavar="URL", help="With --invitation-file.")
 @options.ca_file
 @_broker
+@options.log_format
+@options.log_level
 def run(
     home: Path,
     invitation_file: Path | None,
     server: str | None,
     ca_file: Path | None,
     broker: str | None,
+    log_format: str,
+    log_level: str,
 ) -> int:
     """Take jobs until stopped. Exits 3 if the agent is revoked."""
     from pqlab_workers.agent.home import is_enrolled, load_enrolment
     from pqlab_workers.agent.service import run_agent
+    from pqlab_workers.logs import start_logging
 
-    logging.basicConfig(format="pqlab agent: %(message)s")
-    logging.getLogger("pqlab_workers").setLevel(logging.INFO)
+    start_logging("pqlab agent", log_format, log_level)
     if invitation_file and not is_enrolled(home):
         if not server:
             raise InputError("--invitation-file needs --server")
@@ -67,7 +63,7 @@ def run(
 
 
 @agent.command()
-@_home
+@options.agent_home
 def status(home: Path) -> int:
     """Exit 0 if the agent is running and its server answers."""
     from pqlab_workers.agent.home import load_enrolment, pulse_is_fresh
@@ -86,7 +82,7 @@ def status(home: Path) -> int:
     type=click.Choice(["systemd", "launchd"]),
     default="launchd" if sys.platform == "darwin" else "systemd",
 )
-@_home
+@options.agent_home
 def unit(kind: str, home: Path) -> None:
     """Write a service file that starts the agent at boot, and say how to install it."""
     from pqlab.units import write_unit
@@ -97,7 +93,7 @@ def unit(kind: str, home: Path) -> None:
 
 
 @agent.command()
-@_home
+@options.agent_home
 def upgrade(home: Path) -> int:
     """Install the server's version. The enrolment and unsent results stay."""
     from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import click
 
@@ -7,27 +8,40 @@ from pqlab import options
 
 @click.command()
 @options.output_format
-def doctor(output_format: str) -> int:
+@options.data_dir
+@options.agent_home
+@click.option("--tls-cert", type=options.FILE, help="Check this chain.  [default: that of --https]")
+@click.option("--ca-file", type=options.FILE, help="Check this CA.  [default: that of --https]")
+def doctor(
+    output_format: str, data_dir: Path, home: Path, tls_cert: Path | None, ca_file: Path | None
+) -> int:
     """Say what this machine can measure, and how to fix the rest.
 
+    It also checks the disks and certificates of a server or an agent here.
     Exits 1 if it can measure nothing.
     """
+    from pqlab.upkeep import upkeep_checks
     from pqlab_workers.capabilities import capabilities
     from pqlab_workers.libraries.probe import survey
     from pqlab_workers.libraries.summary import library_capabilities
     from pqlab_workers.machine.facts import host_facts
     from pqlab_workers.settings import load_settings
 
+    upkeep = list(upkeep_checks(data_dir, home, tls_cert, ca_file))
     settings, host = load_settings(), host_facts()
     implementations = survey(settings)
     found = [*library_capabilities(implementations), *capabilities(settings)]
     if output_format == "json":
-        listed = [each.model_dump() for each in found]
-        click.echo(json.dumps({"host": host.model_dump(), "capabilities": listed}))
+        report = {
+            "host": host.model_dump(),
+            "capabilities": [each.model_dump() for each in found],
+            "upkeep": [each.model_dump() for each in upkeep],
+        }
+        click.echo(json.dumps(report))
     else:
         cpu = f"{host.cpu} ({host.architecture}), {host.logical_cores} logical cores"
         click.echo(", ".join(filter(None, (host.board, cpu, host.os))) + "\n")
-        for each in found:
+        for each in (*found, *upkeep):
             click.echo(f"{'yes' if each.available else 'NO ':4} {each.title}: {each.detail}")
             if each.remedy and not each.available:
                 click.echo(f"     Fix: {each.remedy}")

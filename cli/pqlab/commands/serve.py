@@ -24,6 +24,8 @@ from pqlab_core.errors import InputError
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write a token here, until an agent named `server` has enrolled with it.",
 )
+@options.log_format
+@options.log_level
 def serve(
     host: str,
     port: int,
@@ -36,6 +38,8 @@ def serve(
     ca_file: Path | None,
     no_agent: bool,
     agent_invitation: Path | None,
+    log_format: str,
+    log_level: str,
 ) -> None:
     """Serve the dashboard and the API, with an agent on this machine."""
     if bool(tls_cert) != bool(tls_key):
@@ -47,7 +51,9 @@ def serve(
     from pqlab.listening import Listening
     from pqlab.server import serve_until_stopped
     from pqlab_core.addresses import origin
+    from pqlab_workers.logs import start_logging
 
+    start_logging("pqlab", log_format, log_level)
     given_tls = TlsFiles(tls_cert, tls_key, ca_file) if tls_cert and tls_key else None
     listening = Listening(host, port, origin(url) if url else None, https, given_tls, ca_file)
     serve_until_stopped(listening, data_dir, accounts, not no_agent, agent_invitation)

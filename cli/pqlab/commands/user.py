@@ -74,7 +74,8 @@ def _archive(data_dir: Path) -> Iterator["Session"]:
     url = Settings.from_environment(data_dir).database_url
     if url == embedded_url(data_dir) and not (data_dir / "pqlab.db").exists():
         raise InputError(f"{data_dir} holds no archive; give the --data-dir that the server uses")
-    with database_errors_explained(), open_session(connect(url)) as session:
+    engine = connect(url)
+    with database_errors_explained(engine), open_session(engine) as session:
         if revision_of(session.connection()) != latest_revision():
             raise InputError("start this version's `pqlab serve` once, to migrate the archive")
         yield session

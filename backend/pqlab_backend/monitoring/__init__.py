@@ -1,0 +1,1 @@
+"""How the service itself is doing: its log events, metrics and warnings."""

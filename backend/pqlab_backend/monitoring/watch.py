@@ -1,0 +1,85 @@
+"""The warnings of the server and of its agents. They stay in memory, so a full disk loses none."""
+
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from pqlab_backend.kit.db import now
+from pqlab_backend.settings import Settings
+from pqlab_core import upkeep_advice
+from pqlab_core.upkeep import UpkeepWarning, Validity, Vitals, WarningLog
+
+_CHECK_SECONDS = 10
+_REFUSAL_SHOWN_SECONDS = 30
+# An agent reports every minute.
+_VITALS_KEPT_SECONDS = 150
+
+
+class Watch:
+    def __init__(self, settings: Settings) -> None:
+        self._data_dir = settings.data_dir
+        # As they were loaded: a renewed file is not served until the next start.
+        self.certificate = Validity.of(settings.certificate_pem)
+        self.ca = Validity.of(settings.ca_pem)
+        self._vitals: dict[str, tuple[float, Vitals]] = {}
+        self._refusal: tuple[float, str] | None = None
+
+    def note_full(self, disk: str) -> None:
+        self._refusal = time.monotonic(), disk
+
+    def note_vitals(self, agent: str, vitals: Vitals) -> None:
+        self._vitals[agent] = time.monotonic(), vitals
+
+    def vitals(self) -> dict[str, Vitals]:
+        oldest = time.monotonic() - _VITALS_KEPT_SECONDS
+        return {name: each for name, (at, each) in sorted(self._vitals.items()) if at > oldest}
+
+    def disk(self) -> tuple[int, int] | None:
+        """Free and total bytes."""
+        with suppress(OSError):
+            usage = shutil.disk_usage(self._data_dir)
+            return usage.free, usage.total
+        return None
+
+    def warnings(self) -> list[UpkeepWarning]:
+        """The most urgent first."""
+        found = self._own_warnings()
+        # The server's warning about its CA speaks for every agent that pins it.
+        said = {"ca"} & {each.kind for each in found}
+        for name, vitals in self.vitals().items():
+            theirs = (each for each in vitals.warnings if each.kind not in said)
+            found += [each.model_copy(update={"agent": name}) for each in theirs]
+        return sorted(found, key=lambda each: each.severity != "critical")
+
+    def _own_warnings(self) -> list[UpkeepWarning]:
+        disk = upkeep_advice.server_disk(*usage) if (usage := self.disk()) else None
+        found = [
+            disk,
+            self.certificate and upkeep_advice.server_certificate(self.certificate, now()),
+            self.ca and upkeep_advice.server_ca(self.ca, now()),
+        ]
+        if self._refusal and not (disk and disk.severity == "critical"):
+            refused_at, full_disk = self._refusal
+            if time.monotonic() - refused_at < _REFUSAL_SHOWN_SECONDS:
+                found.append(upkeep_advice.refused_write(full_disk))
+        return [each for each in found if each]
+
+
+@contextmanager
+def logging_warnings(watch: Watch) -> Iterator[None]:
+    stop, warning_log = threading.Event(), WarningLog()
+
+    def loop() -> None:
+        while not stop.is_set():
+            warning_log.update(watch.warnings(), now())
+            stop.wait(_CHECK_SECONDS)
+
+    thread = threading.Thread(target=loop, name="warnings")
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
