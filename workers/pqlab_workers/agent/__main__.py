@@ -9,6 +9,7 @@ import threading
 from pqlab_core.errors import InputError
 from pqlab_workers.agent.enrolment import Enrolment
 from pqlab_workers.agent.service import run_agent
+from pqlab_workers.logs import start_logging
 
 
 def _stop_when_the_server_dies() -> None:
@@ -18,10 +19,17 @@ def _stop_when_the_server_dies() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-logging.basicConfig(format="pqlab agent: %(message)s")
+level = os.environ.get("PQLAB_LOG_LEVEL", "info")
+# The server, with which it shares its log, tells of its jobs already.
+start_logging(
+    "pqlab agent",
+    os.environ.get("PQLAB_LOG_FORMAT", "text"),
+    "warning" if level == "info" else level,
+)
 enrolment = Enrolment.model_validate_json(sys.stdin.readline())
 threading.Thread(target=_stop_when_the_server_dies, daemon=True).start()
 try:
-    sys.exit(run_agent(enrolment))
+    sys.exit(run_agent(enrolment, embedded=True))
 except InputError as error:
-    sys.exit(f"pqlab agent: {error}")
+    logging.error("%s", error)
+    sys.exit(1)

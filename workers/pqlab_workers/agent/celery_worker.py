@@ -15,10 +15,10 @@ from pqlab_core.broker import (
     without_credentials,
 )
 from pqlab_core.protocol import RUN_JOB_TASK
+from pqlab_workers.agent import embedded_broker
 from pqlab_workers.agent.enrolment import Enrolment
 from pqlab_workers.agent.executor import Executor
-
-SQLITE_POLL_SECONDS = 0.3
+from pqlab_workers.files import write_whole
 
 
 def own_broker_url(enrolment: Enrolment, address: str) -> str:
@@ -29,7 +29,10 @@ def own_broker_url(enrolment: Enrolment, address: str) -> str:
     user = f"{redis_user(enrolment.agent_id)}:{redis_password(enrolment.token)}"
     query = url.query
     if url.scheme == "rediss" and not query and enrolment.ca_pem and enrolment.check_host_name:
-        (ca_file := enrolment.state_dir / "ca.pem").write_text(enrolment.ca_pem)
+        ca_file, pinned = enrolment.state_dir / "ca.pem", enrolment.ca_pem.encode()
+        # Only if it differs, so that an agent starts again on a full disk.
+        if not ca_file.exists() or ca_file.read_bytes() != pinned:
+            write_whole(ca_file, pinned)
         query = f"ssl_ca_certs={quote(str(ca_file))}"
     return url._replace(netloc=f"{user}@{url.netloc}", query=query).geturl()
 
@@ -45,9 +48,11 @@ def consume(agent_id: int, broker_url: str, executor: Executor) -> None:
         task_queues=[Queue(name, Exchange(name), routing_key=name, no_declare=True)],
     )
     if not is_redis(broker_url):
-        from kombu.transport.sqlalchemy import Transport
-
-        Transport.polling_interval = SQLITE_POLL_SECONDS
+        app.conf.update(
+            broker_url=None,
+            broker_transport=f"{embedded_broker.__name__}:Transport",
+            broker_transport_options={"file": embedded_broker.file_of(broker_url)},
+        )
 
     def run_job(job_id: int) -> None:
         executor.run(int(job_id), "celery")

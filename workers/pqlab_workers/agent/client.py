@@ -18,6 +18,7 @@ from pqlab_core.protocol import (
     PeerMessage,
     Welcome,
 )
+from pqlab_core.upkeep import Vitals
 from pqlab_workers.agent.enrolment import ServerAccess
 from pqlab_workers.https import problem_in, server_client
 
@@ -50,6 +51,9 @@ class ServerClient:
 
     def heartbeat(self, beat: Heartbeat) -> Orders:
         return self._ask("/heartbeat", beat, Orders)
+
+    def report_vitals(self, vitals: Vitals) -> None:
+        self.post("/vitals", vitals.model_dump_json().encode())
 
     def claim(self, job_id: int, request: ClaimRequest) -> Claim:
         return self._ask(f"/jobs/{job_id}/claim", request, Claim)

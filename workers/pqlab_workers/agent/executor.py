@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -9,10 +10,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from pqlab_core import __version__
 from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.events import event
 from pqlab_core.host import Host
 from pqlab_core.protocol import Claim, ClaimRequest, Finish, Progress, RowUpdate, WokenBy
 from pqlab_core.workloads import Spec
 from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
+from pqlab_workers.agent.memory import release_memory
 from pqlab_workers.agent.outbox import Outbox
 from pqlab_workers.agent.peer import RelayedPeer
 from pqlab_workers.context import CancelledError, JobContext, PeerSilentError
@@ -42,7 +45,8 @@ class Executor:
         """Harmless for a job that is done or taken. If it fails, a heartbeat names it again."""
         with self._busy:
             # Unsent work goes first: it may be the very attempt that the server wants repeated.
-            if self._stopping or not self._outbox.flush():
+            self._outbox.flush()
+            if self._stopping or not self.may_take(job_id):
                 return
             host = host_facts()
             try:
@@ -52,11 +56,21 @@ class Executor:
                 return
             self.running = job = RunningJob(claim)
             self.started.set()
+            started = time.monotonic()
+            fields = event("job.claimed", job_id=job_id, attempt=claim.attempt, woken_by=woken_by)
+            log.info("Job %d was claimed", job_id, extra=fields)
             try:
-                self._outbox.add_finish(claim, self._measure(job, host))
-                self._outbox.flush()
+                finish = self._measure(job, host)
+                self._outbox.add_finish(claim, finish)
+                self._log_end(claim, finish, time.monotonic() - started)
+                self._outbox.flush(job_id)
             finally:
                 self.running = None
+            release_memory()
+
+    def may_take(self, job_id: int) -> bool:
+        """Not one whose results wait to be sent, and none while results are in memory alone."""
+        return job_id not in self._outbox.setbacks and not self._outbox.unsaved
 
     def interrupt(self) -> None:
         """Stops the running job and takes no more. Safe in a signal handler."""
@@ -68,12 +82,25 @@ class Executor:
         if self._busy.acquire(timeout=seconds):
             self._busy.release()
 
+    def _log_end(self, claim: Claim, finish: Finish, seconds: float) -> None:
+        fields = event(
+            f"job.{finish.outcome}",
+            job_id=claim.job_id,
+            attempt=claim.attempt,
+            duration_s=round(seconds, 3),
+        )
+        if finish.error:
+            fields["error"] = finish.error
+            log.warning("Job %d failed: %s", claim.job_id, finish.error, extra=fields)
+        else:
+            log.info("Job %d is %s", claim.job_id, finish.outcome, extra=fields)
+
     def _measure(self, job: RunningJob, host: Host) -> Finish:
         def deliver(updates: list[RowUpdate]) -> None:
             self._outbox.add_rows(job.claim, updates)
             # Otherwise each repetition would wait for a timeout. Heartbeats find the server again.
             if self._client.reachable:
-                self._outbox.flush()
+                self._outbox.flush(job.claim.job_id)
 
         def note(progress: Progress) -> None:
             job.progress = progress
@@ -101,7 +128,8 @@ class Executor:
         except (InputError, PeerSilentError) as error:
             return Finish(attempt=attempt, outcome="failed", error=str(error)[:1000])
         except Exception as error:  # The job fails, and the agent lives to take the next.
-            log.exception("Job %d failed", job.claim.job_id)
+            fields = event("job.error", job_id=job.claim.job_id)
+            log.exception("Job %d met an unexpected error", job.claim.job_id, extra=fields)
             reason = f"{type(error).__name__}: {error}"[:1000]
             return Finish(attempt=attempt, outcome="failed", error=reason)
         return Finish(attempt=attempt, outcome="finished")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from pqlab_core.events import event
 from pqlab_core.protocol import Attempt, Heartbeat
 from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
 from pqlab_workers.agent.executor import Executor
@@ -27,6 +28,8 @@ class Heart:
         self._waiting: list[int] = []
         self._overdue: int | None = None
         self._reachable = True
+        # Set when the server answers again after an outage.
+        self.recovered = threading.Event()
 
     def beat_until(self, stop: threading.Event) -> None:
         psutil.cpu_percent()  # Each later call gives the load since the one before.
@@ -51,13 +54,17 @@ class Heart:
             orders = self._client.heartbeat(beat)
         except (UnreachableError, RefusedError) as error:
             if self._reachable and not self._client.revoked:
-                log.warning("The server does not answer (%s); results will wait on disk", error)
+                message = "The server takes no heartbeat (%s); results will wait on disk"
+                log.warning(message, error, extra=event("server.unreachable"))
             self._reachable = False
             return
+        if not self._reachable:
+            log.info("The server answers again", extra=event("server.reachable"))
+            self.recovered.set()
         self._reachable = True
         if job is not None and orders.stop:
             job.cancel.set()
-        waiting = [] if job else orders.waiting
+        waiting = [] if job else list(filter(self._executor.may_take, orders.waiting))
         overdue = (each for each in waiting if each in self._waiting or not self._has_broker)
         self._overdue, self._waiting = next(overdue, None), waiting
         if time.monotonic() > self._next_pulse:

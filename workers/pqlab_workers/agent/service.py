@@ -5,6 +5,7 @@ import signal
 import threading
 
 from pqlab_core.errors import InputError
+from pqlab_core.events import event
 from pqlab_core.protocol import REVOKED_EXIT_CODE, Hello, Welcome
 from pqlab_workers.agent.celery_worker import consume, own_broker_url
 from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
@@ -12,8 +13,9 @@ from pqlab_workers.agent.enrolment import Enrolment
 from pqlab_workers.agent.executor import Executor
 from pqlab_workers.agent.heartbeat import Heart
 from pqlab_workers.agent.outbox import Outbox
+from pqlab_workers.agent.vitals import VitalsReporter
 from pqlab_workers.capabilities import capabilities
-from pqlab_workers.files import sole_user
+from pqlab_workers.files import WriteError, sole_user
 from pqlab_workers.libraries.probe import survey
 from pqlab_workers.libraries.summary import library_capabilities
 from pqlab_workers.machine.facts import host_facts
@@ -25,17 +27,17 @@ _TICK_SECONDS = 0.5
 _GOODBYE_SECONDS = 4
 
 
-def run_agent(enrolment: Enrolment) -> int:
+def run_agent(enrolment: Enrolment, embedded: bool = False) -> int:
     """Until SIGTERM, SIGINT or revocation. A job that is running then goes back to the queue."""
     client = ServerClient(enrolment)
     with sole_user(enrolment.state_dir, "pqlab agent run"):
-        _work(enrolment, client)
+        _work(enrolment, client, embedded)
     if client.revoked:
         log.error("An admin has revoked %s. Enrol it again to use it.", enrolment.name)
     return REVOKED_EXIT_CODE if client.revoked else 0
 
 
-def _work(enrolment: Enrolment, client: ServerClient) -> None:
+def _work(enrolment: Enrolment, client: ServerClient, embedded: bool) -> None:
     outbox = Outbox(enrolment.state_dir, client)
     executor, stop = Executor(client, outbox), threading.Event()
 
@@ -47,24 +49,45 @@ def _work(enrolment: Enrolment, client: ServerClient) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, shut_down)
 
-    if (welcome := _introduce(client, outbox, stop)) is None:
+    vitals = VitalsReporter(enrolment, client, outbox, embedded)
+    if (welcome := _introduce(client, outbox, vitals, stop)) is None:
         return
-    log.info("%s is online at %s", enrolment.name, enrolment.server_url)
-    if address := enrolment.broker_url or welcome.broker_url:
-        arguments = (enrolment.agent_id, own_broker_url(enrolment, address), executor)
-        threading.Thread(target=consume, args=arguments, daemon=True).start()
-    heart = Heart(client, executor, enrolment.state_dir, has_broker=address is not None)
+    online = event("agent.online", agent=enrolment.name)
+    log.info("%s is online at %s", enrolment.name, enrolment.server_url, extra=online)
+    has_broker = _listen(enrolment, enrolment.broker_url or welcome.broker_url, executor)
+    heart = Heart(client, executor, enrolment.state_dir, has_broker)
     threading.Thread(target=heart.beat_until, args=(stop,), daemon=True).start()
     while not stop.wait(_TICK_SECONDS) and not client.revoked:
         if executor.running is None:
+            if heart.recovered.is_set():
+                heart.recovered.clear()
+                outbox.retry_now()
             outbox.flush()
+        vitals.tick()
         if (job_id := heart.take_overdue_job()) is not None:
             threading.Thread(target=executor.run, args=(job_id, "heartbeat"), daemon=True).start()
     executor.interrupt()
     executor.wait_until_idle(_GOODBYE_SECONDS)
+    if outbox.unsaved:
+        message = "%d uploads are lost, since the disk is full; the server will repeat their job"
+        log.error(message, outbox.unsaved, extra=event("outbox.lost"))
 
 
-def _introduce(client: ServerClient, outbox: Outbox, stop: threading.Event) -> Welcome | None:
+def _listen(enrolment: Enrolment, address: str | None, executor: Executor) -> bool:
+    if address is None:
+        return False
+    try:
+        arguments = (enrolment.agent_id, own_broker_url(enrolment, address), executor)
+    except WriteError as error:
+        log.warning("Jobs arrive by heartbeat until the next start: %s", error)
+        return False
+    threading.Thread(target=consume, args=arguments, daemon=True).start()
+    return True
+
+
+def _introduce(
+    client: ServerClient, outbox: Outbox, vitals: VitalsReporter, stop: threading.Event
+) -> Welcome | None:
     settings = load_settings()
     implementations = survey(settings)
     lacking = [each for each in library_capabilities(implementations) if not each.available]
@@ -78,13 +101,15 @@ def _introduce(client: ServerClient, outbox: Outbox, stop: threading.Event) -> W
     while not stop.is_set() and not client.revoked:
         try:
             # A hello gives up the agent's running job, whose results may be waiting to be sent.
-            if outbox.flush():
-                return client.hello(hello)
+            outbox.retry_now()
+            outbox.flush()
+            return client.hello(hello)
         except RefusedError as error:
             raise InputError(f"the server does not take this agent's hello: {error}") from None
         except UnreachableError as error:
             if not complained and not client.revoked:
-                log.warning("Waiting for the server (%s)", error)
+                log.warning("Waiting for the server (%s)", error, extra=event("server.unreachable"))
             complained = True
+        vitals.tick()  # An expired CA may be the cause.
         stop.wait(1)
     return None
