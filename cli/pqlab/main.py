@@ -1,6 +1,7 @@
 """The entry point, and the one place that turns errors into exit codes."""
 
 import gc
+import logging
 import os
 import sys
 
@@ -67,11 +68,25 @@ def main() -> None:
     except InputError as error:
         _fail(str(error), BAD_INPUT)
     except OSError as error:
+        _drop_unprintable_output()
         _fail(str(error), 1)
     except click.Abort:
         sys.exit(INTERRUPTED)
 
 
+def _drop_unprintable_output() -> None:
+    """Python would try again as it exits, and report that failure too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str, code: int) -> None:
-    print(f"pqlab: {' '.join(message.split())}", file=sys.stderr)
+    line = " ".join(message.split())
+    # A server or an agent has a log by now, which may have to stay JSON.
+    if (log := logging.getLogger("pqlab")).level != logging.NOTSET:
+        log.error("%s", line)
+    else:
+        print(f"pqlab: {line}", file=sys.stderr)
     sys.exit(code)

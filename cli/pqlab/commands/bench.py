@@ -28,6 +28,7 @@ def _add_command(workload: Workload) -> None:
     )
     @click.option("--no-samples", is_flag=True, help="Leave raw samples out of the JSON.")
     def command(output_format: str, output: Path | None, no_samples: bool, **given: Any) -> int:
+        from pqlab.keeping import kept
         from pqlab.local_run import run_here
         from pqlab_core.errors import InputError
         from pqlab_workers.settings import load_settings
@@ -40,12 +41,11 @@ def _add_command(workload: Workload) -> None:
         if no_samples:
             for row in document.measurements:
                 row.samples = None
-        if output:
-            output.write_text(document.model_dump_json() + "\n", encoding="utf-8")
-        if output_format == "json":
-            click.echo(document.model_dump_json())
-        else:
-            workload.print_results(document)
+        with kept(document, output, output_format):
+            if output_format == "json":
+                click.echo(document.model_dump_json())
+            else:
+                workload.print_results(document)
         if interrupted:
             raise click.Abort
         return int(any(row.status == "failed" for row in document.measurements))

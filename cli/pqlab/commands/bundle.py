@@ -33,6 +33,7 @@ def make(result: Path, output: Path, no_host_names: bool) -> None:
 
     from pqlab_core.export.bundle import write_bundle
     from pqlab_core.workloads import ResultDocument
+    from pqlab_workers.files import write_whole
 
     try:
         document = ResultDocument.model_validate(json.loads(_content(result)))
@@ -44,7 +45,7 @@ def make(result: Path, output: Path, no_host_names: bool) -> None:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{result} is not JSON that pqlab wrote ({error})") from None
     run = _of_one_machine(document.spec.title, document)
-    output.write_bytes(write_bundle(run.without_host_names() if no_host_names else run))
+    write_whole(output, write_bundle(run.without_host_names() if no_host_names else run))
 
 
 @bundle.command()
@@ -96,6 +97,7 @@ def tables(
 @click.option("--connect", is_flag=True, help="Allow it to connect to the site that it names.")
 def repeat(file: Path, output_format: str, output: Path | None, connect: bool) -> int:
     """Run its spec on this machine with the same seed, and say what differs."""
+    from pqlab.keeping import kept
     from pqlab.local_run import run_here
     from pqlab.workloads import WORKLOADS
     from pqlab_core.export.bundle import write_bundle
@@ -113,12 +115,12 @@ def repeat(file: Path, output_format: str, output: Path | None, connect: bool) -
         raise InputError(f"--output: there is no folder {output.parent}")
     workload = next(each for each in WORKLOADS if each.name == spec.workload)
     document, interrupted = run_here(spec, workload.prepare_here(spec, load_settings()))
-    if output:
-        output.write_bytes(write_bundle(_of_one_machine(run.title, document)))
-    if output_format == "json":
-        click.echo(document.model_dump_json())
-    else:
-        workload.print_results(document)
+    packed = write_bundle(_of_one_machine(run.title, document)) if output else None
+    with kept(document, output, output_format, packed):
+        if output_format == "json":
+            click.echo(document.model_dump_json())
+        else:
+            workload.print_results(document)
     for each in run.results:
         found = "; ".join(differences(each.document, document)) or "the same CPU, system and builds"
         click.echo(f"Against {quoted(each.machine)}: {found}.", err=True)

@@ -45,6 +45,7 @@ def gate(
     **sampling: Any,
 ) -> int:
     """Fail if one library build is slower than another. For CI; it needs no server."""
+    from pqlab.keeping import kept
     from pqlab.local_run import run_here
     from pqlab_core.gate import judge
     from pqlab_core.primitives.row import PrimitiveRow
@@ -59,16 +60,15 @@ def gate(
     new = _implementation(settings, "candidate", candidate, taken=old)
     fields = {"algorithms": options.names(algorithms), "implementations": [old, new], **sampling}
     document, interrupted = run_here(options.validated(PrimitivesSpec, fields), settings)
-    if output:
-        output.write_text(document.model_dump_json() + "\n", encoding="utf-8")
-    if interrupted:
-        raise click.Abort
-    rows = [row for row in document.measurements if isinstance(row, PrimitiveRow)]
-    result = judge(rows, old, new, allowed, statistic)
-    if output_format == "json":
-        click.echo(result.model_dump_json())
-    else:
-        _print(result)
+    with kept(document, output, output_format):
+        if interrupted:
+            raise click.Abort
+        rows = [row for row in document.measurements if isinstance(row, PrimitiveRow)]
+        result = judge(rows, old, new, allowed, statistic)
+        if output_format == "json":
+            click.echo(result.model_dump_json())
+        else:
+            _print(result)
     return EXIT_CODES[result.outcome]
 
 

@@ -73,12 +73,13 @@ def readiness(
     from pqlab_core.readiness.gate import CONDITIONS
     from pqlab_core.readiness.merging import merge, notes_of
     from pqlab_core.readiness.text import listed
+    from pqlab_workers.files import write_whole
 
     outputs = {form: path for form in get_args(exports.Export) if (path := paths.get(form))}
     _check_outputs([*outputs.values(), *filter(None, [template])], (*files, *results))
     if template:
         write = exports.sheets.WRITERS["xlsx" if template.suffix.lower() == ".xlsx" else "csv"]
-        template.write_bytes(write(exports.sheets.template()))
+        write_whole(template, write(exports.sheets.template()))
         return 0
     if not files and not example:
         raise InputError("give a CBOM, a certificate or a spreadsheet, or try --example")
@@ -92,7 +93,7 @@ def readiness(
     assessment.notes = notes_of(readings)
 
     for form, path in outputs.items():
-        path.write_bytes(exports.export(form, assessor, systems))
+        write_whole(path, exports.export(form, assessor, systems))
     for note in assessment.notes:
         click.echo(note, err=True)
     if output_format == "json":

@@ -7,8 +7,8 @@ import click
 from pqlab import options
 from pqlab_core.errors import InputError
 
-_EXIT_CODES = """Whatever the verdicts, it exits 0. It exits 1 if a row failed, 2 on bad input, and
-130 after Ctrl-C, which still reports what had finished."""
+_EXIT_CODES = """Whatever the verdicts, it exits 0. It exits 1 if a row failed or was not saved,
+2 on bad input, and 130 after Ctrl-C, which still reports what had finished."""
 
 
 class _RunByDefault(click.Group):

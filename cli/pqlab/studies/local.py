@@ -18,7 +18,7 @@ from pqlab_workers.settings import load_settings
 def run_study(
     text: str, study: Study, size: Size, budget_seconds: float | None, output: Path | None
 ) -> tuple[StudyReport, bool, bool]:
-    """The report, whether a row failed, and whether a signal cut the study short."""
+    """The report, whether a row or a file failed, and whether a signal cut the study short."""
     planned, settings = plan(study, size, budget_seconds), load_settings()
     workloads = {workload.name: workload for workload in WORKLOADS}
     saved, contents = output and SavedStudy(output), Contents(size=size)
@@ -48,5 +48,8 @@ def run_study(
     report = evaluate(study, size, jobs)
     if saved:
         saved.keep("report", report)
+    unsaved = saved.failures if saved else []
+    for failure in unsaved:
+        print(f"pqlab: {failure}", file=sys.stderr)
     failed = any(row.status == "failed" for job in jobs.values() for row in job.rows)
-    return report, failed, interrupted
+    return report, failed or bool(unsaved), interrupted

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from pqlab.keeping import rescue
 from pqlab.options import Model
 from pqlab.studies.files import load
 from pqlab_core.errors import InputError, explain_problem
@@ -14,6 +15,7 @@ from pqlab_core.studies.plan import plan
 from pqlab_core.studies.report import StudyReport
 from pqlab_core.studies.results import JobResult
 from pqlab_core.workloads import ResultDocument, Spec
+from pqlab_workers.files import WriteError, write_whole
 
 
 class Contents(Record):
@@ -25,15 +27,21 @@ class Contents(Record):
 class SavedStudy:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        # What could not be written. The study goes on, since its report can still be printed.
+        self.failures: list[str] = []
 
     def begin(self, text: str) -> None:
         if self._folder.exists() and any(self._folder.iterdir()):
             raise InputError(f"--output: {self._folder} is not empty")
         self._folder.mkdir(parents=True, exist_ok=True)
-        (self._folder / "study.toml").write_bytes(text.encode())
+        write_whole(self._folder / "study.toml", text.encode())
 
     def keep(self, name: str, record: Record) -> None:
-        (self._folder / f"{name}.json").write_text(record.model_dump_json() + "\n", "utf-8")
+        try:
+            write_whole(self._folder / f"{name}.json", record.model_dump_json().encode() + b"\n")
+        except WriteError as error:
+            elsewhere = rescue(record) if isinstance(record, ResultDocument) else None
+            self.failures.append(f"{error}. {elsewhere}" if elsewhere else str(error))
 
     def keep_run(self, position: int, document: ResultDocument) -> None:
         self.keep(f"run-{position + 1}", document)
