@@ -1120,6 +1120,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Warnings
+         * @description Disks, certificates and uploads that need an operator, the most urgent first.
+         */
+        get: operations["list_warnings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Metrics
+         * @description In Prometheus's text format.
+         */
+        get: operations["get_metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/auth/me": {
         parameters: {
             query?: never;
@@ -1517,6 +1557,26 @@ export interface paths {
         put?: never;
         /** Upload Timeline */
         post: operations["upload_timeline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent/vitals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Report Vitals
+         * @description Replaces the agent's last report.
+         */
+        post: operations["report_vitals"];
         delete?: never;
         options?: never;
         head?: never;
@@ -9107,6 +9167,52 @@ export interface components {
             /** Error */
             error: string;
         };
+        /** UpkeepWarning */
+        "UpkeepWarning-Input": {
+            /**
+             * Kind
+             * @description `disk`, `database`, `certificate`, `ca` or `upload`.
+             */
+            kind: string;
+            /**
+             * Severity
+             * @description Critical: it has happened.
+             * @enum {string}
+             */
+            severity: "warning" | "critical";
+            /** Summary */
+            summary: string;
+            /** Remedy */
+            remedy: string;
+            /**
+             * Agent
+             * @description Null for the server's own.
+             */
+            agent?: string | null;
+        };
+        /** UpkeepWarning */
+        "UpkeepWarning-Output": {
+            /**
+             * Kind
+             * @description `disk`, `database`, `certificate`, `ca` or `upload`.
+             */
+            kind: string;
+            /**
+             * Severity
+             * @description Critical: it has happened.
+             * @enum {string}
+             */
+            severity: "warning" | "critical";
+            /** Summary */
+            summary: string;
+            /** Remedy */
+            remedy: string;
+            /**
+             * Agent
+             * @description Null for the server's own.
+             */
+            agent: string | null;
+        };
         /** Upload */
         Upload: {
             /** Attempt */
@@ -9171,6 +9277,19 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /**
+         * Vitals
+         * @description What an agent reports of its own upkeep.
+         */
+        Vitals: {
+            /** Disk Free Bytes */
+            disk_free_bytes?: number | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["UpkeepWarning-Input"][];
         };
         /** WantedRun */
         WantedRun: {
@@ -11487,6 +11606,64 @@ export interface operations {
             };
         };
     };
+    list_warnings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpkeepWarning-Output"][];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_identity: {
         parameters: {
             query?: never;
@@ -12227,6 +12404,37 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["TimelineChunk"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    report_vitals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Vitals"];
             };
         };
         responses: {
