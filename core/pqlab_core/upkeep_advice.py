@@ -4,16 +4,14 @@ from datetime import datetime
 
 from pqlab_core.upkeep import UpkeepWarning, Validity, disk_warning
 
-_UNTIL_THERE_IS_ROOM = (
-    "Until then nothing new is saved. What is stored is safe, and agents keep their results."
+_NOTHING_IS_LOST = (
+    "A full disk saves nothing new, but what is stored is safe, and agents keep their results "
+    "until there is room."
 )
 
 
 def server_disk(free: int, total: int) -> UpkeepWarning | None:
-    remedy = (
-        "Free some space on the disk of its data folder, or enlarge it. A full disk saves nothing "
-        "new, but what is stored is safe, and agents keep their results until there is room."
-    )
+    remedy = f"Free some space on the disk of its data folder, or enlarge it. {_NOTHING_IS_LOST}"
     return disk_warning("The server's disk", free, total, remedy)
 
 
@@ -22,7 +20,7 @@ def refused_write(disk: str) -> UpkeepWarning:
         kind="database",
         severity="critical",
         summary=f"A write has just failed because {disk} was full",
-        remedy=f"Free some space on it, or enlarge it. {_UNTIL_THERE_IS_ROOM}",
+        remedy=f"Free some space on it, or enlarge it. {_NOTHING_IS_LOST}",
     )
 
 

@@ -22,7 +22,7 @@ def start_logging(program: str, log_format: str, level: str) -> None:
     # Child processes, such as the local agent, log alike.
     os.environ.update(PQLAB_LOG_FORMAT=log_format, PQLAB_LOG_LEVEL=level)
     handler = logging.StreamHandler()
-    handler.setFormatter(_json(program) if log_format == "json" else _Text(program))
+    handler.setFormatter(formatter(program, log_format))
     threshold = logging.getLevelNamesMapping()[level.upper()]
     # Below a warning, libraries log statements, addresses and headers.
     logging.basicConfig(handlers=[handler], level=max(threshold, logging.WARNING), force=True)
@@ -33,7 +33,11 @@ def start_logging(program: str, log_format: str, level: str) -> None:
     logging.raiseExceptions = False
 
 
-def without_secrets(text: str) -> str:
+def formatter(program: str, log_format: str) -> logging.Formatter:
+    return _json(program) if log_format == "json" else _Text(program)
+
+
+def _without_secrets(text: str) -> str:
     return _SECRETS.sub("[hidden]", text)
 
 
@@ -47,7 +51,7 @@ class _Text(logging.Formatter):
         return f"{self._program}: {_CONTROL.sub(' ', record.message).strip()}"
 
     def format(self, record: logging.LogRecord) -> str:
-        return without_secrets(super().format(record))
+        return _without_secrets(super().format(record))
 
 
 def _json(program: str) -> logging.Formatter:
@@ -63,7 +67,7 @@ def _json(program: str) -> logging.Formatter:
             "message": fields.pop("event").strip(),
         }
         return {
-            name: value if isinstance(value, int | float | None) else without_secrets(str(value))
+            name: value if isinstance(value, int | float | None) else _without_secrets(str(value))
             for name, value in {**first, **fields}.items()
         }
 

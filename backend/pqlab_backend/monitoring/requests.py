@@ -69,6 +69,8 @@ def _template(scope: Scope) -> str:
     if isinstance(route := scope.get("route"), APIRoute):
         # FastAPI's versions differ in whether an included route carries its prefix.
         return "/api" + route.path.removeprefix("/api")
+    if scope["path"] == scope["app"].openapi_url:
+        return str(scope["path"])
     return "unmatched" if scope["path"].startswith("/api/") else "dashboard"
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pqlab_backend.kit.db import now
 from pqlab_backend.settings import Settings
 from pqlab_core import upkeep_advice
-from pqlab_core.upkeep import UpkeepWarning, Validity, Vitals, WarningLog
+from pqlab_core.upkeep import FULL_BYTES, UpkeepWarning, Validity, Vitals, WarningLog
 
 _CHECK_SECONDS = 10
 _REFUSAL_SHOWN_SECONDS = 30
@@ -27,7 +27,10 @@ class Watch:
         self._refusal: tuple[float, str] | None = None
 
     def note_full(self, disk: str) -> None:
-        self._refusal = time.monotonic(), disk
+        """For a full disk that the data folder's own does not show, such as PostgreSQL's."""
+        usage = self.disk()
+        if usage is None or usage[0] >= FULL_BYTES:
+            self._refusal = time.monotonic(), disk
 
     def note_vitals(self, agent: str, vitals: Vitals) -> None:
         self._vitals[agent] = time.monotonic(), vitals
@@ -54,13 +57,12 @@ class Watch:
         return sorted(found, key=lambda each: each.severity != "critical")
 
     def _own_warnings(self) -> list[UpkeepWarning]:
-        disk = upkeep_advice.server_disk(*usage) if (usage := self.disk()) else None
         found = [
-            disk,
+            upkeep_advice.server_disk(*usage) if (usage := self.disk()) else None,
             self.certificate and upkeep_advice.server_certificate(self.certificate, now()),
             self.ca and upkeep_advice.server_ca(self.ca, now()),
         ]
-        if self._refusal and not (disk and disk.severity == "critical"):
+        if self._refusal:
             refused_at, full_disk = self._refusal
             if time.monotonic() - refused_at < _REFUSAL_SHOWN_SECONDS:
                 found.append(upkeep_advice.refused_write(full_disk))

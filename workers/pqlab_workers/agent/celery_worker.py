@@ -49,7 +49,7 @@ def consume(agent_id: int, broker_url: str, executor: Executor) -> None:
     )
     if not is_redis(broker_url):
         app.conf.update(
-            broker_url=None,
+            broker_url="localhost",
             broker_transport=f"{embedded_broker.__name__}:Transport",
             broker_transport_options={"file": embedded_broker.file_of(broker_url)},
         )
