@@ -3,7 +3,10 @@
 //! One process is one repetition. It answers JSON requests on standard input, a line each, and
 //! leaves scheduling and statistics to its caller.
 
+mod bounded;
 mod error;
+#[cfg(test)]
+mod fuzzing;
 mod libraries;
 mod memory;
 mod platform;
@@ -16,9 +19,6 @@ mod tls;
 use std::io::{self, BufRead, Write};
 use std::thread;
 
-use serde_json::json;
-
-use crate::error::Error;
 use crate::session::Session;
 
 /// Classic McEliece and UOV keep megabytes on the stack.
@@ -38,15 +38,8 @@ fn serve() -> io::Result<()> {
     let mut replies = platform::process::take_stdout()?;
     platform::process::prefer_performance_cores();
     let mut session = Session::new();
-    for line in io::stdin().lock().lines() {
-        let outcome = serde_json::from_str(&line?)
-            .map_err(|error| Error::BadRequest(error.to_string()))
-            .and_then(|request| session.answer(request));
-        let reply = match outcome {
-            Ok(value) => json!({"ok": value}),
-            Err(Error::Unsupported(reason)) => json!({"unsupported": reason}),
-            Err(error) => json!({"failed": error.to_string()}),
-        };
+    for line in io::stdin().lock().split(b'\n') {
+        let reply = session.reply_to(&line?);
         replies.write_all(format!("{reply}\n").as_bytes())?;
     }
     Ok(())

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bounded;
+
 #[derive(Deserialize)]
 #[serde(tag = "request", rename_all = "snake_case")]
 pub enum Request {
@@ -20,7 +22,12 @@ pub enum Request {
     /// Time polynomial multiplications at one degree and one load.
     Polymul(crate::polymul::Plan),
     /// Loop one operation on the inputs of the contender's last block, for its energy.
-    Repeat { contender: String, operation: crate::primitives::Operation, ns: u64 },
+    Repeat {
+        contender: String,
+        operation: crate::primitives::Operation,
+        #[serde(deserialize_with = "bounded::nanoseconds")]
+        ns: u64,
+    },
     /// One operation's peak stack and heap, on the same inputs.
     Memory { contender: String, operation: crate::primitives::Operation },
 }
@@ -44,10 +51,15 @@ pub struct Part {
 /// Lengths in bytes, from the catalog. Zero where the algorithm has no such thing.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
 pub struct Sizes {
+    #[serde(deserialize_with = "bounded::count")]
     pub public_key: usize,
+    #[serde(deserialize_with = "bounded::count")]
     pub secret_key: usize,
+    #[serde(deserialize_with = "bounded::count")]
     pub ciphertext: usize,
+    #[serde(deserialize_with = "bounded::count")]
     pub shared_secret: usize,
+    #[serde(deserialize_with = "bounded::count")]
     pub signature: usize,
 }
 
@@ -62,6 +74,7 @@ impl Sizes {
 #[serde(default)]
 pub struct Block {
     pub contender: String,
+    #[serde(deserialize_with = "bounded::count")]
     pub message_bytes: usize,
     pub keygen: Phase,
     pub encaps: Phase,
@@ -73,7 +86,9 @@ pub struct Block {
 /// `warmup` operations that are not reported, then `count` that are.
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Phase {
+    #[serde(deserialize_with = "bounded::count")]
     pub warmup: usize,
+    #[serde(deserialize_with = "bounded::count")]
     pub count: usize,
 }
 

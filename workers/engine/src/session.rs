@@ -29,7 +29,18 @@ impl Session {
         }
     }
 
-    pub fn answer(&mut self, request: Request) -> Result<Value> {
+    pub fn reply_to(&mut self, line: &[u8]) -> Value {
+        let outcome = serde_json::from_slice(line)
+            .map_err(|error| Error::BadRequest(error.to_string()))
+            .and_then(|request| self.answer(request));
+        match outcome {
+            Ok(value) => json!({"ok": value}),
+            Err(Error::Unsupported(reason)) => json!({"unsupported": reason}),
+            Err(error) => json!({"failed": error.to_string()}),
+        }
+    }
+
+    fn answer(&mut self, request: Request) -> Result<Value> {
         match request {
             Request::Describe { library } => Ok(json!(self.libraries.describe(&library)?)),
             Request::Open { contender, parts } => {

@@ -61,15 +61,28 @@ impl Netlink {
         )?;
         let mut reply = [0; 1024];
         let length = (&self.0).read(&mut reply)?;
-        let code = reply[..length].get(HEADER_BYTES..).and_then(<[u8]>::first_chunk);
-        match i32::from_ne_bytes(*code.ok_or(io::ErrorKind::UnexpectedEof)?) {
-            0 => Ok(()),
-            negated => Err(io::Error::from_raw_os_error(-negated)),
-        }
+        acknowledgement(&reply[..length])
+    }
+}
+
+fn acknowledgement(reply: &[u8]) -> io::Result<()> {
+    let code = reply.get(HEADER_BYTES..).and_then(<[u8]>::first_chunk);
+    match i32::from_ne_bytes(*code.ok_or(io::ErrorKind::UnexpectedEof)?) {
+        0 => Ok(()),
+        negated => Err(io::Error::from_raw_os_error(negated.saturating_neg())),
     }
 }
 
 /// Every value here is a multiple of four bytes long, so none needs padding.
 fn attribute(kind: u16, value: &[u8]) -> Vec<u8> {
     [&(4 + value.len() as u16).to_ne_bytes()[..], &kind.to_ne_bytes(), value].concat()
+}
+
+#[test]
+fn only_a_whole_reply_with_no_error_is_an_acknowledgement() {
+    use crate::fuzzing::{damaged, fuzz};
+    fuzz("netlink replies", 500, damaged(vec![0; 36]), |reply| {
+        assert_eq!(acknowledgement(&reply).is_ok(), reply.get(16..20) == Some(&[0; 4]));
+    });
+    assert!(acknowledgement(&[&[0; 16][..], &i32::MIN.to_ne_bytes()].concat()).is_err());
 }

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use super::crypto::{Group, GroupPlan, Identity, Trust, TrustPlan, Witness};
 use super::endpoint::Endpoint;
 use super::{Identities, locked};
+use crate::bounded;
 use crate::error::{Doing, Error, Result};
 use crate::libraries::Libraries;
 
@@ -32,8 +33,10 @@ pub struct ServerPlan {
     pub resumption: bool,
     pub congestion: String,
     pub payload_bytes: u64,
+    #[serde(deserialize_with = "bounded::seconds")]
     pub timeout_seconds: f64,
     /// How many to expect at once.
+    #[serde(deserialize_with = "bounded::clients")]
     pub clients: usize,
 }
 
@@ -76,6 +79,7 @@ pub struct ClientPlan {
     pub identity: Option<String>,
     pub resumption: bool,
     pub congestion: String,
+    #[serde(deserialize_with = "bounded::seconds")]
     pub timeout_seconds: f64,
     /// The whole HTTP request. With none, a connection ends at its handshake.
     pub http_request: Option<String>,

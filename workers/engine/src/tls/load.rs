@@ -13,6 +13,7 @@ use super::client::Client;
 use super::config::{ClientBase, ClientPlan};
 use super::results::{self, Attempt};
 use super::{join, locked, spawn};
+use crate::bounded;
 use crate::error::Result;
 use crate::platform::clock::thread_wait_ns;
 use crate::platform::process::mark_block;
@@ -26,15 +27,19 @@ const FAILURES_LATER: usize = 20;
 pub struct LoadPlan {
     pub handshakes: usize,
     /// Clients on each lane.
+    #[serde(deserialize_with = "bounded::clients")]
     pub concurrency: usize,
     /// Each lane's source address.
     pub lanes: Vec<Option<IpAddr>>,
     pub warm_up: bool,
     /// Lanes start evenly over this time, so that they do not all want the CPU at once.
+    #[serde(deserialize_with = "bounded::seconds")]
     pub stagger_seconds: f64,
     /// The least time between any two connections.
+    #[serde(deserialize_with = "bounded::seconds")]
     pub interval_seconds: f64,
     /// No connection starts after this, and those under way get one more timeout.
+    #[serde(deserialize_with = "bounded::seconds")]
     pub budget_seconds: f64,
 }
 

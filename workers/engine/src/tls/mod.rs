@@ -3,11 +3,14 @@
 //! A cell is `link`, `serve` and `prepare`, then `measure`, which alone is timed, and `finish`.
 //! One process may play both sides, or only one.
 
+mod chunks;
 mod client;
 mod config;
 mod crypto;
 mod endpoint;
 mod failure;
+#[cfg(test)]
+mod fuzzing;
 mod http;
 pub mod link;
 mod load;

@@ -4,13 +4,14 @@ use serde_json::{Value, json};
 
 use super::Lab;
 use super::http::Response;
+use crate::fuzzing::part;
 use crate::libraries::Libraries;
 
-struct Bench(Lab, Libraries);
+pub struct Bench(pub Lab, Libraries);
 
 impl Bench {
     /// With the identities `server`, `client` and `other`.
-    fn new(signature: &Value) -> Self {
+    pub fn new(signature: &Value) -> Self {
         let mut bench = Self(Lab::default(), Libraries::default());
         for (name, role) in [("server", "server"), ("client", "client"), ("other", "server")] {
             let chain = [signature; 3];
@@ -19,40 +20,47 @@ impl Bench {
         bench
     }
 
-    fn ask(&mut self, step: Value) -> Value {
+    pub fn ask(&mut self, step: Value) -> Value {
         self.0.answer(serde_json::from_value(step).unwrap(), &mut self.1).unwrap()
     }
 
     /// The client's failure and the server's, in one mutual handshake.
     fn failures(&mut self, signature: &Value) -> (Value, Value) {
-        let group = json!({"code": 0x1d, "parts": [part("X25519", [32, 32, 32, 0])]});
-        let [servers, clients] = ["server", "client"].map(|name| {
-            let root = hex::encode(&self.0.identities[name].root);
-            json!({"roots": [root], "signatures": [signature], "offered": []})
-        });
+        let port = self.serve(signature);
+        let client = self.visit(signature, port);
+        (client, self.ask(json!({"step": "finish"}))["server"]["failure"]["reason"].clone())
+    }
+
+    /// Gives the port.
+    pub fn serve(&mut self, signature: &Value) -> u16 {
         let serving = self.ask(json!({
-            "step": "serve", "endpoint": {"address": "127.0.0.1", "port": 0}, "group": group,
-            "identity": "server", "trust": clients, "resumption": false, "congestion": "cubic",
-            "payload_bytes": 10, "timeout_seconds": 30, "clients": 1,
+            "step": "serve", "endpoint": {"address": "127.0.0.1", "port": 0}, "group": x25519(),
+            "identity": "server", "trust": self.trust("client", signature), "resumption": false,
+            "congestion": "cubic", "payload_bytes": 10, "timeout_seconds": 30, "clients": 1,
         }));
+        serde_json::from_value(serving["port"].clone()).unwrap()
+    }
+
+    /// Gives the failure.
+    pub fn visit(&mut self, signature: &Value, port: u16) -> Value {
         let visit = self.ask(json!({
-            "step": "visit", "server": format!("127.0.0.1:{}", serving["port"]),
-            "server_name": "localhost", "groups": [group], "hello_retry": false,
-            "trust": servers, "identity": "client", "resumption": false, "congestion": "cubic",
+            "step": "visit", "server": format!("127.0.0.1:{port}"), "server_name": "localhost",
+            "groups": [x25519()], "hello_retry": false, "trust": self.trust("server", signature),
+            "identity": "client", "resumption": false, "congestion": "cubic",
             "timeout_seconds": 30, "http_request": "GET / HTTP/1.1\r\n\r\n", "most_body_bytes": 10,
             "polite": true, "expected": {},
         }));
-        let server = &self.ask(json!({"step": "finish"}))["server"];
-        (visit["failure"]["reason"].clone(), server["failure"]["reason"].clone())
+        visit["failure"]["reason"].clone()
+    }
+
+    fn trust(&self, name: &str, signature: &Value) -> Value {
+        let root = hex::encode(&self.0.identities[name].root);
+        json!({"roots": [root], "signatures": [signature], "offered": []})
     }
 }
 
-fn part(name: &str, [public_key, ciphertext, shared_secret, signature]: [usize; 4]) -> Value {
-    let sizes = json!({
-        "public_key": public_key, "secret_key": 0, "ciphertext": ciphertext,
-        "shared_secret": shared_secret, "signature": signature,
-    });
-    json!({"library": {"kind": "aws-lc"}, "names": [name], "sizes": sizes})
+fn x25519() -> Value {
+    json!({"code": 0x1d, "parts": [part("X25519", [32, 32, 32, 0])]})
 }
 
 #[test]

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use yasna::models::ObjectIdentifier;
 
 use super::{leak, opaque_debug, refusal};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::libraries::{Libraries, SecretKey, SharedScheme};
 use crate::protocol::Part;
 
@@ -54,6 +54,10 @@ impl Signature {
             _ => None,
         };
         let oid: ObjectIdentifier = plan.oid.parse().doing("read an object identifier")?;
+        // The encoder panics on any other first two arcs.
+        if !matches!(oid.components()[..], [0 | 1, 0..40, ..] | [2, 0..1000, ..]) {
+            return Err(Error::BadRequest(format!("{oid} is not an object identifier")));
+        }
         let bare = AlgorithmIdentifier::from_slice(yasna::encode_der(&oid).leak());
         let (key_id, signature_id) = classical.unwrap_or((bare, bare));
         let algorithm = SharedScheme::open(libraries, &plan.part)?;

@@ -103,9 +103,8 @@ impl Pump {
         for _ in 0..BATCH_PACKETS {
             let Some(bytes) = self.ports[direction].receive(buffer) else { return };
             let now = self.now();
-            // The kernel also sends IPv6 router solicitations, which are no part of the test.
-            let lane = bytes.get(LANE_BYTE[direction]).filter(|_| bytes[0] >> 4 == 4);
-            let Some(lane) = lane.and_then(|&lane| self.lanes.get_mut(usize::from(lane))) else {
+            let lane = lane_of(bytes, direction);
+            let Some(lane) = lane.and_then(|lane| self.lanes.get_mut(lane)) else {
                 continue;
             };
             let counts = &mut self.counters.directions[direction];
@@ -145,6 +144,11 @@ impl Pump {
     }
 }
 
+/// The kernel also sends IPv6 router solicitations, which are no part of the test.
+fn lane_of(packet: &[u8], direction: usize) -> Option<usize> {
+    packet.get(LANE_BYTE[direction]).filter(|_| packet[0] >> 4 == 4).map(|&lane| lane.into())
+}
+
 impl Port {
     fn descriptor(&self) -> BorrowedFd<'_> {
         match self {
@@ -166,4 +170,14 @@ impl Port {
             Self::Tunnel(tunnel) => tunnel.send(packet),
         }
     }
+}
+
+#[test]
+fn only_an_ipv4_header_names_a_lane() {
+    use crate::fuzzing::{damaged, fuzz};
+    let header = [&[0x45; 12][..], &[198, 18, 1, 7], &[198, 18, 1, 9]].concat();
+    assert_eq!([UP, DOWN].map(|way| lane_of(&header, way)), [Some(7), Some(9)]);
+    fuzz("packets", 500, damaged(header), |packet| {
+        assert_eq!(lane_of(&packet, DOWN).is_some(), packet.len() >= 20 && packet[0] >> 4 == 4);
+    });
 }
