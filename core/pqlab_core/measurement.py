@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pqlab_core.model import Name, Record, Text
+from pqlab_core.model import FIRST_FAULT, Name, Record, Text
 from pqlab_core.telemetry.record import Telemetry
 
 Status = Literal["ok", "failed", "unsupported"]
 Evidence = Literal["measured", "imported", "published", "estimated"]
 StopReason = Literal["iterations", "precise", "time_cap", "repetition_cap"]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
+Counts = Annotated[list[Count], FIRST_FAULT]
 
 
 class NoiseWarning(Record):
@@ -34,9 +35,9 @@ class Samples(Record):
     """One repetition's raw samples, in the order taken."""
 
     repetition: int = Field(ge=0, le=100_000)
-    ns: list[Count]
-    cycles: list[Count] | None = None
-    others: dict[Name, list[Count]] = Field(
+    ns: Counts
+    cycles: Counts | None = None
+    others: dict[Name, Counts] = Field(
         default={}, description="Further series that the workload times, by field name."
     )
 
@@ -60,11 +61,11 @@ class Measurement(Record):
     min_ns: float | None = None
     max_ns: float | None = None
     median_ci95_ns: tuple[float, float] | None = None
-    repetitions: list[RepetitionSummary] = []
+    repetitions: Annotated[list[RepetitionSummary], FIRST_FAULT] = []
     stop_reason: StopReason | None = None
 
     telemetry: Telemetry | None = Field(default=None, description="Energy, heat and memory.")
-    warnings: list[NoiseWarning] = []
+    warnings: Annotated[list[NoiseWarning], FIRST_FAULT] = []
     missing: dict[Name, Text] = Field(default={}, description="Why a field is null.")
 
     @property

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 # PostgreSQL stores no NUL, and a control character in a name can forge a line in a log.
 Name = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Text = Annotated[str, Field(max_length=4000, pattern=r"^[^\x00]*$")]
+# For a list that may be long. Only the first fault is reported, and a million take gigabytes.
+FIRST_FAULT = Field(fail_fast=True)
 
 
 class Record(BaseModel):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from pqlab_core.measurement import Measurement
+from pqlab_core.polymul.methods import MAX_DEGREE, MAX_THREADS
 
 SHORTEST_NS, LONGEST_NS = 1e-3, 1e18
 # Products and squares of such figures stay finite.
@@ -12,11 +13,12 @@ _LARGEST = 1e30
 _CENTRES = {"mean_ns", "median_ns", "p95_ns", "p99_ns", "max_ns", "cost_ns"}
 _NEVER_NEGATIVE = {
     *("min_ns", "stdev_ns", "q1_ns", "q3_ns", "whiskers_ns", "mean_cycles", "median_cycles"),
-    *("mean_ci95_ns", "median_ci95_ns", "p95_ci95_ns", "cost_ci95_ns", "success_rate"),
+    *("mean_ci95_ns", "median_ci95_ns", "p95_ci95_ns", "cost_ci95_ns"),
     *("ops_per_second", "handshakes_per_second", "bytes_per_second", "peak_memory_bytes"),
     *("mean_signature_bytes", "window_ns", "client_cpu_ns", "server_cpu_ns"),
     *("client_handshake_cpu_ns", "server_handshake_cpu_ns"),
 }
+_MOST = {"success_rate": 1, "degree": MAX_DEGREE, "threads": MAX_THREADS, "load_percent": 100}
 # Its values are labels, and samples have bounds of their own.
 _UNCHECKED = {"conditions", "samples"}
 
@@ -26,8 +28,6 @@ def fault_in(row: Measurement) -> str | None:
         return fault
     if getattr(row, "completed", 0) > getattr(row, "attempted", 0):
         return "more handshakes are completed than attempted"
-    if (getattr(row, "success_rate", None) or 0) > 1:
-        return "success_rate is out of range"
     return None
 
 
@@ -47,6 +47,8 @@ def _faults(record: BaseModel) -> Iterator[str]:
 
 
 def _in_range(name: str, value: float) -> bool:
+    if name in _MOST:
+        return 0 <= value <= _MOST[name]
     if name in _CENTRES:
         return SHORTEST_NS <= value < LONGEST_NS
     if isinstance(value, int):

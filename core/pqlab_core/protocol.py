@@ -1,19 +1,22 @@
 """What an agent and the backend say to each other."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pqlab_core.capability import Capability
+from pqlab_core.errors import InputError
 from pqlab_core.host import Host
 from pqlab_core.measurement import Samples
 from pqlab_core.model import Name, Record, Text
+from pqlab_core.plausibility import fault_in
 from pqlab_core.workloads import Row
 
 RUN_JOB_TASK = "jobs.run"
 # Whatever started the agent does not restart it after this.
 REVOKED_EXIT_CODE = 3
 MAX_UPLOAD_BYTES = 32 * 2**20
+MAX_UPDATES = 100_000
 MAX_PEER_MESSAGE_BYTES = 512 * 2**10
 
 Outcome = Literal["finished", "failed", "cancelled", "interrupted"]
@@ -104,10 +107,16 @@ class RowUpdate(Record):
     row: Row
     samples: Samples | None = None
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if fault := fault_in(self.row):
+            raise InputError(f"this row cannot be a measurement: {fault}", "row")
+        return self
+
 
 class Upload(Record):
     attempt: int = Field(ge=1, lt=2**31)
-    updates: list[RowUpdate]
+    updates: list[RowUpdate] = Field(max_length=MAX_UPDATES, fail_fast=True)
 
 
 class Finish(Record):

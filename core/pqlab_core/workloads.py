@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from pqlab_core.host import Host
 from pqlab_core.measurement import Samples
-from pqlab_core.model import Record
+from pqlab_core.model import FIRST_FAULT, Record
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.spec import PolymulSpec
 from pqlab_core.primitives.row import PrimitiveRow
@@ -19,7 +19,7 @@ from pqlab_core.tls.spec import TlsSpec
 
 
 class _Sampled(Record):
-    samples: list[Samples] | None = None
+    samples: Annotated[list[Samples], FIRST_FAULT] | None = None
 
 
 class SampledPrimitiveRow(_Sampled, PrimitiveRow):
@@ -59,4 +59,4 @@ class ResultDocument(Record):
     spec: Spec
     started_at: datetime
     finished_at: datetime
-    measurements: list[SampledRow]
+    measurements: Annotated[list[SampledRow], FIRST_FAULT]

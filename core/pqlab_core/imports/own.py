@@ -10,6 +10,7 @@ from pqlab_core.errors import InputError, explain_problem
 from pqlab_core.imports.figures import MAX_ROWS
 from pqlab_core.plausibility import fault_in
 from pqlab_core.primitives.row import PrimitiveRow
+from pqlab_core.primitives.spec import MAX_NAMES
 from pqlab_core.workloads import ResultDocument, SampledRow
 
 
@@ -56,6 +57,8 @@ def _unwrapped(given: Any) -> dict[str, Any]:
 def _set_unknown_algorithms_apart(spec: object) -> None:
     """A newer pqlab may know algorithms that this one does not."""
     if isinstance(spec, dict) and isinstance(names := spec.get("algorithms"), list):
+        if len(names) > MAX_NAMES:
+            raise InputError(f"the spec is over the limit of {MAX_NAMES} algorithms")
         unknown = [each for each in names if isinstance(each, str) and not catalog.lookup(each)]
         if unknown:
             spec["algorithms"] = [each for each in names if each not in unknown]

@@ -40,20 +40,23 @@ Degree = Annotated[int, within("a degree", known.MAX_DEGREE, least=known.MIN_DEG
 Load = Annotated[int, within("a load in percent", 100, least=0)]
 Threads = Annotated[int, within("the threads of a pool", known.MAX_THREADS, least=2)]
 Core = Annotated[int, within("a core's number", MAX_CORE, least=0)]
+_USUAL_DEGREES = [256, 512, 821, 2048, 4096, 16384]
+_FEW = Field(max_length=MAX_ROWS, fail_fast=True)
 
 
 class PolymulSpec(WorkloadSpec):
     workload: Literal["polymul"] = "polymul"
-    degrees: Annotated[list[Degree], _sorted_set("degree")] = [256, 512, 821, 2048, 4096, 16384]
+    degrees: Annotated[list[Degree], _FEW, _sorted_set("degree")] = _USUAL_DEGREES
     methods: Annotated[
         list[Annotated[known.Method, BeforeValidator(_spelt_our_way)]],
+        _FEW,
         AfterValidator(_in_our_order),
     ] = list(known.FIXED_METHODS)
-    loads: Annotated[list[Load], _sorted_set("load")] = [0]
-    threads: Annotated[list[Threads], _sorted_set("pool size")] | None = Field(
+    loads: Annotated[list[Load], _FEW, _sorted_set("load")] = [0]
+    threads: Annotated[list[Threads], _FEW, _sorted_set("pool size")] | None = Field(
         default=None, description="Pool sizes, the caller included. Null: every core, up to 7."
     )
-    load_cores: Annotated[list[Core], _sorted_set("core to load")] | None = Field(
+    load_cores: Annotated[list[Core], _FEW, _sorted_set("core to load")] | None = Field(
         default=None, description="Null: every core but the one that is kept free."
     )
     iterations: Annotated[int | None, within("iterations", MAX_ITERATIONS)] = Field(

@@ -33,7 +33,7 @@ def parse(sample: bytes) -> Sample:
         return _from_text(sample.decode(errors="replace"))
     try:
         return _from_plist(plistlib.loads(sample[start:]))
-    except (ValueError, ExpatError, TypeError, AttributeError):
+    except (ValueError, ExpatError, TypeError, AttributeError, LookupError, ArithmeticError):
         raise SensorError("it printed a property list that cannot be read") from None
 
 
@@ -71,7 +71,7 @@ def _from_text(text: str) -> Sample:
     def watts(label: str) -> float | None:
         # The last, since the text begins with the tail of the sample before.
         found = re.findall(rf"^(?:{label}) Power: (\d+) mW", text, re.M)
-        return int(found[-1]) / 1000 if found else None
+        return float(found[-1]) / 1000 if found else None
 
     clocks = re.findall(r"^\w+-Cluster HW active frequency: (\d+) MHz", text, re.M)
     pressure = re.search(r"^Current pressure level: (\w+)", text, re.M)

@@ -35,6 +35,8 @@ class Reading:
             raise SensorError(f"it read {self.watts:g} W, which cannot be")
         if self.celsius is not None and not -60 <= self.celsius <= 150:
             raise SensorError(f"it read {self.celsius:g} °C, which cannot be")
+        if self.mhz is not None and not 0 <= self.mhz <= 100_000:
+            raise SensorError(f"it read {self.mhz:g} MHz, which cannot be")
 
 
 class Source:

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from pqlab_core.errors import InputError, explain_problem
 from pqlab_core.readiness.inventory import Reading, check_size
-from pqlab_core.readiness.readers import cbom, certificates, rows, tables
+from pqlab_core.readiness.readers import cbom, certificates, rows, tables, workbooks
 from pqlab_core.readiness.readers.decoding import decode, parse_json
 from pqlab_core.readiness.text import label
 
@@ -42,7 +42,7 @@ def _read(source: str, data: bytes, system: str | None) -> Reading:
         if data.startswith(start):
             raise InputError(refusal)
     if data.startswith(b"PK\x03\x04"):
-        return rows.read_table(source, tables.from_xlsx(data))
+        return rows.read_table(source, workbooks.from_xlsx(data))
     if certificates.is_der(data):
         return certificates.read_der(source, data, system)
     text, notes = decode(data)

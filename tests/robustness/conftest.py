@@ -1,0 +1,1 @@
+from tests.backend.conftest import agent, api, app, settings  # noqa: F401
