@@ -21,6 +21,7 @@ def test_each_agent_gets_its_own_verdict_once_its_job_has_ended(app, api, agent)
 
     for each, job, hybrid in zip((agent, slow), run["jobs"], (200, 900), strict=True):
         each.claim(job["id"])
+        assert api.get("/study-runs").json()[0]["status"] == "running"
         each.upload(job["id"], [100, 101, 99])
         each.upload(job["id"], [hybrid] * 3, algorithm="X25519MLKEM768")
         assert report(api, study, agent=each.name)["claims"][0]["verdict"] == "pending"
@@ -29,7 +30,8 @@ def test_each_agent_gets_its_own_verdict_once_its_job_has_ended(app, api, agent)
     verdicts = [report(api, study, agent=name)["claims"][0]["verdict"] for name in study["agents"]]
     assert verdicts == ["holds", "does_not_hold"]
     assert api.get(f"/study-runs/{study['id']}").json()["status"] == "finished"
-    assert [each["title"] for each in api.get("/study-runs").json()] == [study["title"]]
+    [listed] = api.get("/study-runs").json()
+    assert (listed["title"], listed["status"]) == (study["title"], "finished")
 
 
 def test_an_agent_takes_the_runs_that_it_can_and_cancel_stops_them(api, agent):

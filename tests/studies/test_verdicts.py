@@ -2,6 +2,7 @@
 
 import pytest
 
+from pqlab_core.measurement import NoiseWarning
 from pqlab_core.polymul.row import blank_row
 from pqlab_core.studies.claims import verdict_of
 from pqlab_core.studies.evaluate import evaluate
@@ -19,10 +20,10 @@ DRIFT = [1, 1.4, 0.8, 1.2, 0.9, 1.5, 1, 0.7, 1.1, 1.3]
 JITTER = [1.01, 0.99] * 5
 
 
-def report_of(name, rows_of):
+def report_of(name, rows_of, size="quick"):
     study = read_study(preset_text(name))
-    jobs = {at: JobResult(rows_of(run.spec)) for at, run in enumerate(plan(study, "quick"))}
-    return evaluate(study, "quick", jobs)
+    jobs = {at: JobResult(rows_of(run.spec)) for at, run in enumerate(plan(study, size))}
+    return evaluate(study, size, jobs)
 
 
 def claim(report, words):
@@ -214,3 +215,30 @@ def test_under_loss_a_verdict_takes_a_thousand_handshakes(ratio, count, verdicts
     assert claims[0].checks[0].ours.value == pytest.approx(ratio)
     left_out = claim(report, "download is faster")
     assert (left_out.verdict, "quick size leaves" in left_out.because) == ("unclear", True)
+
+
+def without_a_sensor(size, **fields):
+    def row(cell):
+        return tls_row(cell, 100 + 900 * ("SPHINCS" in cell.sig), kernel_rtt_ns=20, **fields)
+
+    return report_of("tls-energy", lambda spec: [row(cell) for cell in spec.cells()], size)
+
+
+def test_a_scatter_with_no_point_of_ours_is_not_called_rebuilt():
+    report = without_a_sensor("quick")
+    assert "no telemetry" in exhibit(report, "Energy against latency").why_not
+    assert "loopback" in exhibit(report, "round-trip time").notes[0]
+    assert exhibit(report, "Retransmissions by").families == ["ECDH", "ECDH", "ML-KEM", "HQC"]
+    assert exhibit(report, "Mean latency").rows[-1].family == "SPHINCS+"
+
+
+def test_doubts_about_the_verdicts_stand_beside_the_tally():
+    assert without_a_sensor("quick").cautions == []
+    busy = NoiseWarning(code="busy_machine", evidence="", remedy="")
+    [caution] = without_a_sensor("quick", warnings=[busy]).cautions
+    assert "Other work disturbed" in caution
+    tiny = without_a_sensor("tiny")
+    assert "tiny size only shows" in tiny.cautions[0]
+    because = claim(tiny, "Energy follows").because
+    assert "no telemetry" in because
+    assert "40 clients: The tiny size leaves this out" in because

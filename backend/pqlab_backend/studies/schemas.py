@@ -39,6 +39,7 @@ class StudyRunSummary(Record):
     name: str
     title: str
     size: Size
+    status: JobStatus
     agents: list[str] = Field(description="Those that measure. Each has its own report.")
     created_by: str | None
     created_at: datetime
@@ -46,5 +47,4 @@ class StudyRunSummary(Record):
 
 class StudyRunView(StudyRunSummary):
     study: StudyOutline
-    status: JobStatus
     runs: list[RunView]

@@ -6,12 +6,13 @@ from functools import lru_cache
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from pqlab_backend.jobs.models import JobStatus
+from pqlab_backend.jobs.models import Job, JobStatus
 from pqlab_backend.kit.errors import NotFoundError
 from pqlab_backend.measurements import service as measurements
 from pqlab_backend.runs import views as runs
+from pqlab_backend.runs.models import NOT_DELETED, Run
 from pqlab_backend.runs.schemas import JobView, RunView
-from pqlab_backend.studies.models import StudyRun
+from pqlab_backend.studies.models import StudyPart, StudyRun
 from pqlab_backend.studies.schemas import StudyRunSummary, StudyRunView
 from pqlab_core.errors import unknown_name
 from pqlab_core.studies.evaluate import evaluate, outline
@@ -20,7 +21,7 @@ from pqlab_core.studies.reader import read_study
 from pqlab_core.studies.report import StudyOutline, StudyReport
 from pqlab_core.studies.results import JobResult
 
-# A study takes the first of these that any of its runs has.
+# A study takes the first of these that any of its jobs has.
 _STATUS_ORDER: tuple[JobStatus, ...] = ("running", "queued", "failed", "cancelled", "finished")
 
 
@@ -32,22 +33,19 @@ def outline_of(definition: str) -> StudyOutline:
 def recent(session: Session, limit: int, before: int | None) -> list[StudyRunSummary]:
     query = select(StudyRun).order_by(StudyRun.id.desc()).limit(limit)
     found = session.scalars(query.where(StudyRun.id < before) if before else query)
-    return [_summary(record) for record in found]
+    return _summaries(session, list(found))
 
 
 def get(session: Session, study_run_id: int) -> StudyRunView:
     record = require(session, study_run_id)
     found = list(_runs(session, record).values())
-    status = min((run.status for run in found), key=_STATUS_ORDER.index, default="cancelled")
-    if status == "queued" and any(run.status != "queued" for run in found):
-        status = "running"
-    study = outline_of(record.definition)
-    return StudyRunView(**dict(_summary(record)), study=study, status=status, runs=found)
+    [summary] = _summaries(session, [record])
+    return StudyRunView(**dict(summary), study=outline_of(record.definition), runs=found)
 
 
 def report(session: Session, study_run_id: int, agent: str | None) -> StudyReport:
     record = require(session, study_run_id)
-    summary = _summary(record)
+    [summary] = _summaries(session, [record])
     if (agent := agent or summary.agents[0]) not in summary.agents:
         raise unknown_name("agent", agent, summary.agents, "agent")
     results = {
@@ -69,9 +67,29 @@ def require(session: Session, study_run_id: int) -> StudyRun:
     return record
 
 
-def _summary(record: StudyRun) -> StudyRunSummary:
-    stored = {key: getattr(record, key) for key in StudyRunSummary.model_fields if key != "agents"}
-    return StudyRunSummary(**stored, agents=list(record.refusals))
+def _summaries(session: Session, records: list[StudyRun]) -> list[StudyRunSummary]:
+    of_jobs: dict[int, set[JobStatus]] = {record.id: set() for record in records}
+    for study_run_id, status in session.execute(
+        select(StudyPart.study_run_id, Job.status)
+        .join(Run, Run.id == StudyPart.run_id)
+        .join(Job, Job.run_id == Run.id)
+        .where(StudyPart.study_run_id.in_(of_jobs), NOT_DELETED)
+    ):
+        of_jobs[study_run_id].add(status)
+    stored = StudyRunSummary.model_fields.keys() - {"agents", "status"}
+    return [
+        StudyRunSummary(
+            **{key: getattr(record, key) for key in stored},
+            agents=list(record.refusals),
+            status=_status(of_jobs[record.id]),
+        )
+        for record in records
+    ]
+
+
+def _status(of_jobs: set[JobStatus]) -> JobStatus:
+    status: JobStatus = next((each for each in _STATUS_ORDER if each in of_jobs), "cancelled")
+    return "running" if status == "queued" and len(of_jobs) > 1 else status
 
 
 def _runs(session: Session, record: StudyRun) -> dict[int, RunView]:

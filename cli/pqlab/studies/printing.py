@@ -46,6 +46,8 @@ def print_report(report: StudyReport, output_format: str) -> None:
     for claim in report.claims:
         _print_claim(claim)
     print(f"\n{report.headline}")
+    for caution in report.cautions:
+        _say(caution)
 
 
 def _print_exhibit(exhibit: ExhibitReport) -> None:

@@ -146,16 +146,28 @@ def _because(verdict: ClaimVerdict, checks: list[CheckReport]) -> str:
         each for each in checks if each.verdict != "holds"
     ]
     first = next((each for each in alike if each.ours), alike[0])
-    if verdict in ("unmeasurable", "pending") or first.ours is None:
+    if verdict in ("unmeasurable", "pending"):
         detail = first.missing or first.doubt or ""
+    elif first.ours is None:
+        detail = _why_missing(checks)
     else:
         interval = f" ({first.ours.ci95_text})" if first.ours.ci95_text else ""
         detail = f"{first.label}: {first.ours.text}{interval}, where it needs {first.needs}."
         detail += f" {first.doubt}" if first.doubt else ""
     counts = Counter(each.verdict for each in checks)
-    if len(checks) == 1 or counts["unmeasurable"] == len(checks) or verdict == "pending":
+    nothing_measured = not any(each.ours for each in checks)
+    if len(checks) == 1 or nothing_measured or verdict in ("unmeasurable", "pending"):
         return detail
     return f"Of {len(checks)} checks, {tally(counts)}. {detail}"
+
+
+def _why_missing(checks: list[CheckReport]) -> str:
+    """Two causes are both told, since a larger size would not bring a sensor."""
+    first_with = {each.missing: each for each in reversed(checks) if each.missing}
+    if len(first_with) == 1 and all(each.missing for each in checks):
+        return next(iter(first_with))
+    told = sorted(first_with.values(), key=checks.index)[:2]
+    return " ".join(f"{each.label}: {each.missing}" for each in told)
 
 
 _WORDS: dict[ClaimVerdict, tuple[str, str]] = {

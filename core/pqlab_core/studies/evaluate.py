@@ -7,11 +7,14 @@ from pqlab_core.shor.row import ShorRow
 from pqlab_core.studies.claims import judge, tally
 from pqlab_core.studies.definition import Size, Study
 from pqlab_core.studies.exhibits import rebuild
+from pqlab_core.studies.measures.measure import DISTURBED, THROTTLED
 from pqlab_core.studies.plan import has_budget, plan
-from pqlab_core.studies.report import StudyOutline, StudyReport, StudySize
+from pqlab_core.studies.report import ClaimReport, StudyOutline, StudyReport, StudySize
 from pqlab_core.studies.results import JobResult, Results
 from pqlab_core.tls.row import TlsRow
 from pqlab_core.workloads import Row
+
+_TINY = "The tiny size only shows that the study runs. Its few samples should decide nothing."
 
 
 def evaluate(study: Study, size: Size, jobs: Mapping[int, JobResult]) -> StudyReport:
@@ -31,6 +34,7 @@ def evaluate(study: Study, size: Size, jobs: Mapping[int, JobResult]) -> StudyRe
         server_host=servers[0] if servers else None,
         libraries=sorted({name for row in rows for name in _libraries(row)}),
         headline=headline,
+        cautions=_cautions(size, claims),
         claims=claims,
         exhibits=[rebuild(exhibit, results) for exhibit in study.exhibits],
     )
@@ -54,6 +58,17 @@ def outline(study: Study) -> StudyOutline:
         ],
         takes_server=any(run["workload"] == "tls" for run in study.runs.values()),
     )
+
+
+def _cautions(size: Size, claims: list[ClaimReport]) -> list[str]:
+    decided = [each for each in claims if each.verdict in ("holds", "does_not_hold")]
+    notes = {note for claim in decided for note in claim.notes}
+    cautions = [
+        f"{warning} Verdicts rest on those rows, so run it again before you rely on them."
+        for warning in (DISTURBED, THROTTLED)
+        if warning in notes
+    ]
+    return [_TINY, *cautions] if size == "tiny" and claims else cautions
 
 
 def _libraries(row: Row) -> Iterator[str]:

@@ -31,6 +31,7 @@ class StudyCell(Record):
 class ExhibitRow(Record):
     label: str
     x: float | None
+    family: str | None = Field(default=None, description="Of the algorithm that it names.")
     cells: list[StudyCell]
 
 
@@ -42,6 +43,7 @@ class ExhibitReport(Record):
     notes: list[str]
     x_title: str | None = Field(description="Given where the rows are points along a number.")
     columns: list[str]
+    families: list[str | None] = Field(default=[], description="Of each column's algorithm.")
     rows: list[ExhibitRow]
 
 
@@ -89,5 +91,6 @@ class StudyReport(Record):
     server_host: Host | None
     libraries: list[str] = Field(description="Those that our rows really used.")
     headline: str
+    cautions: list[str] = Field(default=[], description="What puts the verdicts in doubt.")
     claims: list[ClaimReport]
     exhibits: list[ExhibitReport]

@@ -41,16 +41,10 @@ def warnings_of(*rows: Measurement) -> tuple[str, ...]:
     return tuple(text for text, causes in _WARNINGS.items() if codes & causes)
 
 
+DISTURBED = "Other work disturbed the machine during some rows."
+THROTTLED = "The machine was throttled or short of power during some rows."
 _WARNINGS = {
-    "Other work disturbed the machine during some rows.": {
-        "shared_core",
-        "busy_machine",
-        "disturbed",
-    },
-    "The machine was throttled or short of power during some rows.": {
-        "throttled",
-        "frequency_capped",
-        "under_voltage",
-    },
+    DISTURBED: {"shared_core", "busy_machine", "disturbed"},
+    THROTTLED: {"throttled", "frequency_capped", "under_voltage"},
     "Some connections failed, and they count in no time.": {"failures"},
 }

@@ -9,6 +9,8 @@ from pqlab_core.studies.measures.measure import Found, Measure, required, warnin
 from pqlab_core.tls.row import Measure as Span
 from pqlab_core.tls.timing import Statistic, TlsTiming
 
+_LOOPBACK = "Ours ran over loopback, which loses nothing, so this says nothing of a network."
+
 
 def _time(span: Span, statistic: Statistic, found: Found) -> Figure:
     timing: TlsTiming = required(found.row, span)
@@ -29,7 +31,8 @@ def _established(statistic: Statistic, found: Found) -> Figure:
 
 def like_a_connection(value: float, found: Found) -> Figure:
     """A total over the cell's window is as uncertain as the connections that filled it."""
-    width = log_half_width(_time("download", "mean", found))
+    whole = _time("download", "mean", found) if found.row.download else _established("mean", found)
+    width = log_half_width(whole)
     return Figure(value, stats.Estimate(value, width).interval, notes=warnings_of(found.row))
 
 
@@ -43,13 +46,16 @@ def _transfer_rate(found: Found) -> Figure:
     return like_a_connection(found.row.payload_bytes / seconds, found)
 
 
-def _once(name: str, whole: bool, found: Found) -> Figure:
-    return Figure(required(found.row, name), whole=whole)
+def _completed(found: Found) -> Figure:
+    return Figure(required(found.row, "completed"), whole=True)
 
 
-_READERS = {span: partial(_time, span) for span in get_args(Span)} | {
-    "established": partial(_established)
-}
+def _of_the_network(name: str, whole: bool, found: Found) -> Figure:
+    loopback = found.row.network == "local" and found.row.emulation is None
+    return Figure(required(found.row, name), whole=whole, notes=(_LOOPBACK,) * loopback)
+
+
+_READERS = {span: partial(_time, span) for span in get_args(Span)} | {"established": _established}
 
 TLS = {
     **{
@@ -59,8 +65,10 @@ TLS = {
     },
     "handshake_traffic": Measure("data rate", _handshake_traffic),
     "transfer_rate": Measure("data rate", _transfer_rate),
-    "rtt": Measure("time", partial(_once, "kernel_rtt_ns", False)),
-    "server_retransmissions": Measure("number", partial(_once, "server_retransmissions", True)),
+    "rtt": Measure("time", partial(_of_the_network, "kernel_rtt_ns", False)),
+    "server_retransmissions": Measure(
+        "number", partial(_of_the_network, "server_retransmissions", True)
+    ),
     "attempted": Measure("number", lambda found: exact(found.row.attempted)),
-    "completed": Measure("number", partial(_once, "completed", True)),
+    "completed": Measure("number", _completed),
 }
