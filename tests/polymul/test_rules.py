@@ -153,3 +153,11 @@ def test_hysteresis_spares_switches_and_stale_reports_cost_time():
 def test_the_simulation_names_a_method_that_it_lacks():
     with pytest.raises(InputError, match="needs toom4-parallel measured at degree 821"):
         simulate(RoadScenario(), {"karatsuba": {0: np.ones(3)}}, RuleTable(bands=[ALONE]), 1)
+
+
+def test_a_degree_gets_only_a_method_that_was_timed_at_it():
+    """As when a study's run, with fewer methods, speaks for the middle degree."""
+    measured = [row("karatsuba", n, 0, n) for n in (256, 821, 2048)]
+    measured += [row("toom4", n, 0, n / 2) for n in (256, 2048)]
+    table = fit(measured)
+    assert [table.choose(n, 1, 0) for n in (256, 821, 2048)] == ["toom4", "karatsuba", "toom4"]

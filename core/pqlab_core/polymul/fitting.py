@@ -34,8 +34,10 @@ class CostModel:
 
     def __init__(self, rows: Iterable[PolymulRow]) -> None:
         self._curves: dict[tuple[FixedMethod, int, int], dict[int, list[float]]] = {}
+        self._met: dict[int, set[tuple[FixedMethod, int]]] = defaultdict(set)
         for row in rows:
             assert row.cost_ns and row.method != "auto"
+            self._met[row.degree].add((row.method, row.threads))
             key = (row.method, row.threads, row.load_percent)
             curve = self._curves.setdefault(key, defaultdict(list))
             curve[working_size(row.method, row.degree)].append(row.cost_ns)
@@ -45,6 +47,9 @@ class CostModel:
         pool = max((threads for _, threads, _ in self._curves if threads <= free_cores), default=1)
         found: CostsByLoad = defaultdict(dict)
         for (method, threads, load), curve in self._curves.items():
+            # At a measured degree, a guess from other runs must not beat what alternated there.
+            if degree in self._met and (method, threads) not in self._met[degree]:
+                continue
             size, sizes = working_size(method, degree), sorted(curve)
             if threads in (1, pool) and sizes[0] <= size <= sizes[-1]:
                 logs = [math.log(geometric_mean(curve[each])) for each in sizes]
