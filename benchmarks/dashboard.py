@@ -25,7 +25,7 @@ PAGES = (
     "/agents",
     "/studies",
 )
-_SCRIPT_BYTES = """performance.getEntriesByType("resource")
+SCRIPT_BYTES = """performance.getEntriesByType("resource")
     .filter((each) => each.name.endsWith(".js"))
     .reduce((sum, each) => sum + each.encodedBodySize, 0)"""
 
@@ -71,4 +71,4 @@ def _script_bytes(browser: Browser, api: httpx.Client, path: str) -> int:
         page = context.new_page()
         page.goto(str(api.base_url.join(path)))
         page.wait_for_timeout(2000)
-        return int(page.evaluate(_SCRIPT_BYTES))
+        return int(page.evaluate(SCRIPT_BYTES))

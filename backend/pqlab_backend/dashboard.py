@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 STATIC = Path(__file__).resolve().parent / "_static"
+# The build packs scripts and style sheets in these ways. The smallest is first.
+_PACKED = {"br": ".br", "gzip": ".gz"}
+_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}
 
 
 class Dashboard(StaticFiles):
@@ -22,7 +26,7 @@ class Dashboard(StaticFiles):
         if path.partition("/")[0] == "api":
             raise HTTPException(404, "there is no such route; see /api/openapi.json")
         if path.startswith("assets/"):
-            response = await super().get_response(path, scope)
+            response = await self._asset(path, scope)
             # Their names carry a hash of their content.
             response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
             return response
@@ -31,3 +35,15 @@ class Dashboard(StaticFiles):
         )
         response.headers["Cache-Control"] = "no-cache"
         return response
+
+    async def _asset(self, path: str, scope: Scope) -> Response:
+        if media_type := _TYPES.get(Path(path).suffix):
+            offers = Headers(scope=scope).get("accept-encoding", "").replace(" ", "").split(",")
+            for encoding, suffix in _PACKED.items():
+                if encoding in offers and self.lookup_path(path + suffix)[1]:
+                    response = await super().get_response(path + suffix, scope)
+                    response.headers["Content-Type"] = media_type
+                    response.headers["Content-Encoding"] = encoding
+                    response.headers["Vary"] = "Accept-Encoding"
+                    return response
+        return await super().get_response(path, scope)

@@ -10,6 +10,7 @@ import { Link, Outlet, useLocation } from "react-router";
 import { allows, useIdentityQuery } from "@/api/identity";
 import { AccountMenu } from "@/features/account/account-menu";
 import { IdentityGate } from "@/features/account/identity-gate";
+import { WarningBanner } from "@/features/warnings/warning-banner";
 import { ErrorBoundary } from "@/shared/components/error-boundary";
 import { Loading } from "@/shared/components/query-view";
 
@@ -47,6 +48,7 @@ export function Layout({ navigation }: { navigation: NavigationEntry[] }) {
         <ErrorBoundary key={pathname}>
           <Suspense fallback={<Loading />}>
             <IdentityGate>
+              <WarningBanner />
               <Outlet />
             </IdentityGate>
           </Suspense>

@@ -1,13 +1,12 @@
 import { lazy } from "react";
 import { Navigate, Route, Routes } from "react-router";
 
-import { RunsPage } from "@/features/runs/runs-page";
-
 import { Layout } from "./layout";
 import type { NavigationEntry } from "./navigation";
 import { NeedsRole } from "./needs-role";
 import { NotFound } from "./not-found";
 
+const RunsPage = lazy(() => import("@/features/runs/runs-page"));
 const NewRunPage = lazy(async () => ({
   default: (await import("@/features/new-run/new-run-page")).NewRunPage,
 }));

@@ -65,6 +65,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-text": "#e2e2e2",
     "--mantine-color-dimmed": "#a6a6a6",
     "--mantine-color-anchor": "#91a7ff",
+    "--mantine-color-indigo-light-color": "#bac8ff",
     "--mantine-color-error": "#ff8787",
   },
 });

@@ -3,8 +3,6 @@ import { useState } from "react";
 import { Link, useLocation, useNavigationType } from "react-router";
 
 import { useMay } from "@/api/identity";
-import { EmptyState } from "@/shared/components/empty-state";
-import { FirstRunButton } from "@/shared/components/first-run-button";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
 import { Card } from "@/shared/components/section";
@@ -15,9 +13,10 @@ import { useRunFilters, useRuns } from "./api/get-runs";
 import { DeletedTable, UndoNotice } from "./components/deleted";
 import { Filters } from "./components/filters";
 import { RunsTable } from "./components/runs-table";
+import { Welcome } from "./components/welcome";
 import { isFiltered, NO_FILTERS, readQuery } from "./query";
 
-export function RunsPage() {
+export default function RunsPage() {
   const [params] = useUrlState();
   const wanted = readQuery(params);
   const query = useRuns(wanted);
@@ -57,12 +56,7 @@ export function RunsPage() {
       <QueryView query={query} what="the runs" recovery={link("Clear the filters", "/")}>
         {({ runs, next_before }) =>
           empty ? (
-            <EmptyState
-              title="What will post-quantum cryptography cost you?"
-              description="pqlab times post-quantum algorithms on your hardware, beside the classical ones that they replace."
-            >
-              <FirstRunButton />
-            </EmptyState>
+            <Welcome />
           ) : (
             <>
               <Card>

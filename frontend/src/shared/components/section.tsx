@@ -37,7 +37,7 @@ export function Section({ title, description, actions, children }: Props) {
     <Card aria-labelledby={id}>
       <ExportScope>
         <Group justify="space-between" align="flex-start" mb="md" gap="sm">
-          <div style={{ flex: "1 1 260px" }}>
+          <div style={{ flex: "1 1 220px" }}>
             <Title order={2} fz={17} id={id}>
               {title}
             </Title>

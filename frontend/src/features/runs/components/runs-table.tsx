@@ -27,8 +27,9 @@ const COLUMNS: Column<Run>[] = [
           inherit
           fw={600}
           display="block"
-          maw="min(420px, 48vw)"
-          truncate
+          miw="min(260px, 44vw)"
+          maw={560}
+          style={{ textWrap: "wrap", overflowWrap: "anywhere" }}
         >
           {run.title}
         </Anchor>
@@ -82,6 +83,7 @@ const COLUMNS: Column<Run>[] = [
     numeric: true,
     render: (run) => {
       const { ok, failed, unsupported } = rowCounts(run);
+      if (run.status === "queued" && ok === 0) return null;
       return (
         <>
           {exact(ok)} {run.jobs.some((job) => job.imported) ? "imported" : "measured"}
