@@ -2555,6 +2555,12 @@ export interface components {
             x_title: string | null;
             /** Columns */
             columns: string[];
+            /**
+             * Families
+             * @description Of each column's algorithm.
+             * @default []
+             */
+            families: (string | null)[];
             /** Rows */
             rows: components["schemas"]["ExhibitRow"][];
         };
@@ -2564,6 +2570,11 @@ export interface components {
             label: string;
             /** X */
             x: number | null;
+            /**
+             * Family
+             * @description Of the algorithm that it names.
+             */
+            family: string | null;
             /** Cells */
             cells: components["schemas"]["StudyCell"][];
         };
@@ -7119,6 +7130,12 @@ export interface components {
             libraries: string[];
             /** Headline */
             headline: string;
+            /**
+             * Cautions
+             * @description What puts the verdicts in doubt.
+             * @default []
+             */
+            cautions: string[];
             /** Claims */
             claims: components["schemas"]["ClaimReport"][];
             /** Exhibits */
@@ -7174,6 +7191,11 @@ export interface components {
              */
             size: "tiny" | "quick" | "full";
             /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "finished" | "failed" | "cancelled";
+            /**
              * Agents
              * @description Those that measure. Each has its own report.
              */
@@ -7200,6 +7222,11 @@ export interface components {
              */
             size: "tiny" | "quick" | "full";
             /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "finished" | "failed" | "cancelled";
+            /**
              * Agents
              * @description Those that measure. Each has its own report.
              */
@@ -7212,11 +7239,6 @@ export interface components {
              */
             created_at: string;
             study: components["schemas"]["StudyOutline"];
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "queued" | "running" | "finished" | "failed" | "cancelled";
             /** Runs */
             runs: components["schemas"]["RunView"][];
         };
