@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { linearAxis, logAxis } from "./axis";
+import { linearAxis, logAxis, ordinalAxis, percentAlong } from "./axis";
 
 test("a linear axis starts at zero and ends on a round tick", () => {
   expect(linearAxis(87, 5)).toEqual({
@@ -25,3 +25,13 @@ test.each([[[17_000, 19_000]], [[2272]], [[64, 1e6]]])(
     expect(domain[1]).toBeGreaterThan(Math.max(...values));
   },
 );
+
+test("a value lies along its axis by that axis's scale", () => {
+  expect(percentAlong({ scale: "linear", domain: [0, 200], ticks: [] }, 50)).toBe(25);
+  expect(percentAlong({ scale: "log", domain: [1, 100], ticks: [] }, 10)).toBeCloseTo(50);
+});
+
+test("numbered things get whole ticks from the first", () => {
+  expect(ordinalAxis(1, 0).ticks).toEqual([1]);
+  expect(ordinalAxis(10, 4).ticks).toEqual([1, 4, 7, 10]);
+});

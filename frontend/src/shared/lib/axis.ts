@@ -19,6 +19,19 @@ export function logAxis(values: number[], maxTicks: number, margin = 0.05): Axis
   return { scale: "log", domain, ticks: logTicks(domain, Math.max(maxTicks, 3)) };
 }
 
+/** For things numbered from 1 to `count`, evenly spaced. */
+export function ordinalAxis(count: number, maxTicks: number): Axis {
+  const step = Math.ceil(count / Math.max(1, Math.floor(maxTicks)));
+  const ticks = multiples(step, 0, count - 1).map((offset) => offset + 1);
+  return { scale: "linear", domain: [0.5, count + 0.5], ticks };
+}
+
+/** How far along an axis a value lies, from 0 to 100. */
+export function percentAlong({ scale, domain: [low, high] }: Axis, value: number): number {
+  const at = scale === "log" ? Math.log : (plain: number) => plain;
+  return (100 * (at(value) - at(low))) / (at(high) - at(low));
+}
+
 function logTicks([low, high]: [number, number], maxTicks: number): number[] {
   if (high / low < 5) return multiples(roundStep((high - low) / maxTicks), low, high);
   const first = Math.floor(Math.log10(low));

@@ -21,6 +21,7 @@ export function yTitle(value: string) {
     value,
     angle: -90,
     position: "insideLeft",
+    offset: 11,
     textAnchor: "middle",
     fill: FAINT_INK,
     fontSize: 12,

@@ -9,6 +9,8 @@ export interface Pin {
   x: number;
   y: number;
   labelWidth: number;
+  /** Placed before any pin that does not lead. */
+  leads?: boolean;
 }
 
 export interface Placement extends Box {
@@ -16,9 +18,9 @@ export interface Placement extends Box {
   distant: boolean;
 }
 
-const HEIGHT = 14;
+const HEIGHT = 15;
 const MARK_RADIUS = 6;
-const GAPS = [9, 22, 38, 56];
+const GAPS = [9, 22, 38, 56, 78];
 const DIRECTIONS = [
   [1, 0],
   [-1, 0],
@@ -30,7 +32,7 @@ const DIRECTIONS = [
   [-1, 1],
 ] as const;
 
-/** Puts each label as near its point as it fits. Earlier pins go first; no room gives null. */
+/** Puts each label as near its point as it fits. No room gives null. */
 export function placeLabels(pins: Pin[], bounds: Box): (Placement | null)[] {
   const marks = pins.map(({ x, y }) => ({
     x: x - MARK_RADIUS,
@@ -40,14 +42,18 @@ export function placeLabels(pins: Pin[], bounds: Box): (Placement | null)[] {
   }));
   const taken: Box[] = [...marks];
   const placed: (Placement | null)[] = pins.map(() => null);
-  for (const gap of GAPS) {
+  const rounds = [true, false].flatMap((leading) => GAPS.map((gap) => ({ leading, gap })));
+  for (const { leading, gap } of rounds) {
     for (const [index, pin] of pins.entries()) {
-      if (placed[index]) continue;
+      if (placed[index] || Boolean(pin.leads) !== leading) continue;
       const box = candidates(pin, gap).find(
-        (each) => contains(bounds, each) && !taken.some((other) => overlaps(each, other)),
+        (each) =>
+          contains(bounds, each) &&
+          !taken.some((other) => overlaps(each, other)) &&
+          !leaderOf(pin, each).some((step) => placed.some((it) => it && overlaps(step, it))),
       );
       if (!box) continue;
-      taken.push(box);
+      taken.push(box, ...leaderOf(pin, box));
       // Beside another point too, a label would seem to be that one's.
       const reach = grown(box, gap);
       placed[index] = {
@@ -69,6 +75,17 @@ export function nearestEdge(box: Box, { x, y }: { x: number; y: number }) {
 
 export function overlaps(a: Box, b: Box): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+/** Steps along the line from a pin to its label, so that no other label is laid across it. */
+function leaderOf(pin: Pin, box: Box): Box[] {
+  const edge = nearestEdge(box, pin);
+  const [dx, dy] = [edge.x - pin.x, edge.y - pin.y];
+  const count = Math.floor(Math.hypot(dx, dy) / (2 * MARK_RADIUS));
+  return Array.from({ length: count }, (_, index) => {
+    const share = (index + 1) / (count + 1);
+    return { x: pin.x + share * dx, y: pin.y + share * dy, width: 1, height: 1 };
+  });
 }
 
 function candidates({ x, y, labelWidth }: Pin, gap: number): Box[] {

@@ -2,6 +2,11 @@ import type { Agent, Job, Run, PrimitivesSpec } from "@/api/types";
 
 import { withParams } from "./url-state";
 
+const EAGER_MS = 100;
+const EAGER_POLLS = 40;
+// The server and this page may share the measuring machine.
+const STEADY_MS = 1000;
+
 export function isActive({ status }: Run | Job): boolean {
   return status === "queued" || status === "running";
 }
@@ -10,6 +15,21 @@ export function rowCounts(run: Run): Job["rows"] {
   const total = (status: keyof Job["rows"]) =>
     run.jobs.reduce((sum, job) => sum + job.rows[status], 0);
   return { ok: total("ok"), failed: total("failed"), unsupported: total("unsupported") };
+}
+
+export function hasRows(run: Run): boolean {
+  return Object.values(rowCounts(run)).some((count) => count > 0);
+}
+
+/** Changes when a run's results must be read at once: at its first rows, and as each job ends. */
+export function stageOf(run: Run) {
+  return [hasRows(run), ...run.jobs.map((job) => isActive(job) || [job.status, job.attempt])];
+}
+
+/** Eager until the first rows, for a few seconds at most. A hidden tab does not poll at all. */
+export function pollInterval(run: Run | undefined, polls: number): number | false {
+  if (!run || !isActive(run)) return false;
+  return hasRows(run) || polls > EAGER_POLLS ? STEADY_MS : EAGER_MS;
 }
 
 /** The agent to use when the user has named none: an idle one if there is one. */

@@ -7,3 +7,11 @@ export function textWidth(text: string, fontSize: number, weight = 400): number 
   context.font = `${weight} ${fontSize}px ${getComputedStyle(document.body).fontFamily}`;
   return context.measureText(text).width;
 }
+
+/** With an ellipsis in place of what does not fit. */
+export function shortened(text: string, room: number, fontSize: number): string {
+  if (textWidth(text, fontSize) <= room) return text;
+  let kept = text;
+  while (kept && textWidth(`${kept}…`, fontSize) > room) kept = kept.slice(0, -1);
+  return `${kept.trimEnd()}…`;
+}
