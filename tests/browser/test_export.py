@@ -2,6 +2,8 @@ import csv
 import json
 from xml.etree import ElementTree
 
+import pytest
+
 from pqlab_core.export.bundle import read_bundle
 
 
@@ -32,6 +34,18 @@ def test_a_comparison_leaves_as_text_as_pictures_and_as_a_bundle(page, server):
     [result] = json.loads(export("JSON with raw samples"))["results"]
     samples = [row["samples"] for row in result["document"]["measurements"]]
     assert [sum(len(block["ns"]) for block in each) for each in samples] == [30] * 3
+
+    dialog.get_by_text("For a paper").click()
+    dialog.get_by_label("Median (µs)").wait_for()
+    paper = export("LaTeX").decode()
+    assert "Software: " in paper.partition(r"\toprule")[0]
+    printed = [
+        float(line.split(" & ")[3].replace(",", ""))
+        for line in paper.splitlines()
+        if " & 30 " in line
+    ]
+    medians = [row["median_ns"] / 1000 for row in stored.values()]
+    assert sorted(printed) == pytest.approx(sorted(medians), rel=0.005)
 
     dialog.get_by_text("Exact figures").click()
     dialog.get_by_label("p99_us").check()

@@ -9,10 +9,14 @@ import pytest
 
 from pqlab_core.errors import InputError
 from pqlab_core.export.bundle import read_bundle, write_bundle
+from pqlab_core.export.differences import side_by_side
 from pqlab_core.export.methods import methods_paragraph
+from pqlab_core.export.paper import paper_tables
 from pqlab_core.export.results import MachineResult, RunResults
+from pqlab_core.measurement import NoiseWarning
 from pqlab_core.tls.row import TlsRow
 from pqlab_core.workloads import ResultDocument
+from tests.readiness.support import handshake_row
 from tests.support.processes import pqlab
 from tests.support.rows import HOST, timed_row
 
@@ -129,3 +133,50 @@ def test_a_real_run_is_bundled_rebuilt_offline_and_repeated(tmp_path):
     repeated = pqlab("bundle", "repeat", bundle, "--format", "json")
     assert json.loads(repeated.stdout)["spec"] == stored["spec"]
     assert "the same CPU, system and builds" in repeated.stderr
+    paper = pqlab("bundle", "tables", bundle, "--table", "paper", "--format", "latex")
+    assert paper.stdout == files["tables/paper.tex"].decode()
+
+
+def test_a_table_edited_by_hand_is_found_though_the_manifest_is_untouched(run):
+    files = files_of(write_bundle(run))
+    name = "tables/comparison.tex"
+    edited = files | {name: files[name].replace(b"0.250", b"0.150")}
+    assert read_bundle(zipped(files)).tables_that_differ() == []
+    assert read_bundle(zipped(edited)).tables_that_differ() == [name]
+
+
+def test_the_paper_table_has_one_unit_and_keeps_what_weakens_a_row(run):
+    rows = run.results[0].document.measurements
+    rows[0].median_ns, rows[0].median_ci95_ns = 13_400_000, (13_380_000, 13_430_000)
+    rows[1].warnings = [NoiseWarning(code="busy_machine", evidence="", remedy="")]
+    rows[2].evidence, rows[3].notes = "imported", ["It is odd."]
+    table = paper_tables(run)["paper"].chosen(
+        ["Operation", "Median (µs)", "95% CI (µs)", "n", "Evidence"]
+    )
+    assert table.rows[0] == ["keygen", "13,400", "13,380–13,430", 300, "measured"]
+    assert (table.rows[1][0], table.rows[2][-1]) == ("encaps*", "imported")
+    assert "Test CPU" in table.caption and "busy machine" in table.caption
+    assert "For ML-KEM-768: It is odd." in methods_paragraph([run.results[0].document])
+
+
+def test_a_paper_table_of_handshakes_shows_whatever_sets_its_rows_apart():
+    plain = handshake_row("X25519", "Ed25519", 50)
+    rows = [plain, plain.model_copy(update={"mutual": True, "completed": 990})]
+    run = scripted(rows, {"workload": "tls", "kex": ["X25519"], "sig": ["Ed25519"]})
+    table = paper_tables(run)["paper"].chosen(["Handshake", "Median (ms)", "Timed out or failed"])
+    assert table.rows == [["full", "50.0", 0], ["mutual", "50.0", 10]]
+    assert "10 Mbit/s up" in table.caption and "link: lte" in table.caption
+
+
+@pytest.mark.parametrize(("time", "agreement"), [(10_100, "overlap"), (20_000, "apart")])
+def test_a_repeat_is_set_beside_the_original(time, agreement):
+    def document(kem):
+        rows = [
+            timed_row(name, operation, "aws-lc", times)
+            for name, times in (("X25519", [40_000] * 3), ("ML-KEM-768", [kem - 99, kem, kem + 99]))
+            for operation in ("keygen", "encaps", "decaps")
+        ]
+        return scripted(rows, {"algorithms": ["X25519", "ML-KEM-768"]}).results[0].document
+
+    what, [(_, before, _, found)] = side_by_side(document(10_000), document(time))
+    assert (what, before, found) == ("Ratio of times", "0.250 (0.244–0.256)", agreement)

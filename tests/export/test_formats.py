@@ -28,10 +28,10 @@ def table(*rows, title="Results_of 100%"):
     return Table(title=title, columns=columns, rows=list(rows))
 
 
-def test_latex_compiles_whatever_the_names_hold(tmp_path):
+def compiled(body, tmp_path):
+    """The log of pdfLaTeX's run."""
     if not shutil.which("pdflatex"):
         pytest.skip("no pdflatex: run `sudo apt install texlive-latex-recommended`")
-    body = as_text(table(*([name, 1.5] for name in AWKWARD)), "latex", methods=" ".join(AWKWARD))
     start = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
     (tmp_path / "paper.tex").write_text(start + body + "\\end{document}\n", encoding="ascii")
     command = [
@@ -43,7 +43,26 @@ def test_latex_compiles_whatever_the_names_hold(tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
-    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
+    return (tmp_path / "paper.log").read_text(errors="replace")
+
+
+@pytest.mark.parametrize("fit_page", [False, True])
+def test_latex_compiles_whatever_the_names_hold(tmp_path, fit_page):
+    awkward = table(*([name, 1.5] for name in AWKWARD)).model_copy(update={"fit_page": fit_page})
+    body = as_text(awkward, "latex", methods=" ".join(AWKWARD))
+    assert "Missing character" not in compiled(body, tmp_path)
+
+
+def test_a_wide_and_long_table_stays_on_the_page_and_loses_no_cell(tmp_path):
+    columns = [TableColumn(name=f"Column {at}", numeric=at > 0) for at in range(12)]
+    rows = [
+        [f"SPHINCS+-SHA2-{row}f (liboqs)", *(f"{row}.{at} ms (16.3–17.2 ms)" for at in range(11))]
+        for row in range(300)
+    ]
+    body = as_text(Table(title="Times", fit_page=True, columns=columns, rows=rows), "latex")
+    log = compiled(body, tmp_path)
+    assert "Overfull" not in log and "Float too large" not in log
+    assert all(body.count(f"}}{row}.{at} ms") == 1 for row in (0, 299) for at in range(11))
 
 
 def test_latex_keeps_what_was_written():

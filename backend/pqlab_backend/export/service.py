@@ -13,6 +13,7 @@ from pqlab_backend.runs.views import require_run
 from pqlab_core.errors import InputError
 from pqlab_core.export.figures import figures_table
 from pqlab_core.export.methods import methods_paragraph
+from pqlab_core.export.paper import paper_table
 from pqlab_core.export.results import MachineResult, RunResults
 
 MAX_SAMPLES = 20_000_000
@@ -24,14 +25,18 @@ def figures(session: Session, ids: Sequence[int]) -> Figures:
         result = _result(session, job, stored, with_samples=False)
         documents.append(result.document)
         for each, row in zip(stored, result.document.measurements, strict=True):
-            rows[each.id] = (result.machine, row)
+            rows[each.id] = (result, row)
             provisional += not each.accepted
     methods = methods_paragraph(documents)
+    asked = [rows[each] for each in ids]
+    paper = paper_table("Measurements", asked)
     if provisional:
-        methods += f" {provisional} of the rows are provisional: their job has not finished."
-    return Figures(
-        table=figures_table("Measurements", [rows[each] for each in ids]), methods=methods
-    )
+        warning = f" {provisional} of the rows are provisional: their job has not finished."
+        methods += warning
+        if paper:
+            paper.caption = f"{paper.caption}"[:3900] + warning
+    table = figures_table("Measurements", [(result.machine, row) for result, row in asked])
+    return Figures(table=table, paper=paper, methods=methods)
 
 
 def raw_results(session: Session, ids: Sequence[int]) -> list[MachineResult]:

@@ -53,7 +53,11 @@ def make(result: Path, output: Path, no_host_names: bool) -> None:
 @click.option(
     "--format", "kind", type=click.Choice(["markdown", "csv", "latex"]), default="markdown"
 )
-@click.option("--table", help="measurements or comparison.  [default: both; for CSV the first]")
+@click.option(
+    "--table",
+    help="paper or paper-ratios, to print; measurements or comparison, with plain numbers.  "
+    "[default: the last two; for CSV, measurements]",
+)
 @click.option("--columns", metavar="A,B", multiple=True, help="Any field of a row.")
 @click.option("--rows", metavar="1,3", multiple=True, help="Counted from 1.")
 @click.option("--methods", is_flag=True, help="End with the methods paragraph.")
@@ -68,18 +72,19 @@ def tables(
     """Rebuild its tables from its results. Exits 1 if they differ from those that it holds."""
     from pqlab_core.export.formats import as_text
     from pqlab_core.export.methods import methods_paragraph
+    from pqlab_core.export.paper import paper_tables
 
     if bad := [each for each in options.names(rows) if not each.isdecimal()]:
         raise InputError(f"--rows takes row numbers, not {quoted(bad[0])}")
     opened = _open(file)
-    rebuilt = opened.run.tables()
+    plain = opened.run.tables()
+    rebuilt = plain | paper_tables(opened.run)
     if table is not None and table not in rebuilt:
         raise unknown_name("table", table, rebuilt)
     one = table or ("measurements" if columns or rows or kind == "csv" else None)
     numbers = [int(each) for each in options.names(rows)]
     *first, last = (
-        rebuilt[name].chosen(options.names(columns), numbers)
-        for name in ([one] if one else rebuilt)
+        rebuilt[name].chosen(options.names(columns), numbers) for name in ([one] if one else plain)
     )
     paragraph = methods_paragraph([each.document for each in opened.run.results])
     texts = [*(as_text(each, kind) for each in first), as_text(last, kind, paragraph * methods)]
@@ -96,12 +101,13 @@ def tables(
 @click.option("--output", type=_NEW_FILE, help="Also write the repeat as a bundle.")
 @click.option("--connect", is_flag=True, help="Allow it to connect to the site that it names.")
 def repeat(file: Path, output_format: str, output: Path | None, connect: bool) -> int:
-    """Run its spec on this machine with the same seed, and say what differs."""
+    """Run its spec on this machine with the same seed, and set the figures side by side."""
     from pqlab.keeping import kept
     from pqlab.local_run import run_here
+    from pqlab.tables import print_table
     from pqlab.workloads import WORKLOADS
     from pqlab_core.export.bundle import write_bundle
-    from pqlab_core.export.differences import differences
+    from pqlab_core.export.differences import differences, side_by_side
     from pqlab_workers.settings import load_settings
 
     run = _open(file).run
@@ -122,6 +128,10 @@ def repeat(file: Path, output_format: str, output: Path | None, connect: bool) -
         else:
             workload.print_results(document)
     for each in run.results:
+        what, figures = side_by_side(each.document, document)
+        if figures and output_format != "json":
+            click.echo(f"\nBeside the bundle's figures from {quoted(each.machine)}:")
+            print_table((what,), ("In the bundle", "Here", "95% intervals"), figures)
         found = "; ".join(differences(each.document, document)) or "the same CPU, system and builds"
         click.echo(f"Against {quoted(each.machine)}: {found}.", err=True)
     if interrupted:

@@ -14,6 +14,7 @@ from pqlab_core import __version__
 from pqlab_core.errors import InputError, explain_problem, quoted
 from pqlab_core.export.formats import EXTENSIONS, as_text
 from pqlab_core.export.methods import methods_paragraph
+from pqlab_core.export.paper import paper_tables
 from pqlab_core.export.results import MachineResult, RunResults
 from pqlab_core.model import Name, Record, Text
 from pqlab_core.workloads import ResultDocument
@@ -21,6 +22,20 @@ from pqlab_core.workloads import ResultDocument
 MAX_UNPACKED_BYTES = 2**30
 MAX_FILES = 1000
 _MANIFEST = "manifest.json"
+_README = """\
+This is one pqlab run, whole. With pqlab installed, and no server or network:
+
+    pqlab bundle tables BUNDLE.zip --table paper --format latex --methods
+        rebuilds the table from the raw results, and exits 1 if a stored table differs.
+    pqlab bundle repeat BUNDLE.zip --output again.zip
+        runs it again on your machine, and sets your figures beside these.
+
+tables/paper*.tex   to print; they need \\usepackage{booktabs}
+tables/*.csv        every digit
+methods.txt         the methods paragraph
+results/            host facts, library hashes, rows and raw samples
+spec.json           what was asked for, with its seed
+"""
 
 
 class Manifest(Record):
@@ -35,23 +50,20 @@ class Manifest(Record):
 class Bundle:
     run: RunResults
     manifest: Manifest
+    # Of the tables as they lie in the file, whatever the manifest says of them.
+    table_digests: dict[str, str]
 
     def tables_that_differ(self) -> list[str]:
         """The stored tables that this version does not rebuild to the byte."""
         rebuilt = {name: _digest(text.encode()) for name, text in _derived(self.run).items()}
-        stored = self.manifest.sha256
-        return [
-            name
-            for name in stored
-            if name.startswith("tables/") and stored[name] != rebuilt.get(name)
-        ]
+        return [name for name, digest in self.table_digests.items() if digest != rebuilt.get(name)]
 
 
 def write_bundle(run: RunResults) -> bytes:
     results = {f"results/{number}.json": each for number, each in enumerate(run.results, start=1)}
     files = {name: each.document.model_dump_json() for name, each in results.items()}
     files["spec.json"] = run.results[0].document.spec.model_dump_json(indent=2)
-    files |= _derived(run)
+    files |= _derived(run) | {"README.txt": _README}
     manifest = Manifest(
         bundle_format=1,
         pqlab=__version__,
@@ -98,14 +110,21 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
             raise InputError(f"{quoted(name)} has changed since the bundle was made")
         document = ResultDocument.model_validate_json(content)
         results.append(MachineResult(machine=machine, document=document))
-    return Bundle(RunResults(title=manifest.title, results=results), manifest)
+    tables = {
+        name: _digest(archive.read(folder + name))
+        for name in manifest.sha256
+        if name.startswith("tables/") and folder + name in archive.namelist()
+    }
+    return Bundle(RunResults(title=manifest.title, results=results), manifest, tables)
 
 
 def _derived(run: RunResults) -> dict[str, str]:
     files = {
         f"tables/{name}.{extension}": as_text(table.chosen(), kind)
-        for name, table in run.tables().items()
+        for name, table in (run.tables() | paper_tables(run)).items()
         for kind, extension in EXTENSIONS.items()
+        # A table for print is rounded, and a CSV file promises every digit.
+        if not (table.fit_page and kind == "csv")
     }
     methods = methods_paragraph([each.document for each in run.results])
     return files | {"methods.txt": methods + "\n"}

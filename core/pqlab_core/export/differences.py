@@ -1,8 +1,14 @@
 """What sets a repeat of a run apart from the original."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from pqlab_core.export.paper_cells import with_interval
+from pqlab_core.export.results import MachineResult, ratio_rows
 from pqlab_core.workloads import ResultDocument
+
+# A figure with its 95% interval, by what it is of.
+Figures = dict[str, tuple[float, tuple[float, float] | None]]
 
 _FACTS = ("cpu", "architecture", "os", "governor", "turbo", "pqlab")
 
@@ -17,3 +23,47 @@ def differences(original: ResultDocument, repeat: ResultDocument) -> Iterator[st
     if changed:
         names = ", ".join(dict.fromkeys(row.subject["implementation"] for row in changed))
         yield f"{len(changed)} of {len(repeat.measurements)} rows ran on another build of {names}"
+
+
+def side_by_side(original: ResultDocument, repeat: ResultDocument) -> tuple[str, list[list[str]]]:
+    """What is compared, and for each figure: its name, both values, and whether they agree."""
+    what, before = _figures(original)
+    again, now = _figures(repeat)
+    rows = []
+    for name, first in before.items():
+        second = now.get(name) if again == what else None
+        agreement = "not repeated" if second is None else "no interval"
+        if second and first[1] and second[1]:
+            overlap = first[1][0] <= second[1][1] and second[1][0] <= first[1][1]
+            agreement = "overlap" if overlap else "apart"
+        rows.append([name, _worded(*first), _worded(*second) if second else "–", agreement])
+    return what, rows
+
+
+def _figures(document: ResultDocument) -> tuple[str, Figures]:
+    """Ratios where there are any, since they carry over between runs better than times do."""
+    ratios: Figures = {
+        f"{each.algorithm} ({each.implementation}) / {each.baseline}": (each.ratio, each.ci95)
+        for each in ratio_rows(MachineResult(machine="", document=document))
+        if each.ratio is not None
+    }
+    if ratios:
+        return "Ratio of times", ratios
+    medians: Figures = {}
+    settings = {each for row in document.measurements for each in row.conditions.items()}
+    varied = {name for name, count in Counter(name for name, _ in settings).items() if count > 1}
+    for row in document.measurements:
+        if row.median_ns is not None:
+            facts = [
+                *row.subject.values(),
+                *(f"{k}={v}" for k, v in row.conditions.items() if k in varied),
+            ]
+            low_high = row.median_ci95_ns
+            interval = low_high and (low_high[0] / 1000, low_high[1] / 1000)
+            medians[" ".join(facts)] = (row.median_ns / 1000, interval)
+    return "Median in µs", medians
+
+
+def _worded(value: float, interval: tuple[float, float] | None) -> str:
+    figure, ends = with_interval(value, interval)
+    return f"{figure} ({ends})" if ends else str(figure)

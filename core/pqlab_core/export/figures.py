@@ -58,6 +58,9 @@ def _flattened(fields: Mapping[str, object], prefix: str = "") -> Iterator[tuple
         elif isinstance(value, list) and ("_ci95" in field or field == "whiskers_ns"):
             yield f"{name}.low", value[0] / scale
             yield f"{name}.high", value[1] / scale
+        elif isinstance(value, list) and field == "sides":
+            for side in value:
+                yield from _flattened(side, f"{prefix}{side['side']}.")
         elif isinstance(value, list):
             words = [each.get("code") if isinstance(each, dict) else each for each in value]
             yield name, "; ".join(str(word) for word in words if word is not None)[:4000] or None

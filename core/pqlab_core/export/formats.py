@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from pqlab_core.export import latex
+from pqlab_core.export.latex_pages import fitted
 from pqlab_core.export.spreadsheet import csv_text
 from pqlab_core.export.table import Cell, Table
 from pqlab_core.units import significant
@@ -26,7 +27,8 @@ def as_text(table: Table, kind: TextFormat, methods: str | None = None) -> str:
 def _markdown(table: Table) -> list[str]:
     head, *body = (f"| {' | '.join(row)} |" for row in _worded(table, _markdown_escape))
     rule = "|".join("---:" if column.numeric else "---" for column in table.columns)
-    return [f"**{_markdown_escape(table.title)}**", "", head, f"|{rule}|", *body]
+    above = _markdown_escape(table.caption or "") or f"**{_markdown_escape(table.title)}**"
+    return [above, "", head, f"|{rule}|", *body]
 
 
 def _markdown_escape(text: str) -> str:
@@ -34,13 +36,16 @@ def _markdown_escape(text: str) -> str:
 
 
 def _latex(table: Table) -> list[str]:
+    caption = table.caption or table.title
+    if table.fit_page:
+        return fitted(caption, _worded(table, str), [column.numeric for column in table.columns])
     head, *body = (f"    {' & '.join(row)} \\\\" for row in _worded(table, latex.escape))
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     return [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}",
         r"  \centering",
-        rf"  \caption{{{latex.escape(table.title)}}}",
+        rf"  \caption{{{latex.escape(caption)}}}",
         rf"  \begin{{tabular}}{{{alignment}}}",
         r"    \toprule",
         head,

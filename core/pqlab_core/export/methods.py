@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from pqlab_core.export.phrases import builds_of, described_link, listed
 from pqlab_core.measurement import Measurement
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.primitives.row import PrimitiveRow
@@ -56,6 +57,8 @@ def _setting(document: ResultDocument) -> str | None:
 
 def _primitives(rows: list[PrimitiveRow]) -> Iterator[str]:
     yield f"The rows ran on {_libraries(rows)}."
+    builds = (build for row in rows for build in builds_of(row) if build.compiler)
+    yield from dict.fromkeys(f"{each.library} was built by {each.compiler}." for each in builds)
     yield (
         "Each operation was timed alone on one core with a monotonic clock, after warm-up, with "
         "fresh keys and messages, and its result was then checked."
@@ -66,7 +69,7 @@ def _primitives(rows: list[PrimitiveRow]) -> Iterator[str]:
 def _polymul(rows: list[PolymulRow]) -> Iterator[str]:
     yield (
         f"Polynomials of degree {_span(row.degree for row in rows)} were multiplied in "
-        f"NTRU's rings by {_listed(row.method for row in rows)}, under a background load of "
+        f"NTRU's rings by {listed(row.method for row in rows)}, under a background load of "
         f"{_span(row.load_percent for row in rows)}%, and each product was checked."
     )
     yield from _alternation(rows, "Methods")
@@ -85,13 +88,13 @@ def _alternation(rows: Sequence[Measurement], what: str) -> Iterator[str]:
 def _tls(rows: list[TlsRow]) -> Iterator[str]:
     places = {"local": "on one machine", "agents": "between two machines", "target": "to a site"}
     yield (
-        f"TLS 1.3 handshakes ran over TCP {_listed(places[row.network] for row in rows)}, using "
+        f"TLS 1.3 handshakes ran over TCP {listed(places[row.network] for row in rows)}, using "
         f"rustls with {_libraries(each for row in rows for each in row.providers)}."
     )
     if servers := [
         f"{row.server_host.cpu} ({row.server_host.os})" for row in rows if row.server_host
     ]:
-        yield f"The server was {_listed(servers)}."
+        yield f"The server was {listed(servers)}."
     if chains := [len(row.chain) for row in rows if row.chain]:
         yield f"The X.509 chains had {_span(chains)} certificates, counting the root."
     options = {
@@ -100,14 +103,12 @@ def _tls(rows: list[TlsRow]) -> Iterator[str]:
         "hello_retry": "HelloRetryRequest",
     }
     if used := [words for name, words in options.items() if any(getattr(r, name) for r in rows)]:
-        yield f"Handshakes used {_listed(used)}."
+        yield f"Handshakes used {listed(used)}."
     if emulated := [row.link for row in rows if row.link.is_emulated]:
         yield (
-            f"Links were emulated packet by packet, with an RTT of "
-            f"{_span(link.rtt_ms for link in emulated)} ms, a loss of "
-            f"{_span(link.loss_percent for link in emulated)}% in each direction, "
+            f"Links were emulated packet by packet: {listed(map(described_link, emulated))}, with "
             f"an initial window of {_span(link.initial_window for link in emulated)} segments and "
-            f"{_listed(link.congestion for link in emulated)} congestion control."
+            f"{listed(link.congestion for link in emulated)} congestion control."
         )
     yield (
         "A handshake is timed from the first byte of the ClientHello to the client's Finished, "
@@ -115,6 +116,10 @@ def _tls(rows: list[TlsRow]) -> Iterator[str]:
         f"{sum(row.completed for row in rows):,} completed and "
         f"{sum(row.timed_out for row in rows):,} timed out. "
         "None was retried, and times are of those that completed."
+    )
+    yield (
+        f"Clients connected {_span(row.concurrency for row in rows)} at a time. Intervals are at "
+        "95%, and reflect the variation among one row's handshakes, not between runs."
     )
 
 
@@ -125,7 +130,7 @@ def _shor(rows: list[ShorRow]) -> Iterator[str]:
     )
     yield (
         f"Shor's algorithm was simulated without noise, in "
-        f"{_listed(row.simulator or 'Qiskit Aer' for row in rows)}, for {_listed(circuits)}. "
+        f"{listed(row.simulator or 'Qiskit Aer' for row in rows)}, for {listed(circuits)}. "
         "A shot succeeds if its own candidate period is valid and gives a factor."
     )
 
@@ -141,12 +146,17 @@ _BY_WORKLOAD: dict[str, Callable[[Any], Iterator[str]]] = {
 def _reservations(rows: Sequence[Measurement]) -> Iterator[str]:
     if untimed := Counter(row.status for row in rows if row.status != "ok"):
         counts = (f"{count} {status}" for status, count in untimed.items())
-        yield f"Of {_rows(len(rows))}, some have no figures: {_listed(counts)}."
-    timed = (row for row in rows if row.status == "ok")
-    yield from dict.fromkeys(note for row in timed for note in getattr(row, "notes", ()))
+        yield f"Of {_rows(len(rows))}, some have no figures: {listed(counts)}."
+    timed = [row for row in rows if row.status == "ok"]
+    subjects = defaultdict(list)
+    for row in timed:
+        for note in getattr(row, "notes", ()):
+            subjects[note].append(row.subject["algorithm"])
+    for note, names in subjects.items():
+        yield f"For {listed(names)}: {note}" if len(names) < len(timed) else note
     if warned := [row for row in rows if row.warnings]:
         codes = (warning.code.replace("_", " ") for row in warned for warning in row.warnings)
-        yield f"Warnings were raised on {len(warned)} of {_rows(len(rows))} ({_listed(codes)})."
+        yield f"Warnings were raised on {len(warned)} of {_rows(len(rows))} ({listed(codes)})."
 
 
 def _libraries(users: Iterable[PrimitiveRow | Provider]) -> str:
@@ -156,15 +166,10 @@ def _libraries(users: Iterable[PrimitiveRow | Provider]) -> str:
             binding = f" through {build.binding}" if build.binding else ""
             name = f"{build.library} {build.version}{binding} (SHA-256 {build.sha256[:12]}"
             algorithms_by_path[name][user.code_path or "unreported"].append(user.algorithm)
-    return _listed(
-        name + "".join(f"; {path} code for {_listed(names)}" for path, names in paths.items()) + ")"
+    return listed(
+        name + "".join(f"; {path} code for {listed(names)}" for path, names in paths.items()) + ")"
         for name, paths in algorithms_by_path.items()
     )
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = list(dict.fromkeys(items)) or ["none"]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _span(values: Iterable[float]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
@@ -33,7 +34,7 @@ class RunResults(Record):
     def tables(self) -> dict[str, Table]:
         rows = [(each.machine, row) for each in self.results for row in each.document.measurements]
         tables = {"measurements": figures_table(self.title, rows)}
-        if ratios := [row for each in self.results for row in _ratios(each)]:
+        if ratios := [row.cells for each in self.results for row in ratio_rows(each)]:
             words = ("machine", "algorithm", "implementation", "measure", "baseline", "verdict")
             figures = ("time_us", "ratio", "ratio_ci95.low", "ratio_ci95.high")
             columns = [TableColumn(name=name, numeric=name in figures) for name in words + figures]
@@ -50,7 +51,26 @@ class RunResults(Record):
         return RunResults.model_validate(_renamed(data, aliases, "", is_prose=False))
 
 
-def _ratios(result: MachineResult) -> Iterator[list[Cell]]:
+@dataclass(frozen=True)
+class RatioRow:
+    machine: str
+    algorithm: str
+    implementation: str
+    measure: str
+    baseline: str
+    verdict: str
+    time_us: float
+    n: int | None
+    ratio: float | None
+    ci95: tuple[float, float] | None
+
+    @property
+    def cells(self) -> list[Cell]:
+        names = (self.machine, self.algorithm, self.implementation, self.measure, self.baseline)
+        return [*names, self.verdict, self.time_us, self.ratio, *(self.ci95 or (None, None))]
+
+
+def ratio_rows(result: MachineResult) -> Iterator[RatioRow]:
     rows = [row for row in result.document.measurements if isinstance(row, PrimitiveRow)]
     observations = observations_of_one_job(row for row in rows if row.repetitions)
     for comparison in (compare(observations, kind) for kind in OPERATIONS):
@@ -61,15 +81,18 @@ def _ratios(result: MachineResult) -> Iterator[list[Cell]]:
             figure = entry.figure(comparison.measure)
             ratio = figure.versus_baseline
             operations = operations_in(comparison.measure, comparison.kind)
-            yield [
-                *(result.machine, entry.algorithm, entry.implementation),
-                f"{' + '.join(operations)} (medians)",
-                f"{baseline.algorithm} ({baseline.implementation})",
-                ratio.verdict.replace("_", " ") if ratio else "baseline",
-                figure.value_ns / 1000,
-                ratio.ratio if ratio else None,
-                *(ratio.ci95 if ratio and ratio.ci95 else (None, None)),
-            ]
+            yield RatioRow(
+                machine=result.machine,
+                algorithm=entry.algorithm,
+                implementation=entry.implementation,
+                measure=f"{' + '.join(operations)} (medians)",
+                baseline=f"{baseline.algorithm} ({baseline.implementation})",
+                verdict=ratio.verdict.replace("_", " ") if ratio else "baseline",
+                time_us=figure.value_ns / 1000,
+                n=figure.n,
+                ratio=ratio.ratio if ratio else None,
+                ci95=ratio.ci95 if ratio else None,
+            )
 
 
 def _host_names(data: Any) -> Iterator[str]:

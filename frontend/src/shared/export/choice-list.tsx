@@ -1,4 +1,6 @@
-import { Anchor, Checkbox, Group, ScrollArea, Stack, Text } from "@mantine/core";
+import { Anchor, Checkbox, Group, Stack, Text } from "@mantine/core";
+
+import { Scroller } from "@/shared/components/scroller";
 
 interface Props {
   title: string;
@@ -25,7 +27,10 @@ export function ChoiceList({ title, labels, chosen, onChange }: Props) {
           None
         </Anchor>
       </Group>
-      <ScrollArea.Autosize mah={230} type="auto" bd="1px solid var(--line)" bdrs="sm">
+      <Scroller
+        label={title}
+        style={{ maxHeight: 230, border: "1px solid var(--line)", borderRadius: 4 }}
+      >
         <Stack gap={6} p="xs">
           {labels.map((label, index) => (
             <Checkbox
@@ -38,7 +43,7 @@ export function ChoiceList({ title, labels, chosen, onChange }: Props) {
             />
           ))}
         </Stack>
-      </ScrollArea.Autosize>
+      </Scroller>
     </div>
   );
 }

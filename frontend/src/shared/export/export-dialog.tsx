@@ -29,9 +29,10 @@ interface Props {
 
 export default function ExportDialog({ title, content, onClose }: Props) {
   // Read once, so that rows that arrive meanwhile do not shift what is ticked.
-  const [sheets] = useState(() =>
-    [...content.querySelectorAll("table")].map((table) => readTable(table, title)),
-  );
+  const [sheets] = useState(() => {
+    const about = content.querySelector("h2 + p")?.textContent ?? "";
+    return [...content.querySelectorAll("table")].map((table) => readTable(table, title, about));
+  });
   const [index, setIndex] = useState(0);
   const sheet = sheets[index];
   const png = useMutation({
@@ -78,26 +79,41 @@ export default function ExportDialog({ title, content, onClose }: Props) {
   );
 }
 
+const SOURCES = {
+  shown: ["As shown", "The page's own words, units and ratios."],
+  paper: [
+    "For a paper",
+    "Each measurement in one unit, with its interval and n, and a caption that names the machine and the libraries.",
+  ],
+  exact: ["Exact figures", "Any field of each measurement, as a plain number."],
+} as const;
+type Source = keyof typeof SOURCES;
+
 function TableExport({ sheet }: { sheet: Sheet }) {
-  const [source, setSource] = useState("shown");
+  const [source, setSource] = useState<Source>("shown");
   if (idsOf(sheet).length === 0) return <SheetExport sheet={sheet} />;
   return (
     <>
       <SegmentedControl
         aria-label="Figures"
         value={source}
-        onChange={setSource}
-        data={[
-          { value: "shown", label: "As shown" },
-          { value: "exact", label: "Exact figures" },
-        ]}
+        onChange={(value) => setSource(value as Source)}
+        data={Object.entries(SOURCES).map(([value, [label]]) => ({ value, label }))}
+        styles={{ label: { paddingInline: 4 } }}
       />
-      {source === "shown" ? <SheetExport sheet={sheet} /> : <ExactExport shown={sheet} />}
+      <Text size="sm" c="dimmed">
+        {SOURCES[source][1]}
+      </Text>
+      {source === "shown" ? (
+        <SheetExport sheet={sheet} />
+      ) : (
+        <MeasurementsExport key={source} shown={sheet} forPaper={source === "paper"} />
+      )}
     </>
   );
 }
 
-function ExactExport({ shown }: { shown: Sheet }) {
+function MeasurementsExport({ shown, forPaper }: { shown: Sheet; forPaper: boolean }) {
   const ids = idsOf(shown);
   const figures = useQuery<Schemas["Figures"], ApiError>({
     queryKey: ["export", ids],
@@ -106,11 +122,11 @@ function ExactExport({ shown }: { shown: Sheet }) {
     refetchOnWindowFocus: false,
   });
   return (
-    <QueryView query={figures} what="the exact figures">
-      {({ table }) => (
+    <QueryView query={figures} what="the figures">
+      {({ table, paper }) => (
         <SheetExport
           sheet={{
-            table: { ...table, title: shown.table.title },
+            table: { ...((forPaper && paper) || table), title: shown.table.title, fit_page: true },
             measurements: ids.map((id) => [id]),
           }}
         />

@@ -20,7 +20,7 @@ test("a table is read as shown, with its second lines, spans and measurements", 
   ROW_ITEMS.set(first!, { entry: { figures: [{ measurement_id: 4 }, { measurement_id: null }] } });
   ROW_ITEMS.set(second!, { id: 9, fingerprint: "f", row: {} });
 
-  const sheet = readTable(table, "Times");
+  const sheet = readTable(table, "Times", "With 95% intervals. Choose a row to see more.");
   expect(sheet.table.rows).toEqual([
     ["<b>", "12 µs (11–13)", "avx2"],
     ["HQC", "It crashed", ""],
@@ -29,6 +29,8 @@ test("a table is read as shown, with its second lines, spans and measurements", 
   expect(pick(sheet, [1], [1])).toEqual({
     table: {
       title: "Times",
+      caption: "Times. With 95% intervals.",
+      fit_page: true,
       columns: [{ name: "Time", numeric: true, optional: false }],
       rows: [["It crashed"]],
     },

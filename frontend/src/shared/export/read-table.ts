@@ -12,8 +12,8 @@ export interface Sheet {
 
 const BLOCKS = new Set(["DIV", "P", "LI", "BR"]);
 
-/** The table in the words that the page shows. */
-export function readTable(element: HTMLTableElement, fallbackTitle: string): Sheet {
+/** The table in the words that the page shows. `about` says what its figures are. */
+export function readTable(element: HTMLTableElement, fallbackTitle: string, about = ""): Sheet {
   const body = [...element.tBodies].flatMap((section) => [...section.rows]);
   const headings = [...(element.tHead?.rows ?? [])].map((row) => cellsOf(row, true));
   const rows = body.map((row) => cellsOf(row, false));
@@ -25,9 +25,14 @@ export function readTable(element: HTMLTableElement, fallbackTitle: string): She
     numeric: lastHeadings[index]?.getAttribute("data-numeric") === "true",
     optional: false,
   }));
+  const title = element.getAttribute("aria-label") ?? fallbackTitle;
+  // What to press means nothing on paper.
+  const lasting = about.replace(/\s*(Choose|Point to|Click|Press) [^.]*\./g, "");
   return {
     table: {
-      title: element.getAttribute("aria-label") ?? fallbackTitle,
+      title,
+      caption: lasting ? `${title}. ${lasting}`.slice(0, 4000) : null,
+      fit_page: true,
       columns,
       rows: rows.map((cells) => indexes.map((index) => cells[index] ?? "")),
     },
@@ -65,7 +70,7 @@ export function pick({ table, measurements }: Sheet, columns: number[], rows: nu
   const at = <T>(values: T[], indexes: number[]) => indexes.map((index) => values[index] as T);
   return {
     table: {
-      title: table.title,
+      ...table,
       columns: at(table.columns, columns),
       rows: at(table.rows, rows).map((cells) => at(cells, columns)),
     },

@@ -37,7 +37,11 @@ export function SheetExport({ sheet }: { sheet: Sheet }) {
         <ChoiceList
           title="Rows"
           labels={table.rows.map((cells) =>
-            cells.slice(0, CELLS_IN_A_LABEL).join(" · ").slice(0, 90),
+            cells
+              .slice(0, CELLS_IN_A_LABEL)
+              .filter((cell) => cell !== null)
+              .join(" · ")
+              .slice(0, 90),
           )}
           chosen={rows}
           onChange={setRows}
