@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from pqlab_core.catalog import ALGORITHMS
+from pqlab_core.readiness.exports import export
 from pqlab_core.readiness.pricing import needs
 from pqlab_core.readiness.pricing.evidence import Archive
 from pqlab_core.readiness.pricing.rows import Origin, add_row
@@ -197,3 +200,48 @@ def test_energy_is_the_clients_and_never_mixes_net_with_gross(
     [cost] = [each.cost for each in ranked if each.algorithm == "X25519MLKEM768"]
     assert cost.energy_mj.value == pytest.approx(millijoules)
     assert (cost.energy_mj.evidence, outcomes(cost)) == (evidence, {"energy": outcome})
+
+
+def gateways(*names, rsa_keygen=None):
+    rows = [row for name in names for row in operations(name, 50)]
+    rows = [row.model_copy(update={"p95_ns": 60_000}) for row in rows]
+    if rsa_keygen:
+        times = {"keygen": rsa_keygen, "encaps": 20_000, "decaps": 500_000}
+        rows += [timed_row("RSA-2048", name, "aws-lc", [ns]) for name, ns in times.items()]
+    return assessor(archive=archive(*rows, client="xeon", into=archive(*rows)))
+
+
+def test_an_rsa_key_is_not_made_anew_for_each_exchange():
+    vpn = system("RSA-2048", "ML-DSA-65", use="vpn", **WHERE)
+    quick, slow = (gateways("X25519MLKEM768", rsa_keygen=ns).system(vpn) for ns in (1, 10**8))
+    assert quick.cost.median_ns.value == slow.cost.median_ns.value > 0
+
+
+@pytest.mark.parametrize(("use", "outcome"), [("other", "unknown"), ("iot", "within")])
+def test_an_estimate_says_when_tcp_would_add_a_round_trip(use, outcome):
+    # Two ML-DSA-65 certificates outgrow ten segments. One at each end does not.
+    judge = gateways("X25519", "X25519MLKEM768", "ECDSA-P256", "ML-DSA-65")
+    cost = judge.system(system("X25519", "ECDSA-P256", use=use, latency_budget_ms=30, **WHERE)).cost
+    assert outcomes(cost) == {"latency": outcome}
+    assert ("about 50.0 ms" in (cost.caution or "")) == (use == "other")
+
+
+def test_a_margin_is_in_its_figures_unit_and_says_when_it_takes_in_zero():
+    times = timing_of(range(10**6, 10**8, 10**5))
+    near = handshake_row("X25519MLKEM768", "ML-DSA-65", 50, 60.5)
+    rows = [each.model_copy(update={"handshake": times}) for each in (TODAY, near)]
+    p95 = assessor(archive=archive(*rows)).system(portal()).cost.p95_ns
+    assert re.fullmatch(r"\+500 µs ± \d,\d{3} µs", p95.text) and p95.within_margin
+
+
+def test_the_report_holds_the_fleet_its_cost_and_the_rows_behind_it():
+    found = archive(TODAY, HYBRID)
+    found.hardware["pi"] = "Cortex-A76"
+    fleet = portal(devices=5000, daily_handshakes=120_000)
+    report = export("html", assessor(archive=found), [fleet]).decode()
+    decision, evidence = report.split("</section>")[0], report.partition("<h2>Evidence")[2]
+    # 2,000 B and 0.3 ms, 120,000 times a day for 30.4375 days.
+    for fact in ("Deploy X25519MLKEM768", "5,000 devices", "+7.30 GB", "+18.3 min"):
+        assert fact in decision
+    assert "+1.46 MB" in report and "10 Mbit/s up" in report
+    assert all(fact in evidence for fact in ("Cortex-A76", "50.0 ms", "52.0 ms", "3,300"))

@@ -148,6 +148,7 @@ class ReadinessOptions(Record):
     fields: list[FormField]
     machines: list[str]
     links: list[str]
+    link_settings: dict[str, str] = Field(description="Each emulated link, in words.")
     site_groups: list[str] = Field(description="What a probe offers a site.")
     probes: list[SiteProbe]
     quantum_year: int

@@ -18,6 +18,8 @@ from pqlab_backend.readiness.schemas import (
     SystemPage,
     TermsQuery,
 )
+from pqlab_core.export.phrases import link_settings, processor
+from pqlab_core.host import Host
 from pqlab_core.readiness import exports
 from pqlab_core.readiness.algorithms.identity import WORST_FIRST
 from pqlab_core.readiness.assessment import Assessor
@@ -42,6 +44,7 @@ def options(session: Session) -> ReadinessOptions:
         fields=[FormField(**vars(each) | {"choices": list(each.choices)}) for each in COLUMNS],
         machines=list(session.scalars(select(Machine.name).order_by(Machine.name))),
         links=list(PROFILES),
+        link_settings={n: link_settings(each) for n, each in PROFILES.items() if each.is_emulated},
         site_groups=SITE_GROUPS,
         probes=imports.probes(session),
         quantum_year=DEFAULT_QUANTUM_YEAR,
@@ -111,7 +114,11 @@ def system_page(session: Session, system_id: int, query: TermsQuery) -> SystemPa
 
 def exported(session: Session, form: exports.Export, query: TermsQuery, server_url: str) -> bytes:
     systems = [inventory.as_system(each) for each in inventory.stored_systems(session)]
-    return exports.export(form, _assessor(session, query, systems), systems, server_url)
+    assessor = _assessor(session, query, systems)
+    for name, host in session.execute(select(Machine.name, Machine.host)):
+        if host:
+            assessor.archive.hardware[name] = processor(Host.model_validate(host))
+    return exports.export(form, assessor, systems, server_url)
 
 
 def _assessor(session: Session, query: TermsQuery, systems: Sequence[System]) -> Assessor:

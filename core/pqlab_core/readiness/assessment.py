@@ -13,8 +13,9 @@ from pqlab_core.readiness.mosca import DEFAULT_QUANTUM_YEAR, QUANTUM_YEARS, mosc
 from pqlab_core.readiness.policies import Policy
 from pqlab_core.readiness.pricing.candidates import Candidate
 from pqlab_core.readiness.pricing.change import Change
-from pqlab_core.readiness.pricing.cost import Cost, cost, fleet, over_budgets
+from pqlab_core.readiness.pricing.cost import Cost, cost, over_budgets
 from pqlab_core.readiness.pricing.evidence import Archive
+from pqlab_core.readiness.pricing.fleet import fleet, monthly_bytes
 from pqlab_core.readiness.pricing.pricer import Pricer, Pricing
 from pqlab_core.readiness.results import (
     Assessment,
@@ -41,7 +42,8 @@ class Assessor:
         if not first <= quantum_year <= last:
             raise InputError(f"the quantum-computer year must be from {first} to {last}")
         self.policy, self.today, self.quantum_year = policy, today, quantum_year
-        self._pricer = Pricer(policy, archive or Archive())
+        self.archive = archive or Archive()
+        self._pricer = Pricer(policy, self.archive)
         self._judge = cache(lambda name, signs_code: judge(identify(name), policy, signs_code))
         self._verdict = cache(self._find_verdict)
 
@@ -97,6 +99,8 @@ class Assessor:
 
     def replacements(self, system: System) -> list[Replacement]:
         pricing = self.pricing(system)
+        signatures = (each for each, _ in pricing.rankings.get("authentication", ()))
+        smallest = min(signatures, key=lambda each: each.wire_bytes, default=None)
         return [
             Replacement(
                 role=role,
@@ -106,6 +110,8 @@ class Assessor:
                 reason=candidate.reason,
                 configuration=candidate.configuration,
                 cost=_cost(change, system, pricing),
+                monthly_bytes=monthly_bytes(change, system),
+                smallest=candidate is smallest,
             )
             for role, ranking in pricing.rankings.items()
             for rank, (candidate, change) in enumerate(ranking, 1)
@@ -161,7 +167,11 @@ class Assessor:
 
 
 def _cost(change: Change, system: System, pricing: Pricing) -> Cost:
-    return cost(change, system, pricing.situation.setting.stand_in, pricing.situation.notes)
+    situation = pricing.situation
+    notes = situation.notes
+    if situation.use != "tls" and len(pricing.rankings) < len(USES[situation.use].exchanges):
+        notes = [*notes, "The server's totals count only the part that changes."]
+    return cost(change, system, situation.setting.stand_in, notes)
 
 
 def _caveat(passed_over: tuple[Candidate, Change] | None, system: System) -> str | None:

@@ -12,7 +12,8 @@ from pqlab_core.readiness.inventory import AssetKind, CertificateFacts
 from pqlab_core.readiness.mosca import QUANTUM_YEAR_BASIS, Mosca
 from pqlab_core.readiness.policies import Policy
 from pqlab_core.readiness.pricing.candidates import RANKING_RULE
-from pqlab_core.readiness.pricing.cost import Cost, Fleet
+from pqlab_core.readiness.pricing.cost import Cost, Price
+from pqlab_core.readiness.pricing.fleet import Fleet
 from pqlab_core.readiness.roadmap import EFFORT_RULE, RISK_RULE, ROADMAP_RULE, Phase, Roadmap
 from pqlab_core.readiness.uses import Role, UseName
 from pqlab_core.readiness.verdicts import RoleVerdict, State
@@ -67,6 +68,8 @@ class Replacement(Record):
     reason: str
     configuration: str | None
     cost: Cost = Field(description="Of changing this role alone.")
+    monthly_bytes: Price = Field(description="What it alone adds for the fleet.")
+    smallest: bool = Field(description="No allowed signature sends fewer bytes.")
 
 
 class Rules(Record):

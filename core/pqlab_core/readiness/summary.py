@@ -7,7 +7,8 @@ from pqlab_core.readiness.policies import Policy
 from pqlab_core.readiness.pricing.cost import money, signed
 from pqlab_core.readiness.results import Summary, SystemAssessment
 from pqlab_core.readiness.roadmap import PHASE_TITLES
-from pqlab_core.readiness.text import counted, day, listed, size, years
+from pqlab_core.readiness.text import counted, day, listed, size, span, years
+from pqlab_core.readiness.uses import ROLE_TITLES
 from pqlab_core.readiness.verdicts import STATES
 
 
@@ -18,7 +19,7 @@ def summarise(
     phases = Counter(each.roadmap.phase for each in systems)
     left = [each for each in systems if each.state != "ready"]
     overdue = [each for each in left if each.roadmap.overdue]
-    points = [*_timing(left, overdue, policy, year, today), *_cost(left)]
+    points = [*_choices(left), *_timing(left, overdue, policy, year, today), *_cost(left)]
     if blocked := [each.name for each in left if each.roadmap.blockers]:
         points.append(f"{_count(blocked, 'has', 'have')} a blocker: {listed(blocked, 3)}.")
     unknown = [e.name for e in left if "unknown" in (e.key_exchange.state, e.authentication.state)]
@@ -90,18 +91,32 @@ def _timing(
     return points
 
 
+def _choices(left: list[SystemAssessment]) -> list[str]:
+    """The commonest choice for each role."""
+    parts = []
+    for role, title in ROLE_TITLES.items():
+        advice = (one for each in left for one in each.recommendations if one.role == role)
+        if chosen := Counter(one.algorithm for one in advice if one.algorithm):
+            [(name, count)] = chosen.most_common(1)
+            scope = f" ({count:,} of {counted(chosen.total(), 'system')})" * (len(chosen) > 1)
+            parts.append(f"{name} for {title.lower()}{scope}")
+    return [f"Deploy {' and '.join(parts)}."] if parts else []
+
+
 def _cost(left: list[SystemAssessment]) -> list[str]:
-    if not left:
-        return []
-    timed = sum(bool(each.cost and each.cost.p95_ns.value is not None) for each in left)
-    point = f"Added latency is known for {timed:,} of the {counted(len(left), 'system')} left."
+    points, totals = [], []
     fleets = [each.fleet for each in left if each.fleet]
     for prices, shown, what in (
-        ([each.monthly_bytes for each in fleets], size, "Data"),
-        ([each.monthly_money for each in fleets], money, "Running cost, in your currency"),
+        ([each.monthly_bytes for each in fleets], size, "of data"),
+        ([each.monthly_cpu_seconds for each in fleets], span, "of server CPU"),
+        ([each.monthly_money for each in fleets], money, "in your currency"),
     ):
         if known := [each.value for each in prices if each.value is not None]:
-            total = signed(sum(known), shown)
-            scope = f"{len(known):,} of the {len(left):,}" if len(known) < len(left) else "all"
-            point += f" {what}: an estimated {total} a month, counting {scope}."
-    return [point]
+            scope = f", counting {len(known):,} of {len(left):,} systems" * (len(known) < len(left))
+            totals.append(f"{signed(sum(known), shown)} {what}{scope}")
+    if totals:
+        points.append(f"The change each month, estimated: {'; '.join(totals)}.")
+    untimed = [each.name for each in left if not each.cost or each.cost.p95_ns.value is None]
+    if untimed:
+        points.append(f"Added latency is not yet known for {listed(untimed, 3)}.")
+    return points

@@ -9,12 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pqlab_core import __version__
 from pqlab_core.readiness import text
 from pqlab_core.readiness.assessment import Assessor
+from pqlab_core.readiness.exports import report_facts
 from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.pricing.cost import Price
 from pqlab_core.readiness.results import Assessment, SystemAssessment
 from pqlab_core.readiness.roadmap import PHASE_TITLES
 from pqlab_core.readiness.uses import ROLE_TITLES, USES
 from pqlab_core.readiness.verdicts import STATE_TITLES
+from pqlab_core.units import duration
 
 ON_THE_FIRST_PAGE = 6
 IN_DETAIL = 100
@@ -22,14 +24,17 @@ COSTS = {
     "median_ns": "Median latency",
     "p95_ns": "p95 latency",
     "wire_bytes": "Bytes",
+    "server_cpu_ns": "Server CPU",
     "peak_cores": "Cores at peak",
     "energy_mj": "Energy",
 }
 FLEET = {
     "monthly_bytes": "Data a month",
-    "server_cores": "Server cores at peak",
-    "reconnect_seconds": "All devices reconnect in",
+    "device_monthly_bytes": "Data a month for each device",
+    "monthly_cpu_seconds": "Server CPU a month",
     "monthly_money": "Money a month",
+    "server_cores": "Server cores at peak, in all",
+    "reconnect_seconds": "Server time if all reconnect",
 }
 
 
@@ -37,10 +42,19 @@ def as_report(assessor: Assessor, systems: Sequence[System], server_url: str | N
     """With `server_url`, each figure links to its measurement there."""
     assessment = assessor.portfolio(systems, with_assets=False)
     by_name = {system.name: system for system in systems}
-    detailed = [
-        (each, [one for one in assessor.replacements(by_name[each.name]) if one.rank <= 2])
-        for each in assessment.systems[:IN_DETAIL]
-    ]
+    detailed, settings, costs = [], {}, []
+    for each in assessment.systems[:IN_DETAIL]:
+        system = by_name[each.name]
+        setting = assessor.pricing(system).situation.setting
+        shown = [one for one in assessor.replacements(system) if one.rank <= 2 or one.smallest]
+        detailed.append((each, shown, report_facts.given(system, setting)))
+        if each.cost:
+            costs += [each.cost, *(one.cost for one in shown)]
+        if each.cost and each.cost.median_ns.value is not None:
+            settings[each.name] = setting
+    evidence = report_facts.measured(assessor.archive, costs)
+    routes = [each.route for each in settings.values() if each.route]
+    machines = dict.fromkeys(name for each in routes for name in (each.client, each.server))
     first, last = _years(assessment)
     return (
         _environment()
@@ -49,6 +63,10 @@ def as_report(assessor: Assessor, systems: Sequence[System], server_url: str | N
             assessment=assessment,
             detailed=detailed,
             left=[each for each in assessment.systems if each.state != "ready"],
+            devices={each.name: each.devices for each in systems},
+            evidence=evidence,
+            machines={name: assessor.archive.hardware.get(name) for name in machines},
+            reservations=list(report_facts.reservations(settings, evidence)),
             gaps=_gaps(assessment.systems),
             server_url=server_url,
             ticks=range(first, last, -(-(last - first) // 10)),
@@ -97,10 +115,13 @@ def _environment() -> Environment:
     environment.filters.update(
         day=lambda value: text.day(value) if value else "–",
         years=text.years,
+        duration=lambda value: "–" if value is None else duration(value),
         listed=text.listed,
         counted=text.counted,
     )
-    environment.tests.update(priced_in=lambda field, fleet: getattr(fleet, field).text is not None)
+    environment.tests.update(
+        priced_in=lambda field, holders: any(getattr(each, field).text for each in holders)
+    )
     environment.globals.update(
         version=__version__,
         COSTS=COSTS,

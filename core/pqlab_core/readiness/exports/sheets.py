@@ -12,6 +12,7 @@ from pqlab_core.readiness.uses import ROLE_TITLES, ROLES
 
 Rows = list[list[object]]
 
+_NO_PRICE = Price(value=None)
 _COSTS = (
     ("added median (ms)", "median_ns", 1e6),
     ("added p95 (ms)", "p95_ns", 1e6),
@@ -24,6 +25,12 @@ _FLEET = (
     ("server cores", "server_cores", 1),
     ("seconds to reconnect", "reconnect_seconds", 1),
     ("added money a month", "monthly_money", 1),
+)
+# These come last, so that the earlier columns keep their places.
+_MORE_COSTS = (("added server CPU (ms)", "server_cpu_ns", 1e6),)
+_MORE_FLEET = (
+    ("added MB a month for a device", "device_monthly_bytes", 1e6),
+    ("added server CPU seconds a month", "monthly_cpu_seconds", 1),
 )
 
 
@@ -71,14 +78,20 @@ def _results(system: SystemAssessment) -> dict[str, object]:
         "next phase": plan.phase,
         "blockers": " ".join(plan.blockers),
     }
-    for holder, figures in ((system.cost, _COSTS), (system.fleet, _FLEET)):
-        for heading, field, scale in figures:
-            price = getattr(holder, field, None) or Price(value=None)
-            found[heading] = None if price.value is None else float(f"{price.value / scale:.5g}")
-            found[f"{heading}, evidence"] = price.evidence or price.missing
+    found |= _figures(system.cost, _COSTS) | _figures(system.fleet, _FLEET)
     checks = system.cost.budgets if system.cost else []
     found["budgets"] = ", ".join(f"{each.budget} {each.outcome}" for each in checks)
-    found["assumptions"] = " ".join(system.cost.notes if system.cost else [])
+    notes = [system.cost.caution, *system.cost.notes] if system.cost else []
+    found["assumptions"] = " ".join(filter(None, notes))
+    return found | _figures(system.cost, _MORE_COSTS) | _figures(system.fleet, _MORE_FLEET)
+
+
+def _figures(holder: object, figures: Sequence[tuple[str, str, float]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for heading, field, scale in figures:
+        price = getattr(holder, field, None) or _NO_PRICE
+        found[heading] = None if price.value is None else float(f"{price.value / scale:.5g}")
+        found[f"{heading}, evidence"] = price.evidence or price.missing
     return found
 
 

@@ -50,6 +50,8 @@ class Change:
     # What a run would have to measure: machines with algorithms, and pairs for TLS.
     wanted_operations: frozenset[tuple[str, str]] = field(default_factory=frozenset)
     wanted_handshakes: frozenset[tuple[str, str]] = field(default_factory=frozenset)
+    # The link's, where an estimate leaves out a round trip that TCP would add.
+    round_trip_ns: float = 0
 
     def __add__(self, other: "Change") -> "Change":
         """A sum is an estimate, whatever its terms were."""

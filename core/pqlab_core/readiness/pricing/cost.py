@@ -1,4 +1,4 @@
-"""Sets a change against a system's budgets, and scales it to the fleet."""
+"""Sets a change against a system's budgets."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -11,10 +11,10 @@ from pqlab_core.model import Record
 from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.pricing.change import Change, Quantity
 from pqlab_core.readiness.pricing.evidence import Citation
-from pqlab_core.readiness.text import size, span
 from pqlab_core.units import duration, significant
 
-DAYS_A_MONTH = 365.25 / 12
+# Only times have a margin.
+_NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
 Budget = Literal["latency", "bytes", "cores", "energy"]
 Outcome = Literal["within", "over", "unknown"]
 Format = Callable[[float], str]
@@ -25,6 +25,7 @@ class Price(Record):
     text: str | None = None
     evidence: Evidence | None = None
     missing: str | None = Field(None, description="Why there is no value.")
+    within_margin: bool = Field(False, description="Its 95% margin takes in no change at all.")
     citations: list[Citation] = []
 
 
@@ -41,19 +42,12 @@ class Cost(Record):
     median_ns: Price
     p95_ns: Price
     wire_bytes: Price
+    server_cpu_ns: Price
     peak_cores: Price
     energy_mj: Price
     budgets: list[BudgetCheck]
     notes: list[str]
-
-
-class Fleet(Record):
-    """All estimated. The first and the last are what migration adds."""
-
-    monthly_bytes: Price
-    server_cores: Price = Field(description="Busy with handshakes at the peak rate, afterwards.")
-    reconnect_seconds: Price = Field(description="The server's work if every device reconnects.")
-    monthly_money: Price
+    caution: str | None = Field(None, description="What could make its latency much larger.")
 
 
 def signed(value: float, shown: Format) -> str:
@@ -89,7 +83,7 @@ def _checks(change: Change, system: System) -> Iterator[tuple[Budget, Format, fl
     limits: tuple[tuple[Budget, Format, float | None, float | None], ...] = (
         ("latency", duration, latency and latency * 1e6, added.p95_ns.value),
         ("bytes", _exact_bytes, system.bytes_budget, added.wire_bytes.value),
-        ("cores", cores, system.server_cores, _at_peak(added.server_total_ns, system)),
+        ("cores", cores, system.server_cores, at_peak(added.server_total_ns, system)),
         ("energy", _energy, system.energy_budget_mj, added.energy_mj.value),
     )
     for name, shown, limit, value in limits:
@@ -101,11 +95,13 @@ def _checks(change: Change, system: System) -> Iterator[tuple[Budget, Format, fl
             yield name, shown, limit, "unknown", "There is no figure to set against it."
         elif name == "latency" and abs(value - limit) < (added.p95_ns.margin or 0):
             yield name, shown, limit, "unknown", "The budget lies within the p95's margin."
+        elif name == "latency" and value <= limit < value + change.round_trip_ns:
+            yield name, shown, limit, "unknown", "One more round trip would exceed it."
         else:
             yield name, shown, limit, "over" if value > limit else "within", ""
 
 
-def _at_peak(nanoseconds: Quantity, system: System) -> float | None:
+def at_peak(nanoseconds: Quantity, system: System) -> float | None:
     if nanoseconds.value is None or system.peak_handshakes is None:
         return None
     return nanoseconds.value * system.peak_handshakes / 1e9
@@ -120,16 +116,27 @@ def cost(change: Change, system: System, stand_in: str | None, notes: list[str])
         checks.append(
             BudgetCheck(budget=name, limit=shown(limit), outcome=outcome, reason=reason or None)
         )
-    median, p95, wire_bytes, energy = _per_handshake(change)
+    median, p95, wire_bytes, server_cpu, energy = _per_handshake(change)
     server = change.added.server_ns
     return Cost(
         median_ns=median,
         p95_ns=p95,
         wire_bytes=wire_bytes,
-        peak_cores=_scaled(server, _at_peak(server, system), "peak rate", cores),
+        server_cpu_ns=server_cpu,
+        peak_cores=scaled(server, at_peak(server, system), "peak rate", cores),
         energy_mj=energy,
         budgets=checks,
         notes=[*filter(None, [change.timeouts]), *notes, *change.notes],
+        caution=_caution(change),
+    )
+
+
+def _caution(change: Change) -> str | None:
+    if not change.round_trip_ns:
+        return None
+    return (
+        "Over TCP this would outgrow the initial window and take one more round trip, about "
+        f"{duration(change.round_trip_ns)}, which the estimate leaves out."
     )
 
 
@@ -140,68 +147,38 @@ def _per_handshake(change: Change) -> list[Price]:
         _price(added.median_ns, duration),
         _price(added.p95_ns, duration),
         _price(added.wire_bytes, _exact_bytes),
+        _price(added.server_ns, duration),
         _price(added.energy_mj, _energy),
     ]
 
 
 def _price(quantity: Quantity, shown: Format) -> Price:
     if quantity.value is None:
-        return _missing(quantity.missing)
-    margin = f" ± {shown(quantity.margin)}" if quantity.margin else ""
+        return missing(quantity.missing)
+    text = signed(quantity.value, shown)
+    if quantity.margin:
+        # In the value's own unit, or 2 ms would look smaller than 600 µs.
+        unit = text.rpartition(" ")[2]
+        text += f" ± {significant(quantity.margin / _NANOSECONDS[unit])} {unit}"
     return Price(
         value=quantity.value,
-        text=signed(quantity.value, shown) + margin,
+        text=text,
+        within_margin=abs(quantity.value) < (quantity.margin or 0),
         evidence=quantity.evidence,
         citations=list(quantity.citations),
     )
 
 
 @lru_cache(maxsize=1024)
-def _missing(reason: str | None) -> Price:
+def missing(reason: str | None) -> Price:
     return Price(value=None, missing=reason)
 
 
-def _scaled(
+def scaled(
     basis: Quantity, value: float | None, needs: str, shown: Format, is_added: bool = True
 ) -> Price:
     """A figure that rests on the inventory's own numbers as well, so an estimate."""
     if value is None:
-        return _missing(basis.missing or f"The inventory gives no {needs}.")
+        return missing(basis.missing or f"The inventory gives no {needs}.")
     text = signed(value, shown) if is_added else shown(value)
     return Price(value=value, text=text, evidence="estimated", citations=list(basis.citations))
-
-
-def fleet(change: Change, system: System) -> Fleet:
-    wire, total = change.added.wire_bytes, change.added.server_total_ns
-    monthly = reconnect = None
-    if wire.value is not None and system.daily_handshakes is not None:
-        monthly = wire.value * system.daily_handshakes * DAYS_A_MONTH
-    if total.value is not None and system.devices is not None and system.server_cores:
-        reconnect = total.value / 1e9 * system.devices / system.server_cores
-    return Fleet(
-        monthly_bytes=_scaled(wire, monthly, "daily handshakes", size),
-        server_cores=_scaled(total, _at_peak(total, system), "peak rate", cores, False),
-        reconnect_seconds=_scaled(total, reconnect, "device count or no server cores", span, False),
-        monthly_money=_money(change, system, monthly),
-    )
-
-
-def _money(change: Change, system: System, monthly_bytes: float | None) -> Price:
-    """Of whatever has a price. A priced part without a figure leaves the whole unknown."""
-    gigabytes = None if monthly_bytes is None else monthly_bytes / 1e9
-    added_cores = _at_peak(change.added.server_ns, system)
-    parts = [
-        (what, amount, price)
-        for what, amount, price in (
-            ("data", gigabytes, system.price_per_gb),
-            ("cores", added_cores, system.price_per_core_month),
-        )
-        if price is not None
-    ]
-    if not parts:
-        return _missing("The inventory gives no prices.")
-    if lacking := [what for what, amount, _ in parts if amount is None]:
-        return _missing(f"There is no figure yet for its {' or '.join(lacking)}.")
-    total = sum((amount or 0) * price for _, amount, price in parts)
-    text = f"{signed(total, money)} for {' and '.join(what for what, _, _ in parts)}"
-    return Price(value=total, text=text, evidence="estimated")

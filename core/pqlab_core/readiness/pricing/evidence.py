@@ -37,6 +37,8 @@ class Timing:
     # A reason, where there is none.
     energy: Energy | str = "No energy was measured."
     noisy: bool = False
+    n: int | None = None
+    libraries: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Route:
 @dataclass
 class Archive:
     machines: list[str] = field(default_factory=list)
+    # Each machine's processor, where it is known.
+    hardware: dict[str, str] = field(default_factory=dict)
     # By machine, algorithm and operation.
     operations: dict[tuple[str, str, str], Timing] = field(default_factory=dict)
     # By route, key exchange and signature, the newest first.

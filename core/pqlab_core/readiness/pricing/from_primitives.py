@@ -1,13 +1,13 @@
 """Estimates an exchange from the times of its operations and the sizes of what it sends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.readiness.pricing.change import Change, Quantities, Quantity, unknown, unpriced
 from pqlab_core.readiness.pricing.energy import added_energy
 from pqlab_core.readiness.pricing.evidence import Archive, Route, Timing
 from pqlab_core.readiness.uses import Exchange, Side
-from pqlab_core.tls.links import PROFILES
+from pqlab_core.tls.links import HEADER_BYTES, PROFILES
 
 # Each operation's timing, counted +1 for the replacement and -1 for what it replaces.
 Terms = list[tuple[int, Timing]]
@@ -23,12 +23,23 @@ def added_bytes(exchange: Exchange, before: str, after: tuple[str, ...]) -> Quan
 
 
 def _added(side: Side, before: str, after: tuple[str, ...]) -> int:
-    def sent(name: str) -> int:
-        algorithm = ALGORITHMS[name]
-        output = algorithm.wire_bytes - algorithm.public_key_bytes
-        return side.public_keys * algorithm.public_key_bytes + side.outputs * output
+    return sum(_sent(side, name) for name in after) - _sent(side, before)
 
-    return sum(map(sent, after)) - sent(before)
+
+def _sent(side: Side, name: str) -> int:
+    algorithm = ALGORITHMS[name]
+    output = algorithm.wire_bytes - algorithm.public_key_bytes
+    return side.public_keys * algorithm.public_key_bytes + side.outputs * output
+
+
+def round_trip_ns(route: Route, changes: Sequence[tuple[Exchange, str, tuple[str, ...]]]) -> float:
+    """The link's RTT if one end's new keys and signatures outgrow TCP's initial window."""
+    link = PROFILES[route.link]
+    flights = (
+        sum(_sent(getattr(each, end), name) for each, _, after in changes for name in after)
+        for end in ("client", "server")
+    )
+    return link.rtt_ms * 1e6 * (max(flights) > link.initial_window * (link.mtu - HEADER_BYTES))
 
 
 def estimate(
@@ -46,6 +57,8 @@ def estimate(
     ):
         for sign, name in (*((1, each) for each in after), (-1, before)):
             for operation in side.operations:
+                if operation == "keygen" and ALGORITHMS[name].family == "RSA":
+                    continue  # An RSA key is kept for years.
                 if timing := archive.operations.get((machine, name, operation)):
                     terms.append((sign, timing))
                 else:
@@ -62,7 +75,7 @@ def estimate(
     if any(len({timing.batch for _, timing in terms}) > 1 for terms in (client, server)):
         notes.append("Its terms come from different runs, so drift between them is in the figure.")
     if any(timing.noisy for _, timing in client + server):
-        notes.append("A measurement behind it has a noise warning.")
+        notes.append("A measurement behind it has a noise warning, and noise inflates CPU times.")
     link = PROFILES[route.link]
     sending_ns = sum(
         8e6 * _added(side, before, after) / rate

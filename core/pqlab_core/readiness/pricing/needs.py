@@ -23,13 +23,12 @@ class Need:
 
 
 def for_shortlist(pricing: Pricing, system: System) -> list[Need]:
-    """Under a latency budget the smallest signature is measured too: the choice may fall to it."""
+    """Where latency or data counts, the smallest signature is measured too."""
     changes = [change for ranking in pricing.rankings.values() for _, change in ranking[:SHORTLIST]]
     if not _needs(pricing, changes := [*filter(None, [pricing.total]), *changes]):
         return []
-    if system.latency_budget_ms is not None and (
-        signatures := pricing.rankings.get("authentication")
-    ):
+    size_counts = (system.latency_budget_ms, system.price_per_gb) != (None, None)
+    if size_counts and (signatures := pricing.rankings.get("authentication")):
         changes.append(min(signatures, key=lambda option: option[0].wire_bytes)[1])
     return _needs(pricing, changes)
 

@@ -110,11 +110,14 @@ class Pricer:
             size = sum(sizes[1:], sizes[0])
             return from_handshakes.difference(self.archive, where.route, today, (kex, sig), size)
         if len(changes) > 1:
-            return self._change(situation, (choice[0], None)) + self._change(
-                situation, (None, choice[1])
-            )
-        change = from_primitives.estimate(self.archive, where.route, *changes[0])
-        return replace(change, notes=(*change.notes, _TWO_SIGNATURES)) if two_signatures else change
+            change = self._change(situation, (choice[0], None))
+            change += self._change(situation, (None, choice[1]))
+        else:
+            change = from_primitives.estimate(self.archive, where.route, *changes[0])
+            change = replace(change, notes=change.notes + (_TWO_SIGNATURES,) * two_signatures)
+        if USES[situation.use].signs_code:  # The signature is a small part of a download.
+            return change
+        return replace(change, round_trip_ns=from_primitives.round_trip_ns(where.route, changes))
 
 
 def _ranked(options: Ranking, system: System) -> Ranking:

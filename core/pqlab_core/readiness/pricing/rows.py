@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pqlab_core.export.phrases import builds_of, processor
 from pqlab_core.measurement import Measurement
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.readiness.pricing.evidence import (
@@ -41,6 +42,7 @@ def of_documents(documents: list[ResultDocument]) -> Archive:
     """For use with no server: each document's machine goes by its host name."""
     archive = Archive()
     for document in sorted(documents, key=lambda each: each.finished_at, reverse=True):
+        archive.hardware.setdefault(document.host.hostname, processor(document.host))
         for row in document.measurements:
             client = document.host.hostname
             server = (
@@ -116,6 +118,8 @@ def _timing(
         p95_margin_ns=_half(p95_interval),
         energy=_energy(row, origin.machine),
         noisy=bool(row.warnings),
+        n=row.n,
+        libraries=tuple(f"{each.library} {each.version}" for each in builds_of(row)),
     )
 
 

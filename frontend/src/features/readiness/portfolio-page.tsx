@@ -1,5 +1,5 @@
 import { Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { useNavigate } from "react-router";
 
 import { useMay } from "@/api/identity";
@@ -7,23 +7,25 @@ import { EmptyState } from "@/shared/components/empty-state";
 import { Hint } from "@/shared/components/hint";
 import { Caution } from "@/shared/components/notes";
 import { Page } from "@/shared/components/page";
-import { Failure, QueryView } from "@/shared/components/query-view";
+import { Failure, Loading, QueryView } from "@/shared/components/query-view";
 import { Section } from "@/shared/components/section";
 
 import { useImport, useRemoveExample } from "./api/changes";
 import { usePortfolio } from "./api/queries";
 import { ConfirmButton } from "./components/confirm-button";
+import { ReportButton } from "./components/report-button";
 import { TermsCard } from "./components/terms-card";
 import { Timeline } from "./components/timeline";
 import { ImportDialog } from "./inventory/import-dialog";
 import { SystemDialog } from "./inventory/system-dialog";
 import { Overview } from "./portfolio/overview";
 import { ProgressSection } from "./portfolio/progress-section";
-import { RiskChart } from "./portfolio/risk-chart";
 import { SystemsSection, useFilters } from "./portfolio/systems-section";
 import { SystemLink } from "./portfolio/systems-table";
 import { useTerms } from "./terms";
 import type { Portfolio } from "./types";
+
+const RiskChart = lazy(() => import("./portfolio/risk-chart"));
 
 const EXPORTS = {
   csv: "CSV",
@@ -45,11 +47,11 @@ export function PortfolioPage() {
   const changes = (first: boolean) =>
     mayChange && (
       <>
-        <Button variant={first ? "filled" : "default"} onClick={() => setDialog("import")}>
-          Import
-        </Button>
-        <Button variant="default" onClick={() => setDialog("add")}>
+        <Button variant={first ? "filled" : "default"} onClick={() => setDialog("add")}>
           Add a system
+        </Button>
+        <Button variant="default" onClick={() => setDialog("import")}>
+          Import
         </Button>
       </>
     );
@@ -73,9 +75,7 @@ export function PortfolioPage() {
           ))}
         </Menu.Dropdown>
       </Menu>
-      <Button component="a" target="_blank" href={withTerms("/api/readiness/exports/html")}>
-        Open the report
-      </Button>
+      <ReportButton />
     </>
   );
   const recovery = (
@@ -92,7 +92,7 @@ export function PortfolioPage() {
           ) : (
             <EmptyState
               title="What must you migrate first?"
-              description="Bring CBOMs, certificates, a spreadsheet or a probe of your site. pqlab sets them against a policy's deadlines, and prices each replacement from your own measurements."
+              description="Add a system from what you know of it, or import CBOMs, certificates, a spreadsheet or a probe of your site. pqlab sets them against a policy's deadlines, and prices each replacement from your own measurements."
             >
               <Group justify="center" gap="xs">
                 {changes(true)}
@@ -154,11 +154,13 @@ function Filled({ portfolio, offset }: { portfolio: Portfolio; offset: number })
             description={
               <>
                 <Hint label={`${rules.risk} ${rules.effort}`}>Two scores out of 100</Hint>, numbered
-                as in the table.{scope}
+                as in the table. A + stands for others close by.{scope}
               </>
             }
           >
-            <RiskChart systems={systems} offset={offset} />
+            <Suspense fallback={<Loading />}>
+              <RiskChart systems={systems} offset={offset} />
+            </Suspense>
           </Section>
         )}
         <ProgressSection portfolio={portfolio} />

@@ -6,10 +6,12 @@ import { useMay } from "@/api/identity";
 import { Caution } from "@/shared/components/notes";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
+import { plural } from "@/shared/lib/format";
 
 import { useRemoveSystem } from "./api/changes";
 import { useOptions, useSystem } from "./api/queries";
 import { ConfirmButton } from "./components/confirm-button";
+import { ReportButton } from "./components/report-button";
 import { TermsCard } from "./components/terms-card";
 import { ImportDialog } from "./inventory/import-dialog";
 import { SystemDialog } from "./inventory/system-dialog";
@@ -39,13 +41,14 @@ function Loaded({ system }: { system: SystemDetail }) {
   const [remove, navigate, mayChange] = [useRemoveSystem(), useNavigate(), useMay("member")];
   const portfolio = useTerms().withTerms("/readiness");
   const uses = useOptions().data?.uses;
-  const { name, use, owner, client_machine, server_machine, link, notes } = system.form;
+  const { name, use, owner, client_machine, server_machine, devices, link, notes } = system.form;
   const close = () => setDialog(null);
   const facts = [
     use ? uses?.[use] : "No use given",
     owner ?? "No owner",
     client_machine && `Client: ${client_machine}`,
     server_machine && `Server: ${server_machine}`,
+    devices !== null && plural(devices, "device"),
     link && `Link: ${link}`,
     notes,
   ];
@@ -57,7 +60,7 @@ function Loaded({ system }: { system: SystemDetail }) {
       {["", ...facts.filter(Boolean)].join(" · ")}
     </>
   );
-  const actions = mayChange && (
+  const changes = mayChange && (
     <>
       <Button variant="default" onClick={() => setDialog("edit")}>
         Edit
@@ -75,13 +78,22 @@ function Loaded({ system }: { system: SystemDetail }) {
     </>
   );
   return (
-    <Page title={name} subtitle={subtitle} actions={actions}>
+    <Page
+      title={name}
+      subtitle={subtitle}
+      actions={
+        <>
+          {changes}
+          <ReportButton />
+        </>
+      }
+    >
       <Headline system={system} />
       <Verdicts of={system.assessment} />
       {system.assessment.warnings.length > 0 && (
         <Caution>{system.assessment.warnings.join(" ")}</Caution>
       )}
-      <CostSection system={system} />
+      <CostSection system={system} onEdit={mayChange ? () => setDialog("edit") : undefined} />
       <ReplacementsSection system={system} />
       <TermsCard of={system} />
       <TimingSection system={system} />

@@ -2,6 +2,7 @@ import type { Phase, QuantumStatus, Role, State } from "./types";
 
 interface Look {
   title: string;
+  /** A colour of the theme by its name, or a CSS function. */
   colour: string;
 }
 
@@ -21,11 +22,12 @@ export const STATUSES: Record<QuantumStatus, Look> = {
   safe: { title: "Safe", colour: "teal" },
 };
 
+// One hue that deepens, since these are stages and other hues belong to algorithm families.
 export const PHASES: Record<Phase, Look> = {
-  inventory: { title: "Inventory", colour: "gray" },
-  pilot: { title: "Pilot", colour: "blue" },
-  hybrid: { title: "Hybrid", colour: "violet" },
-  post_quantum_only: { title: "Post-quantum only", colour: "teal" },
+  inventory: { title: "Inventory", colour: "light-dark(#d5d1f2, #4a4380)" },
+  pilot: { title: "Pilot", colour: "light-dark(#a9a1e2, #7166c4)" },
+  hybrid: { title: "Hybrid", colour: "light-dark(#7166c4, #a9a1e2)" },
+  post_quantum_only: { title: "Post-quantum only", colour: "light-dark(#3d348b, #e2dffa)" },
 };
 
 export const ROLES: Record<Role, string> = {
@@ -38,6 +40,7 @@ export function entries<Key extends string, Value>(table: Record<Key, Value>) {
 }
 
 export function paint({ colour }: Look): string {
+  if (colour.includes("(")) return colour;
   return `var(--mantine-color-${colour}-${colour === "gray" ? 5 : 6})`;
 }
 

@@ -52,7 +52,7 @@ export function PriceFigure({ price }: { price: Price }) {
               {text}
             </UnstyledButton>
           </Popover.Target>
-          <Popover.Dropdown>
+          <Popover.Dropdown maw="92vw">
             <Stack gap={4}>
               {price.citations.map(({ what, run_id, measurement_id }, index) => (
                 <Anchor
@@ -68,7 +68,10 @@ export function PriceFigure({ price }: { price: Price }) {
           </Popover.Dropdown>
         </Popover>
       )}
-      <Detail>{price.evidence}</Detail>
+      <Detail>
+        {price.evidence}
+        {price.within_margin && ", no clear change"}
+      </Detail>
     </>
   );
 }

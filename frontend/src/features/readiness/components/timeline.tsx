@@ -1,5 +1,6 @@
-import { Box } from "@mantine/core";
 import { Fragment, type ReactNode } from "react";
+
+import { Scroller } from "@/shared/components/scroller";
 
 import classes from "../readiness.module.css";
 import { newYear, timeScale } from "../time-scale";
@@ -23,7 +24,7 @@ export function Timeline({ lanes, today, quantumYear }: Props) {
   const at = (date: string) => ({ left: `${percent(date)}%` });
   return (
     <>
-      <Box mb="sm" style={{ overflowX: "auto" }}>
+      <Scroller label="Timeline" style={{ marginBottom: 12 }}>
         <div className={classes.lanes}>
           <div />
           <div className={classes.lane} aria-hidden>
@@ -67,7 +68,7 @@ export function Timeline({ lanes, today, quantumYear }: Props) {
             </Fragment>
           ))}
         </div>
-      </Box>
+      </Scroller>
       <Legend>
         {entries(PHASES).map(([phase, look]) => (
           <Swatch key={phase} look={look}>

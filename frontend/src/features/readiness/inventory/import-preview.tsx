@@ -1,7 +1,8 @@
-import { Badge, ScrollArea, Stack, Text } from "@mantine/core";
+import { Badge, Stack, Text } from "@mantine/core";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Caution } from "@/shared/components/notes";
+import { Scroller } from "@/shared/components/scroller";
 import { capitalised, plural } from "@/shared/lib/format";
 
 import classes from "../readiness.module.css";
@@ -58,14 +59,14 @@ export function ImportPreview({ preview: { summary, notes, changes } }: { previe
       {notes.length > NOTES_SHOWN && (
         <Detail>{plural(notes.length - NOTES_SHOWN, "more note")}</Detail>
       )}
-      <ScrollArea.Autosize mah={280} type="auto">
+      <Scroller label="Preview" style={{ maxHeight: 280 }}>
         <DataTable
           label="Changes"
           columns={COLUMNS}
           items={inOrder(changes).slice(0, SYSTEMS_SHOWN)}
           keyOf={({ name }) => name}
         />
-      </ScrollArea.Autosize>
+      </Scroller>
       {changes.length > SYSTEMS_SHOWN && (
         <Detail>{plural(changes.length - SYSTEMS_SHOWN, "more system")}</Detail>
       )}

@@ -1,22 +1,38 @@
-import { Button, Fieldset, Group, Modal, Select, SimpleGrid, TextInput } from "@mantine/core";
+import { Box, Button, Fieldset, Group, Modal, Select, SimpleGrid, TextInput } from "@mantine/core";
 import { useState } from "react";
 
+import { Detail } from "@/shared/components/data-table";
 import { errorAt, Form, FormFailure } from "@/shared/components/form";
 import { QueryView } from "@/shared/components/query-view";
 import { capitalised } from "@/shared/lib/format";
 
 import { useSaveSystem } from "../api/changes";
 import { useOptions } from "../api/queries";
+import classes from "../readiness.module.css";
 import type { Options, SystemDetail, SystemForm } from "../types";
 
 type Field = Options["fields"][number];
 
-// The fields come in the template's order, and each of these opens a group.
-const GROUPS: Record<string, string> = {
-  name: "What it is",
-  exposure: "Risk and effort",
-  client_machine: "Hardware and traffic",
-  latency_budget_ms: "Budgets and prices",
+// In the order that an answer needs them. The last group takes whatever is left.
+const GROUPS = {
+  "What it is": "name key_exchange authentication use owner notes",
+  "Its fleet, for what migrating costs":
+    "devices daily_handshakes link price_per_gb client_machine server_machine",
+  "Its risk, for when to start": "secrecy_years migration_years exposure criticality",
+  "Server capacity": "peak_handshakes server_cores price_per_core_month",
+  Budgets: "latency_budget_ms bytes_budget energy_budget_mj",
+  "Vendor and effort": "",
+};
+// Where the form needs other words than a spreadsheet's guide.
+const HELP: Record<string, string> = {
+  key_exchange: "In use today, such as ECDH P-256 or X25519.",
+  authentication: "In use today, such as ECDSA P-256 or RSA-2048.",
+  use: "TLS is measured in real handshakes. The others are estimated.",
+  daily_handshakes: "Of all its devices together: devices × connections a day.",
+  link: "Between clients and servers. For mobile, take lte, 5g or nb-iot.",
+  client_machine: "An agent's machine that is like its clients.",
+  server_machine: "An agent's machine that is like its servers.",
+  vendor_date: "When support is promised.",
 };
 
 interface Props {
@@ -44,6 +60,8 @@ export function SystemDialog({ current, onSaved, onClose }: Props) {
       closeOnClickOutside={false}
       title={current ? "Edit the system" : "Add a system"}
       size={960}
+      // Or a field that takes the focus could lie under the buttons.
+      styles={{ content: { scrollPaddingBlock: 100 } }}
       closeButtonProps={{ "aria-label": "Close" }}
     >
       <QueryView query={useOptions()} what="the form">
@@ -64,8 +82,10 @@ export function SystemDialog({ current, onSaved, onClose }: Props) {
                 </SimpleGrid>
               </Fieldset>
             ))}
-            <FormFailure title="It was not saved" error={save.error} />
-            <Group justify="flex-end" gap="xs">
+            <Group justify="flex-end" gap="xs" className={classes.footer}>
+              <Box w="100%" className={classes.failure}>
+                <FormFailure title="It was not saved" error={save.error} />
+              </Box>
               <Button variant="default" onClick={onClose}>
                 Cancel
               </Button>
@@ -84,14 +104,14 @@ function isNumeric(kind: Field["kind"]) {
   return kind === "number" || kind === "count";
 }
 
-function groups(fields: Field[]) {
-  const found: [string, Field[]][] = [];
-  for (const field of fields) {
-    const legend = GROUPS[field.name];
-    if (legend) found.push([legend, []]);
-    found.at(-1)?.[1].push(field);
-  }
-  return found;
+function groups(fields: Field[]): [string, Field[]][] {
+  const placed = Object.values(GROUPS).join(" ").split(" ");
+  return Object.entries(GROUPS).map(([legend, names]) => [
+    legend,
+    names
+      ? names.split(" ").flatMap((name) => fields.filter((field) => field.name === name))
+      : fields.filter(({ name }) => !placed.includes(name)),
+  ]);
 }
 
 interface InputProps {
@@ -103,7 +123,13 @@ interface InputProps {
 
 function Input({ field, options, value, error }: InputProps) {
   const { name, title, kind, meaning } = field;
-  const common = { name, label: title, description: meaning, defaultValue: value, error };
+  const common = {
+    name,
+    label: title,
+    description: HELP[name] ?? meaning,
+    defaultValue: value,
+    error,
+  };
   const order: ("label" | "input" | "description" | "error")[] = [
     "label",
     "input",
@@ -123,6 +149,17 @@ function Input({ field, options, value, error }: InputProps) {
         defaultValue={value || null}
         data={data}
         clearable
+        maxDropdownHeight={400}
+        renderOption={
+          name === "link"
+            ? ({ option }) => (
+                <div>
+                  {option.label}
+                  <Detail>{options.link_settings[option.value]}</Detail>
+                </div>
+              )
+            : undefined
+        }
         inputWrapperOrder={order}
       />
     );
@@ -134,6 +171,7 @@ function Input({ field, options, value, error }: InputProps) {
       type={kind}
       {...number}
       required={name === "name"}
+      data-autofocus={name === "name" || undefined}
       inputWrapperOrder={order}
     />
   );

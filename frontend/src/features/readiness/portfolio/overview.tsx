@@ -32,7 +32,10 @@ export function Overview({ summary }: { summary: Portfolio["summary"] }) {
                   {exact(count)}
                 </Text>
                 <Text size="sm">
-                  <Swatch look={look}>{look.title}</Swatch>
+                  <Swatch look={look}>
+                    {look.title}
+                    {look === STATES.non_compliant && " only"}
+                  </Swatch>
                 </Text>
               </div>
             ))}

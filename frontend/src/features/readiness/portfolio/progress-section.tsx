@@ -46,7 +46,7 @@ export function ProgressSection({ portfolio: { summary, progress } }: { portfoli
                       key={status}
                       flex={counts[status]}
                       bg={paint(look)}
-                      c="#111"
+                      c={status === "hybrid" ? "white" : "#111"}
                       fw={600}
                       ta="center"
                       lh="20px"

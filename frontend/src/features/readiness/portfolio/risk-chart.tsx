@@ -1,4 +1,5 @@
 import { Paper, Text } from "@mantine/core";
+import { useElementSize } from "@mantine/hooks";
 import {
   CartesianGrid,
   ReferenceArea,
@@ -11,8 +12,8 @@ import {
 } from "recharts";
 
 import { FAINT_INK, GRID, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
-import { grouped } from "@/shared/lib/lists";
 
+import { clustered, type Cluster } from "../clusters";
 import type { Listed } from "../types";
 import { paint, STATES } from "../wording";
 
@@ -23,26 +24,27 @@ const SCALE = {
   allowDataOverflow: false,
 };
 
-interface Point {
-  risk: number;
-  effort: number;
-  systems: { rank: number; system: Listed }[];
-}
+const HEIGHT = 380;
+const RADIUS = 12;
+// What the axes and margins take of the chart, in pixels.
+const FRAME = { across: 68, down: 60 };
 
-/** Each dot carries its system's number in the table. Systems with equal scores share a dot. */
-export function RiskChart({ systems, offset }: { systems: Listed[]; offset: number }) {
+type Point = Cluster<{ rank: number; system: Listed }>;
+
+/** Each dot carries its system's number in the table. Dots that would overlap become one. */
+export default function RiskChart({ systems, offset }: { systems: Listed[]; offset: number }) {
+  const { ref, width } = useElementSize();
   const ranked = systems
     .map((system, index) => ({ rank: offset + index + 1, system }))
     .filter(({ system }) => system.state !== "ready");
-  const points = grouped(ranked, ({ system }) => `${system.risk}/${system.effort}`).map(
-    ([place, members]): Point => {
-      const [risk = 0, effort = 0] = place.split("/").map(Number);
-      return { risk, effort, systems: members };
-    },
-  );
+  const reach = (pixels: number) => (100 * 2 * RADIUS) / Math.max(pixels, 100);
+  const points = clustered(ranked, ({ system }) => [system.effort, system.risk], [
+    reach(width - FRAME.across),
+    reach(HEIGHT - FRAME.down),
+  ]);
   return (
-    <div role="img" aria-label="Risk against effort, for each system of the table">
-      <ResponsiveContainer height={320}>
+    <div ref={ref} role="img" aria-label="Risk against effort, for each system of the table">
+      <ResponsiveContainer height={HEIGHT}>
         <ScatterChart
           margin={{ top: 16, right: 18, bottom: 0, left: 0 }}
           accessibilityLayer={false}
@@ -63,8 +65,8 @@ export function RiskChart({ systems, offset }: { systems: Listed[]; offset: numb
             }}
           />
           <CartesianGrid stroke={GRID} />
-          <XAxis {...SCALE} dataKey="effort" height={44} label={xTitle("Effort")} />
-          <YAxis {...SCALE} dataKey="risk" width={50} label={yTitle("Risk")} />
+          <XAxis {...SCALE} dataKey="x" height={44} label={xTitle("Effort (score out of 100)")} />
+          <YAxis {...SCALE} dataKey="y" width={50} label={yTitle("Risk (score out of 100)")} />
           <Tooltip
             cursor={false}
             isAnimationActive={false}
@@ -78,11 +80,11 @@ export function RiskChart({ systems, offset }: { systems: Listed[]; offset: numb
 }
 
 function Dot({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Point }) {
-  const [first, second] = payload?.systems ?? [];
+  const [first, second] = payload?.members ?? [];
   if (!first) return null;
   return (
     <g>
-      <circle cx={cx} cy={cy} r={12} fill={paint(STATES[first.system.state])} stroke={PAPER} />
+      <circle cx={cx} cy={cy} r={RADIUS} fill={paint(STATES[first.system.state])} stroke={PAPER} />
       <text
         x={cx}
         y={cy}
@@ -103,14 +105,11 @@ function Names({ point }: { point?: Point }) {
   if (!point) return null;
   return (
     <Paper shadow="md" p="xs" withBorder maw={300}>
-      {point.systems.map(({ rank, system }) => (
-        <Text key={rank} size="xs" fw={600} truncate>
-          {rank}. {system.name}
+      {point.members.map(({ rank, system }) => (
+        <Text key={rank} size="xs">
+          {rank}. {system.name}: risk {system.risk}, effort {system.effort}
         </Text>
       ))}
-      <Text size="xs">
-        Risk {point.risk}, effort {point.effort}
-      </Text>
     </Paper>
   );
 }

@@ -1,8 +1,20 @@
-import { Box, Button, Divider, Group, List, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import {
+  Anchor,
+  Box,
+  Button,
+  Divider,
+  Group,
+  List,
+  Paper,
+  SimpleGrid,
+  Stack,
+  Text,
+} from "@mantine/core";
 import type { ReactNode } from "react";
 
 import { useMay } from "@/api/identity";
 import type { RunRequest } from "@/api/types";
+import { Caution } from "@/shared/components/notes";
 import { Failure } from "@/shared/components/query-view";
 import { Section } from "@/shared/components/section";
 import { capitalised } from "@/shared/lib/format";
@@ -17,23 +29,33 @@ export const FIGURES = [
   ["median_ns", "Median latency", null],
   ["p95_ns", "p95 latency", "latency"],
   ["wire_bytes", "Bytes", "bytes"],
+  ["server_cpu_ns", "Server CPU", null],
   ["peak_cores", "Cores at peak", "cores"],
   ["energy_mj", "Client energy", "energy"],
 ] as const;
 const FLEET = [
   ["monthly_bytes", "Data a month"],
+  ["device_monthly_bytes", "Data a month for each device"],
+  ["monthly_cpu_seconds", "Server CPU a month"],
+  ["monthly_money", "Money a month"],
   ["server_cores", "Server cores at peak, in all"],
   ["reconnect_seconds", "Server time if all reconnect"],
-  ["monthly_money", "Money a month"],
 ] as const;
 
-export function CostSection({ system }: { system: SystemDetail }) {
+// The server's reasons that a fact of the inventory would answer start with this.
+const UNSAID = "The inventory gives no ";
+
+export function CostSection({ system, onEdit }: { system: SystemDetail; onEdit?: () => void }) {
   const { cost, fleet, recommendations } = system.assessment;
   if (!cost || !fleet) return null;
   const chosen = recommendations.map(({ algorithm }) => algorithm).filter(Boolean);
   const wanted = system.wanted_runs.filter(({ scope }) => scope === "shortlist");
   const prices = [...FIGURES.map(([name]) => cost[name]), ...FLEET.map(([name]) => fleet[name])];
-  const lacking = prices.flatMap(({ missing }) => missing ?? []);
+  const reasons = distinct(prices.flatMap(({ missing }) => missing ?? []));
+  const lacking = reasons.filter((each) => !each.startsWith(UNSAID));
+  const unsaid = reasons
+    .filter((each) => each.startsWith(UNSAID))
+    .map((each) => each.slice(UNSAID.length, -1));
   return (
     <Section
       title="What it costs"
@@ -43,7 +65,7 @@ export function CostSection({ system }: { system: SystemDetail }) {
         {wanted.map((run) => (
           <Measure key={run.description} wanted={run} label="Measure this" />
         ))}
-        <SimpleGrid cols={{ base: 2, sm: 3, md: 5 }}>
+        <SimpleGrid cols={{ base: 2, sm: 3, md: 6 }}>
           {FIGURES.map(([name, title, budget]) => {
             const check = cost.budgets.find((each) => each.budget === budget);
             return (
@@ -53,12 +75,24 @@ export function CostSection({ system }: { system: SystemDetail }) {
             );
           })}
         </SimpleGrid>
+        {cost.caution && <Caution>{cost.caution}</Caution>}
         <Divider label="The whole fleet" labelPosition="left" />
-        <SimpleGrid cols={{ base: 2, sm: 3, md: 5 }}>
+        <SimpleGrid cols={{ base: 2, sm: 3, md: 6 }}>
           {FLEET.map(([name, title]) => (
             <Tile key={name} title={title} price={fleet[name]} />
           ))}
         </SimpleGrid>
+        {unsaid.length > 0 && (
+          <Text size="sm">
+            For more of these figures, pqlab needs its {new Intl.ListFormat("en-GB").format(unsaid)}
+            .{" "}
+            {onEdit && (
+              <Anchor component="button" inherit onClick={onEdit}>
+                Fill them in
+              </Anchor>
+            )}
+          </Text>
+        )}
         <List size="xs" c="dimmed" spacing={2}>
           {distinct([...lacking, ...cost.notes]).map((note) => (
             <List.Item key={note}>{note}</List.Item>
@@ -75,7 +109,7 @@ function Tile({ title, price, children }: { title: string; price: Price; childre
       <Text size="xs" c="dimmed" fw={600}>
         {title}
       </Text>
-      <Box fz={18} fw={600}>
+      <Box fz={16} fw={600}>
         <PriceFigure price={price} />
       </Box>
       {children}

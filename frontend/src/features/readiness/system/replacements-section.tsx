@@ -17,14 +17,18 @@ const COLUMNS: Column<Replacement>[] = [
   {
     key: "algorithm",
     label: "Replacement",
-    render: ({ algorithm, rank, role, replaces, reason, configuration, cost }) => (
+    render: ({ algorithm, rank, role, replaces, smallest, reason, configuration, cost }) => (
       <>
         <Text span inherit fw={600}>
-          <Hint label={[reason, ...cost.notes, configuration].join(" ")}>{algorithm}</Hint>
+          <Hint label={[reason, cost.caution, ...cost.notes, configuration].join(" ")}>
+            {algorithm}
+          </Hint>
         </Text>
         <Detail>
-          {rank === 1 ? `${ROLES[role]}: first choice` : (PLACES[rank - 1] ?? `Choice ${rank}`)},
-          for {replaces}
+          {rank === 1
+            ? `${ROLES[role]}: first choice`
+            : (PLACES[rank - 1] ?? (smallest ? "Smallest" : `Choice ${rank}`))}
+          , for {replaces}
         </Detail>
       </>
     ),
@@ -36,18 +40,21 @@ const COLUMNS: Column<Replacement>[] = [
     render: ({ cost }) => <PriceFigure price={cost[key]} />,
   })),
   {
+    key: "monthly_bytes",
+    label: "Fleet's data a month",
+    numeric: true,
+    render: ({ monthly_bytes }) => <PriceFigure price={monthly_bytes} />,
+  },
+  {
     key: "budgets",
     label: "Budgets",
-    render: ({ cost: { budgets } }) =>
-      budgets.length === 0 ? (
-        <Detail>None set</Detail>
-      ) : (
-        <Group gap={4} maw={300}>
-          {budgets.map((check) => (
-            <BudgetBadge key={check.budget} check={check} brief />
-          ))}
-        </Group>
-      ),
+    render: ({ cost: { budgets } }) => (
+      <Group gap={4} maw={300}>
+        {budgets.map((check) => (
+          <BudgetBadge key={check.budget} check={check} brief />
+        ))}
+      </Group>
+    ),
   },
 ];
 
@@ -55,10 +62,19 @@ export function ReplacementsSection({ system }: { system: SystemDetail }) {
   const [all, setAll] = useState(false);
   const { replacements, wanted_runs, rules, policy } = system;
   if (replacements.length === 0) return null;
-  const shown = replacements.filter(({ rank }) => all || rank <= PLACES.length);
+  const shown = replacements.filter(
+    ({ rank, smallest }) => all || smallest || rank <= PLACES.length,
+  );
+  // Columns that would hold only dashes. The section above says why.
+  const empty: Record<string, boolean> = {
+    peak_cores: system.form.peak_handshakes === null,
+    energy_mj: shown.every(({ cost }) => cost.energy_mj.text === null),
+    monthly_bytes: system.form.daily_handshakes === null,
+    budgets: shown.every(({ cost }) => cost.budgets.length === 0),
+  };
   const toggle = grouped(replacements, ({ rank }) => rank).length > PLACES.length && (
     <Button variant="default" size="xs" onClick={() => setAll(!all)}>
-      {all ? "Show the first two" : `Show all ${replacements.length}`}
+      {all ? "Show the shortlist" : `Show all ${replacements.length}`}
     </Button>
   );
   return (
@@ -70,7 +86,7 @@ export function ReplacementsSection({ system }: { system: SystemDetail }) {
       <Stack gap="sm">
         <DataTable
           label="Replacements"
-          columns={COLUMNS}
+          columns={COLUMNS.filter(({ key }) => !empty[key])}
           items={shown}
           keyOf={({ algorithm }) => algorithm}
           toneOf={({ rank }) => (rank === 1 ? "baseline" : undefined)}

@@ -17,8 +17,10 @@ export function Headline({ system: { assessment, policy } }: { system: SystemDet
   const { overdue, latest_start, deadline, blockers } = assessment.roadmap;
   const start = overdue ? "Start now." : latest_start && `Start by ${day(latest_start)}.`;
   const exposure = assessment.mosca.exposure_years;
+  const choices = assessment.recommendations.flatMap(({ algorithm }) => algorithm ?? []);
   const sentences = deadline
     ? [
+        choices.length && `Move to ${choices.join(" and ")}.`,
         start,
         `The deadline under ${policy.title} is ${day(deadline)}.`,
         exposure && `Recorded traffic is exposed for ${years(exposure)}.`,
@@ -30,6 +32,11 @@ export function Headline({ system: { assessment, policy } }: { system: SystemDet
       <Text fz={{ base: 17, sm: 20 }} fw={600} lh={1.35} c="bright">
         {sentences.filter(Boolean).join(" ")}
       </Text>
+      {deadline && !latest_start && (
+        <Text size="sm" c="dimmed" mt={4}>
+          For a start date, give its years of secrecy and of migration under Edit.
+        </Text>
+      )}
     </Card>
   );
 }
@@ -39,10 +46,12 @@ export function TimingSection({ system }: { system: SystemDetail }) {
   if (plan.phase === null) return null;
   const start =
     plan.latest_start && day(plan.latest_start) + (plan.overdue ? ", which has passed" : "");
+  // With its secrecy unknown, that date would take it as none.
+  const isSure = mosca.exposure_years !== null || system.form.secrecy_years !== null;
   const dates: Fact[] = [
-    ["Latest start", start],
+    ["Latest start", start ?? "Not known yet"],
     ["Policy deadline", plan.deadline && day(plan.deadline)],
-    ["No exposure if done by", mosca.finish_by ? day(mosca.finish_by) : undefined],
+    ["No exposure if done by", mosca.finish_by && isSure ? day(mosca.finish_by) : undefined],
     ...plan.steps.map(({ phase, start, end }): Fact => [
       PHASES[phase].title,
       `${day(start)} to ${day(end)}`,
@@ -101,14 +110,10 @@ function MoscaBar({ system: { form, assessment, quantum_year } }: { system: Syst
       : { right: share(whole - years_to_quantum) };
   return (
     <div className={classes.mosca} aria-hidden>
-      <div style={{ width: share(migration), background: "var(--mantine-color-violet-7)" }}>
-        Migrate
-      </div>
-      <div style={{ width: share(secrecy), background: "var(--mantine-color-blue-8)" }}>
-        Must stay secret
-      </div>
+      <div style={{ width: share(migration), background: "#3d348b" }}>Migrate</div>
+      <div style={{ width: share(secrecy), background: "#5f6773" }}>Must stay secret</div>
       <span
-        style={{ ...line, top: -24, bottom: 0, padding: "0 6px", [`border${side}`]: "2px dashed" }}
+        style={{ ...line, top: -24, height: 24, padding: "0 6px", [`border${side}`]: "2px dashed" }}
       >
         Quantum computer, {quantum_year}
       </span>
