@@ -2203,12 +2203,18 @@ export interface components {
             median_ns: components["schemas"]["Price"];
             p95_ns: components["schemas"]["Price"];
             wire_bytes: components["schemas"]["Price"];
+            server_cpu_ns: components["schemas"]["Price"];
             peak_cores: components["schemas"]["Price"];
             energy_mj: components["schemas"]["Price"];
             /** Budgets */
             budgets: components["schemas"]["BudgetCheck"][];
             /** Notes */
             notes: string[];
+            /**
+             * Caution
+             * @description What could make its latency much larger.
+             */
+            caution: string | null;
         };
         /**
          * Deadlines
@@ -2622,6 +2628,8 @@ export interface components {
         Figures: {
             /** @description A row for each measurement, in the order asked. */
             table: components["schemas"]["Table-Output"];
+            /** @description The same rows, to print. Null for mixed workloads. */
+            paper: components["schemas"]["Table-Output"] | null;
             /** Methods */
             methods: string;
         };
@@ -2659,10 +2667,13 @@ export interface components {
         };
         /**
          * Fleet
-         * @description All estimated. The first and the last are what migration adds.
+         * @description All estimated. The monthly figures are what migration adds.
          */
         Fleet: {
             monthly_bytes: components["schemas"]["Price"];
+            device_monthly_bytes: components["schemas"]["Price"];
+            /** @description On the servers. */
+            monthly_cpu_seconds: components["schemas"]["Price"];
             /** @description Busy with handshakes at the peak rate, afterwards. */
             server_cores: components["schemas"]["Price"];
             /** @description The server's work if every device reconnects. */
@@ -4581,6 +4592,12 @@ export interface components {
              */
             missing: string | null;
             /**
+             * Within Margin
+             * @description Its 95% margin takes in no change at all.
+             * @default false
+             */
+            within_margin: boolean;
+            /**
              * Citations
              * @default []
              */
@@ -5126,6 +5143,13 @@ export interface components {
             /** Links */
             links: string[];
             /**
+             * Link Settings
+             * @description Each emulated link, in words.
+             */
+            link_settings: {
+                [key: string]: string;
+            };
+            /**
              * Site Groups
              * @description What a probe offers a site.
              */
@@ -5228,6 +5252,13 @@ export interface components {
             configuration: string | null;
             /** @description Of changing this role alone. */
             cost: components["schemas"]["Cost"];
+            /** @description What it alone adds for the fleet. */
+            monthly_bytes: components["schemas"]["Price"];
+            /**
+             * Smallest
+             * @description No allowed signature sends fewer bytes.
+             */
+            smallest: boolean;
         };
         /** RerunRequest */
         RerunRequest: {
@@ -7805,6 +7836,17 @@ export interface components {
         "Table-Input": {
             /** Title */
             title: string;
+            /**
+             * Caption
+             * @description Printed in place of the title.
+             */
+            caption?: string | null;
+            /**
+             * Fit Page
+             * @description In LaTeX, shrink, wrap or split it to stay on the page.
+             * @default false
+             */
+            fit_page: boolean;
             /** Columns */
             columns: components["schemas"]["TableColumn-Input"][];
             /** Rows */
@@ -7814,6 +7856,17 @@ export interface components {
         "Table-Output": {
             /** Title */
             title: string;
+            /**
+             * Caption
+             * @description Printed in place of the title.
+             */
+            caption: string | null;
+            /**
+             * Fit Page
+             * @description In LaTeX, shrink, wrap or split it to stay on the page.
+             * @default false
+             */
+            fit_page: boolean;
             /** Columns */
             columns: components["schemas"]["TableColumn-Output"][];
             /** Rows */
