@@ -1,4 +1,4 @@
-"""What lets Compare read only the newest rows of each series, and most of them only in outline."""
+"""Indexes and outlines, so that no page reads more as the archive grows."""
 
 import hashlib
 import json
@@ -32,6 +32,19 @@ def upgrade() -> None:
         ["series_id", "accepted", "status", "compared_at", "job_id"],
     )
     _outline_the_newest(rows)
+    _index_sites()
+    deleted = sa.text("deleted_at IS NOT NULL AND purged_at IS NULL")
+    op.create_index(
+        "ix_runs_restorable", "runs", ["id"], sqlite_where=deleted, postgresql_where=deleted
+    )
+
+
+def _index_sites() -> None:
+    runs = sa.table("runs", sa.column("id"), sa.column("spec", sa.JSON()))
+    terms = sa.table("run_terms", *map(sa.column, ("kind", "value", "run_id")))
+    host = runs.c.spec["target"]["host"].as_string()
+    sites = sa.select(sa.literal("site"), host, runs.c.id).where(host.is_not(None))
+    op.get_bind().execute(terms.insert().from_select(list(terms.c), sites))
 
 
 def _date(rows: sa.TableClause) -> None:

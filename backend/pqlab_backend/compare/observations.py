@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, select
+from pydantic_core import from_json
+from sqlalchemy import Select, Text, bindparam, cast, select
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Machine
@@ -19,13 +19,12 @@ from pqlab_core.compare.imported import representative
 from pqlab_core.compare.outline import Outline
 from pqlab_core.primitives.row import PrimitiveRow
 
-# As a subquery it is always one look-up a row. A join may read every job.
-_RUN = select(Job.run_id).where(Job.id == Measurement.job_id).correlate(Measurement)
+# Of a measurement. What it shares with others, its job and its series, is read only once.
 COLUMNS = (
-    *(Measurement.id, Measurement.job_id, _RUN.scalar_subquery(), Measurement.compared_at),
-    *(Measurement.accepted, Measurement.series_id, Measurement.status),
-    *(Machine.name, Series.algorithm, Series.implementation, Series.operation),
+    *(Measurement.id, Measurement.job_id, Measurement.series_id),
+    *(Measurement.status, Measurement.accepted),
 )
+OUTLINE_TEXT = cast(Measurement.outline, Text)
 _TEXTS = select(Measurement.id, ROW_TEXT).where(
     Measurement.id.in_(bindparam("ids", expanding=True))
 )
@@ -36,29 +35,57 @@ class Stored(NamedTuple):
 
     id: int
     job_id: int
-    run_id: int
-    started_at: datetime
-    accepted: bool
     series_id: int
     status: str
-    machine: str
-    algorithm: str
-    implementation: str
-    operation: Operation
-    outline: list[Any] | None = None
-    text: str | None = None
+    accepted: bool
+    outline: str | None
+    text: str | None
 
 
-def read(session: Session, query: Select[*tuple[Any, ...]]) -> list[Stored]:
-    return [Stored(*each) for each in session.connection().execute(query).all()]
+class _Job(NamedTuple):
+    started: float
+    id: int
+    run_id: int
 
 
-def observations_of(session: Session, found: Sequence[Stored], kind: Kind) -> list[Observation]:
+def observations_of(
+    session: Session, query: Select[*tuple[Any, ...]], kind: Kind, depth: int
+) -> list[Observation]:
+    """From the last `depth` jobs of each series and status, among the rows that `query` finds."""
+    found = sorted(map(Stored._make, session.connection().execute(query).all()))
+    jobs = _jobs(session, {each.job_id for each in found})
+    subjects = _subjects(session, {each.series_id for each in found})
+    found = [each for each in found if each.job_id in jobs and each.series_id in subjects]
+    of_series = defaultdict(set)
+    for each in found:
+        of_series[each.series_id, each.status].add(jobs[each.job_id])
+    oldest = {key: sorted(members)[-depth:][0] for key, members in of_series.items()}
     grouped = defaultdict(list)
-    for each in sorted(found, key=lambda each: each.id):
-        grouped[each.machine, each.algorithm, each.implementation, each.job_id].append(each)
+    for each in found:
+        if (job := jobs[each.job_id]) >= oldest[each.series_id, each.status]:
+            contender, operation = subjects[each.series_id]
+            grouped[contender, job].append((operation, each))
     reader = _Reader(session, found)
-    return [_observation(members, reader, kind) for members in grouped.values()]
+    return [_observation(*key, members, reader, kind) for key, members in grouped.items()]
+
+
+def _jobs(session: Session, ids: set[int]) -> dict[int, _Job]:
+    query = select(Job.started_at, Job.id, Job.run_id)
+    return {
+        key: _Job(started_at.timestamp() if started_at else 0, key, run_id)
+        for batch in in_batches(list(ids))
+        for started_at, key, run_id in session.execute(query.where(Job.id.in_(batch))).all()
+    }
+
+
+def _subjects(session: Session, ids: set[int]) -> dict[int, tuple[Contender, Any]]:
+    names = (Machine.name, Series.algorithm, Series.implementation)
+    query = select(Series.id, Series.operation, *names).join(Machine)
+    return {
+        key: (Contender(*contender), operation)
+        for batch in in_batches(list(ids))
+        for key, operation, *contender in session.execute(query.where(Series.id.in_(batch))).all()
+    }
 
 
 class _Reader:
@@ -78,7 +105,7 @@ class _Reader:
             if stored.id not in self._texts:
                 self._fetch(self._of_job[stored.job_id])
             if stored.id not in self._texts:
-                raise ConflictError(f"run {stored.run_id} was purged just now; ask again")
+                raise ConflictError("one of these runs was purged just now; ask again")
             self._rows[stored.id] = PrimitiveRow.model_validate_json(self._texts[stored.id])
         return self._rows[stored.id]
 
@@ -101,28 +128,30 @@ class _UnreadRows(Mapping[Operation, PrimitiveRow]):
         return len(self._stored)
 
 
-def _observation(members: list[Stored], reader: _Reader, kind: Kind) -> Observation:
-    first, stored = members[0], {each.operation: each for each in members}
-    outlines = {each.operation: Outline(*each.outline) for each in members if each.outline}
+def _observation(
+    contender: Contender,
+    job: _Job,
+    members: list[tuple[Operation, Stored]],
+    reader: _Reader,
+    kind: Kind,
+) -> Observation:
+    stored = dict(members)
+    outlines = {name: Outline._make(from_json(e.outline)) for name, e in members if e.outline}
     rows: Mapping[Operation, PrimitiveRow] = _UnreadRows(stored, reader)
     # Some have no outline, or an imported file has several runs of one operation.
     if len(outlines) < len(members):
         by_operation = defaultdict(list)
-        for each in members:
-            by_operation[each.operation].append(reader.row(each))
+        for name, each in members:
+            by_operation[name].append(reader.row(each))
         outlines, rows = {}, {name: representative(e, kind) for name, e in by_operation.items()}
-        stored = {
-            each.operation: each
-            for each in members
-            if reader.row(each).source == rows[each.operation].source
-        }
+        stored = {name: e for name, e in members if reader.row(e).source == rows[name].source}
     return Observation(
-        contender=Contender(first.machine, first.algorithm, first.implementation),
-        job_id=first.job_id,
-        run_id=first.run_id,
+        contender=contender,
+        job_id=job.id,
+        run_id=job.run_id,
         rows=rows,
         measurement_ids={name: each.id for name, each in stored.items()},
-        provisional=not all(each.accepted for each in members),
-        started=first.started_at.timestamp(),
+        provisional=not all(each.accepted for _, each in members),
+        started=job.started,
         given_outlines=outlines,
     )

@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement, Select, null, select
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents.models import Machine
-from pqlab_backend.compare.observations import COLUMNS, Stored, observations_of, read
+from pqlab_backend.compare.observations import COLUMNS, OUTLINE_TEXT, observations_of
 from pqlab_backend.compare.schemas import CompareQuery, MeasuredContender
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, ROW_TEXT, Measurement, Series
@@ -41,11 +41,13 @@ def comparison_and_runs(session: Session, query: CompareQuery) -> tuple[Comparis
     others = [each.name for each in catalog.ALGORITHMS.values() if kind not in each.kinds]
     conditions += [Series.algorithm.not_in(others), Series.operation.in_(catalog.OPERATIONS[kind])]
     if query.run is None:
-        found = _recent(session, conditions)
+        columns = (*COLUMNS, OUTLINE_TEXT, null())
+        rows = newest_rows(session, Measurement.compared_at, RECENT_JOBS, *columns)
+        rows = rows.join(Machine, Series.machine_id == Machine.id)
     else:
         # Whole and in one reading, since a running job's rows change.
-        found = read(session, _of_run(query.run, *COLUMNS, null(), ROW_TEXT).where(*conditions))
-    observations = observations_of(session, found, kind)
+        rows = _of_run(query.run, *COLUMNS, null(), ROW_TEXT)
+    observations = observations_of(session, rows.where(*conditions), kind, RECENT_JOBS)
     runs = {each.run_id for each in observations if each.run_id}
     return compare(observations, kind, query.baseline, query.measure, query.statistic), runs
 
@@ -71,21 +73,6 @@ def _of_run(run_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         .join(Job, OF_LATEST_ATTEMPT)
         .where(Job.run_id == run_id, Measurement.compared_at.is_not(None))
     )
-
-
-def _recent(session: Session, conditions: list[ColumnElement[bool]]) -> list[Stored]:
-    query = (
-        newest_rows(session, Measurement.compared_at, RECENT_JOBS, *COLUMNS, Measurement.outline)
-        .join(Machine, Series.machine_id == Machine.id)
-        .where(*conditions)
-    )
-    found = read(session, query)
-    # Jobs that began at one moment have all been read, so there may be too many.
-    jobs = defaultdict(set)
-    for each in found:
-        jobs[each.series_id, each.status].add((each.started_at, each.job_id))
-    oldest = {key: sorted(began)[-RECENT_JOBS:][0] for key, began in jobs.items()}
-    return [e for e in found if (e.started_at, e.job_id) >= oldest[e.series_id, e.status]]
 
 
 def _measured(

@@ -11,6 +11,7 @@ from pqlab_backend.jobs import claims, endings, relay
 from pqlab_backend.jobs.dispatch import Dispatch
 from pqlab_backend.jobs.groups import lock_group, own_job
 from pqlab_backend.jobs.redis_users import address_for_agents
+from pqlab_backend.jobs.turns import TakingTurns
 from pqlab_backend.kit.configured import Configured
 from pqlab_backend.kit.db import MAX_ID, Db, Id
 from pqlab_backend.kit.errors import ConflictError
@@ -71,7 +72,6 @@ def claim(
     return claimed
 
 
-@router.post("/jobs/{job_id}/measurements", status_code=204)
 def upload(session: Db, agent: CallingAgent, job_id: Id, body: Upload) -> None:
     """An older attempt's rows are kept apart from the latest's."""
     job = own_job(session, agent, job_id)
@@ -80,6 +80,15 @@ def upload(session: Db, agent: CallingAgent, job_id: Id, body: Upload) -> None:
         raise ConflictError(f"job {job_id} has no attempt {body.attempt}")
     store.apply_updates(session, job, body)
     session.commit()
+
+
+router.add_api_route(
+    "/jobs/{job_id}/measurements",
+    upload,
+    methods=["POST"],
+    status_code=204,
+    route_class_override=TakingTurns,
+)
 
 
 @router.post("/jobs/{job_id}/finish", status_code=204)

@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Select, func, select, tuple_
+from sqlalchemy import func, select, true
 from sqlalchemy.orm import Session
 
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.errors import ExpiredError
-from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement, SampleBlock, Series
+from pqlab_backend.measurements.models import (
+    OF_LATEST_ATTEMPT,
+    ROW_TEXT,
+    Measurement,
+    SampleBlock,
+    Series,
+)
 from pqlab_backend.measurements.packing import unpack
 from pqlab_core.polymul.fitting import can_inform_rules
 from pqlab_core.polymul.handover import Floats, Measured
@@ -30,16 +35,16 @@ def of_machine(session: Session, machine_id: int) -> list[Stored]:
 
     Methods are thus only ever set against those that they alternated with.
     """
-    coverage = _timed(machine_id, Series.algorithm, Job.id).group_by(Series.algorithm, Job.id)
-    # Later entries replace earlier ones.
-    jobs = {each[0]: each[1] for each in session.execute(coverage.order_by(func.count(), Job.id))}
-    chosen = _timed(machine_id, Measurement.id, Job.run_id, Measurement.row).where(
-        tuple_(Series.algorithm, Job.id).in_(list(jobs.items()))
+    series = select(Series.id, Series.algorithm).where(
+        Series.machine_id == machine_id,
+        Series.workload == "polymul",
+        Series.implementation != "auto",
     )
-    found = [
-        Stored(measurement_id, run_id, PolymulRow.model_validate(row))
-        for measurement_id, run_id, row in session.execute(chosen.order_by(Measurement.id))
-    ]
+    by_degree = defaultdict(list)
+    for key, algorithm in session.execute(series):
+        by_degree[algorithm].append(key)
+    found = [each for ids in by_degree.values() for each in _of_fullest_job(session, ids)]
+    found.sort(key=lambda each: each.id)
     return [each for each in found if can_inform_rules(each.row)]
 
 
@@ -66,18 +71,20 @@ def samples_at(session: Session, stored: list[Stored], degree: int) -> tuple[Mea
     return dict(measured), pool
 
 
-def _timed(machine_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
-    return (
-        select(*columns)
-        .select_from(Measurement)
-        .join(Series, Measurement.series_id == Series.id)
-        .join(Job, OF_LATEST_ATTEMPT)
-        .where(
-            Series.machine_id == machine_id,
-            Series.workload == "polymul",
-            Series.implementation != "auto",
-            Measurement.status == "ok",
-            Measurement.accepted.is_(True),
-            Job.status == "finished",
-        )
+def _of_fullest_job(session: Session, series_ids: list[int]) -> list[Stored]:
+    timed = (
+        Measurement.series_id.in_(series_ids),
+        Measurement.accepted == true(),
+        Measurement.status == "ok",
     )
+    # Counted in the index alone. A cancelled job's rows are accepted too, so the best may not do.
+    coverage = select(Measurement.job_id).where(*timed).group_by(Measurement.job_id)
+    ranked = session.scalars(coverage.order_by(func.count().desc(), Measurement.job_id.desc()))
+    jobs = (session.get(Job, job_id) for job_id in ranked.all())
+    if (job := next((each for each in jobs if each and each.status == "finished"), None)) is None:
+        return []
+    rows = select(Measurement.id, ROW_TEXT).join(Job, OF_LATEST_ATTEMPT)
+    return [
+        Stored(key, job.run_id, PolymulRow.model_validate_json(text))
+        for key, text in session.execute(rows.where(Job.id == job.id, *timed))
+    ]

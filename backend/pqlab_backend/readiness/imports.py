@@ -10,7 +10,7 @@ from pqlab_backend.jobs.models import Job
 from pqlab_backend.measurements.models import OF_LATEST_ATTEMPT, Measurement
 from pqlab_backend.readiness import evidence, inventory
 from pqlab_backend.readiness.schemas import InventoryImport, SiteProbe, UploadedFile
-from pqlab_backend.runs.models import Run
+from pqlab_backend.runs.models import Run, RunTerm
 from pqlab_backend.runs.views import require_run
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.readiness import readers
@@ -70,9 +70,10 @@ def _example(session: Session) -> Reading:
 
 
 def probes(session: Session) -> list[SiteProbe]:
-    finished = select(Job.run_id).join(Measurement, OF_LATEST_ATTEMPT).where(Measurement.accepted)
-    of_sites = Run.spec["target"]["host"].as_string().is_not(None)
-    query = select(Run).where(Run.workload == "tls", of_sites, Run.id.in_(finished))
+    rows = select(Measurement.id).join(Job, OF_LATEST_ATTEMPT)
+    a_row = rows.where(Job.run_id == Run.id, Measurement.accepted).limit(1).scalar_subquery()
+    of_sites = select(RunTerm.run_id).where(RunTerm.kind == "site")
+    query = select(Run).where(Run.id.in_(of_sites), a_row.is_not(None))
     return [
         SiteProbe(run_id=run.id, title=run.title, created_at=run.created_at)
         for run in session.scalars(query.order_by(Run.id.desc()).limit(PROBES_LISTED))

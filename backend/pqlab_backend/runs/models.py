@@ -1,14 +1,14 @@
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, String
+from sqlalchemy import ForeignKey, Index, String, and_
 from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import Base, now
 
-TermKind = Literal["algorithm", "library", "agent", "tag"]
+TermKind = Literal["algorithm", "library", "agent", "tag", "site"]
 KEPT_AFTER_DELETION = timedelta(days=30)
 
 
@@ -50,3 +50,5 @@ class RunTerm(Base):
 
 
 NOT_DELETED = Run.deleted_at.is_(None)
+RESTORABLE = and_(Run.deleted_at.is_not(None), Run.purged_at.is_(None))
+Index("ix_runs_restorable", Run.id, sqlite_where=RESTORABLE, postgresql_where=RESTORABLE)

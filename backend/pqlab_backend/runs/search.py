@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import ColumnElement, case, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from pqlab_backend.kit.db import MAX_ID
-from pqlab_backend.runs.models import NOT_DELETED, Run, RunTerm, TermKind
+from pqlab_backend.runs.models import NOT_DELETED, RESTORABLE, Run, RunTerm, TermKind
 from pqlab_backend.runs.schemas import RunFilters, RunPage, RunQuery
 from pqlab_backend.runs.views import views_of, with_jobs
 from pqlab_core import catalog
@@ -27,7 +27,7 @@ def filters(session: Session) -> RunFilters:
         of_kind = RunTerm.kind == kind
         return _distinct(session, RunTerm.value, [of_kind], [RunTerm.run_id == Run.id])
 
-    restorable = select(func.count()).where(Run.deleted_at.is_not(None), Run.purged_at.is_(None))
+    restorable = select(func.count()).where(RESTORABLE)
     return RunFilters(
         algorithm=terms("algorithm"),
         agent=terms("agent"),
@@ -39,7 +39,7 @@ def filters(session: Session) -> RunFilters:
 
 
 def _conditions(query: RunQuery) -> list[ColumnElement[bool]]:
-    found = [and_(~NOT_DELETED, Run.purged_at.is_(None)) if query.deleted else NOT_DELETED]
+    found = [RESTORABLE if query.deleted else NOT_DELETED]
     known = [each.name for each in map(catalog.lookup, query.algorithm) if each]
     wanted: dict[TermKind, list[str]] = {
         "algorithm": query.algorithm + known,
@@ -49,7 +49,9 @@ def _conditions(query: RunQuery) -> list[ColumnElement[bool]]:
     }
     for kind, values in wanted.items():
         if values:
-            having = select(RunTerm.run_id).where(RunTerm.kind == kind, RunTerm.value.in_(values))
+            # Of a single value the index gives the runs in order, so none is named twice.
+            any_of = RunTerm.value.in_(sorted(set(values)))
+            having = select(RunTerm.run_id).where(RunTerm.kind == kind, any_of)
             found.append(Run.id.in_(having))
     if query.person:
         found.append(Run.created_by.in_(query.person))
@@ -82,5 +84,6 @@ def _distinct(
     values = first.union_all(select(following).where(first.c.value.is_not(None)))
     # Not EXISTS, which PostgreSQL turns into a join of the whole table.
     a_run = select(Run.id).where(column == values.c.value, *scope, *to_run, NOT_DELETED)
-    in_use = a_run.limit(1).scalar_subquery().is_not(None)
+    # The steps end with a null, for which every run would be searched.
+    in_use = case((values.c.value.is_not(None), a_run.limit(1).scalar_subquery())).is_not(None)
     return sorted(session.scalars(select(values.c.value).where(in_use)), key=str.casefold)

@@ -18,6 +18,8 @@ def index_run(session: Session, run: Run) -> None:
     """What is known before anything is measured. An import's machine stands for its agent."""
     _add(session, run.id, "algorithm", algorithms_in(run.spec))
     _add(session, run.id, "library", run.spec.get("implementations", []))
+    if target := run.spec.get("target"):
+        _add(session, run.id, "site", [target["host"]])
     places = [job.agent or job.machine for job in run.jobs]
     _add(session, run.id, "agent", [place.name for place in places if place])
 
@@ -41,12 +43,12 @@ def set_tags(session: Session, run_id: int, tags: list[str]) -> None:
 
 
 def tags_of(session: Session, run_ids: list[int]) -> dict[int, list[str]]:
-    # The kind is tested here: in the query, it would tempt SQLite to read every run's tags.
-    found = select(RunTerm.run_id, RunTerm.kind, RunTerm.value).where(RunTerm.run_id.in_(run_ids))
+    # The bare column would tempt SQLite to read every run's tags.
+    is_tag = RunTerm.kind.concat("") == "tag"
+    found = select(RunTerm.run_id, RunTerm.value).where(RunTerm.run_id.in_(run_ids), is_tag)
     tags = defaultdict(list)
-    for run_id, kind, value in sorted(session.execute(found)):
-        if kind == "tag":
-            tags[run_id].append(value)
+    for run_id, value in sorted(session.execute(found)):
+        tags[run_id].append(value)
     return tags
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 from sqlalchemy import Select, func, select
@@ -50,38 +51,58 @@ def with_jobs() -> Select[Run]:
 
 
 def jobs_to_resume(session: Session, run: Run) -> list[Job]:
+    return _jobs_to_resume(run, _SPEC.validate_python(run.spec), _tallies(session, [run]))
+
+
+@dataclass
+class _Tally:
+    """Of one job's rows."""
+
+    by_status: dict[str, int] = field(default_factory=dict)
+    samples_expired: bool = False
+    cells_left: bool = False
+
+
+def _tallies(session: Session, runs: Sequence[Run]) -> dict[int, _Tally]:
+    counts = (
+        func.count(),
+        func.count(Measurement.samples_expired_at),
+        func.count().filter(Measurement.final),
+    )
+    query = (
+        select(Job.id, Measurement.status, *counts)
+        .join(Measurement, OF_LATEST_ATTEMPT)
+        .where(Job.run_id.in_([run.id for run in runs]))
+        .group_by(Job.id, Measurement.status)
+    )
+    tallies: dict[int, _Tally] = defaultdict(_Tally)
+    for job_id, status, number, expired, final in session.execute(query):
+        tally = tallies[job_id]
+        tally.by_status[status] = number
+        tally.samples_expired |= expired > 0
+        tally.cells_left |= final < number
+    return tallies
+
+
+def _jobs_to_resume(run: Run, spec: Spec, tallies: dict[int, _Tally]) -> list[Job]:
     """Those of an ended run that have cells left, with their servers."""
-    spec = _SPEC.validate_python(run.spec)
     if not spec.resumes or any(job.status in ("queued", "running") for job in run.jobs):
         return []
-    provisional = select(Job.id).join(Measurement, OF_LATEST_ATTEMPT)
-    with_cells_left = set(
-        session.scalars(provisional.where(Job.run_id == run.id, Measurement.final.is_(False)))
-    )
     groups = defaultdict(list)
     for job in run.jobs:
         groups[job.id if job.group is None else job.group].append(job)
     return [
         job
         for group in groups.values()
-        if any(each.status != "finished" or each.id in with_cells_left for each in group)
+        if any(each.status != "finished" or tallies[each.id].cells_left for each in group)
         and all(each.agent and each.agent.revoked_at is None for each in group)
         for job in group
     ]
 
 
 def views_of(session: Session, runs: Sequence[Run]) -> list[RunView]:
-    counts: dict[int, dict[str, int]] = defaultdict(dict)
-    expired: set[int] = set()
-    for job_id, status, number, without_samples in session.execute(
-        select(Job.id, Measurement.status, func.count(), func.count(Measurement.samples_expired_at))
-        .join(Measurement, OF_LATEST_ATTEMPT)
-        .where(Job.run_id.in_([run.id for run in runs]))
-        .group_by(Job.id, Measurement.status)
-    ):
-        counts[job_id][status] = number
-        if without_samples:
-            expired.add(job_id)
+    tallies = _tallies(session, runs)
+    specs = [_SPEC.validate_python(run.spec) for run in runs]
     queued = [job for run in runs for job in run.jobs if job.status == "queued"]
     reasons = {}
     if queued:
@@ -94,20 +115,17 @@ def views_of(session: Session, runs: Sequence[Run]) -> list[RunView]:
                 "id": run.id,
                 "title": run.title,
                 "status": min((job.status for job in run.jobs), key=_STATUS_ORDER.index),
-                "spec": run.spec,
+                "spec": spec,
                 "created_by": run.created_by,
                 "created_at": run.created_at,
-                "resumable": not run.deleted_at and bool(jobs_to_resume(session, run)),
+                "resumable": not run.deleted_at and bool(_jobs_to_resume(run, spec, tallies)),
                 "notes": run.notes,
                 "tags": tags[run.id],
                 "deleted": _deletion(run),
-                "jobs": [
-                    _job_view(job, counts[job.id], reasons.get(job.id), job.id in expired)
-                    for job in run.jobs
-                ],
+                "jobs": [_job_view(job, tallies[job.id], reasons.get(job.id)) for job in run.jobs],
             }
         )
-        for run in runs
+        for run, spec in zip(runs, specs, strict=True)
     ]
 
 
@@ -118,13 +136,13 @@ def _deletion(run: Run) -> Deletion | None:
     return Deletion(at=run.deleted_at, by=run.deleted_by, purge_at=purge_at)
 
 
-def _job_view(job: Job, rows: dict[str, int], waiting_reason: str | None, expired: bool) -> JobView:
+def _job_view(job: Job, tally: _Tally, waiting_reason: str | None) -> JobView:
     derived = {
         "agent": job.agent and job.agent.name,
         "agent_online": job.agent is not None and job.agent.online,
-        "samples_expired": expired,
+        "samples_expired": tally.samples_expired,
         "machine": job.machine and job.machine.name,
-        "rows": rows,
+        "rows": tally.by_status,
         "waiting_reason": waiting_reason,
     }
     stored = {name: getattr(job, name) for name in JobView.model_fields if name not in derived}

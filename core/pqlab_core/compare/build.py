@@ -177,8 +177,8 @@ class _Field:
         peers = [
             other
             for other in self.chosen
-            if other.is_classical
-            and other.machine == contender.machine
+            if other.machine == contender.machine
+            and other.is_classical
             and other.strength_bits == contender.strength_bits
             and (other.implementation in BINDINGS) == (contender.implementation in BINDINGS)
         ]

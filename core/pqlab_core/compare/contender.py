@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pqlab_core import stats
 from pqlab_core.catalog import ALGORITHMS, OPERATIONS, Algorithm, Kind, Operation
@@ -38,8 +38,7 @@ def kinds_with(operations: Iterable[str]) -> list[Kind]:
     return [kind for kind, names in OPERATIONS.items() if present.intersection(names[1:])]
 
 
-@dataclass(frozen=True)
-class Contender:
+class Contender(NamedTuple):
     machine: str
     algorithm_name: str
     implementation: str
@@ -95,11 +94,11 @@ class Observation:
     def first_row(self) -> PrimitiveRow:
         return next(iter(self.rows.values()))
 
-    @cached_property
+    @property
     def build(self) -> str:
         return next(iter(self.outlines.values())).build
 
-    @cached_property
+    @property
     def has_only_means(self) -> bool:
         return next(iter(self.outlines.values())).other_tool
 
@@ -115,17 +114,27 @@ class Observation:
         return self.has(OPERATIONS[kind])
 
     def value(self, operations: tuple[Operation, ...], statistic: Statistic) -> float:
-        return sum(float(getattr(self.outlines[name], f"{statistic}_ns")) for name in operations)
+        total = 0.0
+        for name in operations:
+            outline = self.outlines[name]
+            time = outline.median_ns if statistic == "median" else outline.mean_ns
+            assert time is not None
+            total += time
+        return total
 
     def by_repetition(
         self, operations: tuple[Operation, ...], statistic: Statistic
     ) -> dict[int, float]:
-        columns = [
-            {each.index: getattr(each, f"{statistic}_ns") for each in self.rows[name].repetitions}
-            for name in operations
-        ]
-        shared = set(columns[0]).intersection(*columns)
-        return {index: sum(column[index] for column in columns) for index in sorted(shared)}
+        field = f"{statistic}_ns"
+        if (operations, statistic) not in self._sums:
+            columns = [
+                {each.index: getattr(each, field) for each in self.rows[name].repetitions}
+                for name in operations
+            ]
+            shared = sorted(set(columns[0]).intersection(*columns))
+            sums = {index: sum([column[index] for column in columns]) for index in shared}
+            self._sums[operations, statistic] = sums
+        return self._sums[operations, statistic]
 
     def estimate(self, operations: tuple[Operation, ...], statistic: Statistic) -> stats.Estimate:
         if (operations, statistic) not in self._estimates:
@@ -133,6 +142,11 @@ class Observation:
             found = stats.across_repetitions(self.value(operations, statistic), per_repetition)
             self._estimates[operations, statistic] = found
         return self._estimates[operations, statistic]
+
+    # A comparison sets each figure against several others.
+    @cached_property
+    def _sums(self) -> dict[tuple[tuple[Operation, ...], Statistic], dict[int, float]]:
+        return {}
 
     @cached_property
     def _estimates(self) -> dict[tuple[tuple[Operation, ...], Statistic], stats.Estimate]:

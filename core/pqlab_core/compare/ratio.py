@@ -95,7 +95,8 @@ def _judged(estimate: stats.Estimate, basis: Basis, explanation: str) -> Ratio:
 
 
 def _same_fingerprint(side: Observation, history: Sequence[Observation]) -> list[Observation]:
-    return [run for run in history if run.build == side.build and run.contender == side.contender]
+    contender, build = side.contender, side.build
+    return [run for run in history if run.contender == contender and run.build == build]
 
 
 def _plural(count: int) -> str:

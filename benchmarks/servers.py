@@ -1,0 +1,139 @@
+"""Real servers on loopback, and clients signed in to them."""
+
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import psutil
+import psycopg
+
+from benchmarks.report import PQLAB
+from pqlab.team.postgres import Cluster
+from pqlab.team.stack import free_port
+from pqlab_workers.https import server_client
+
+PASSWORD = "only for this benchmark"
+_START_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    ca_pem: str | None
+    database_url: str
+    process: psutil.Process
+    # Signed in as the admin.
+    admin: httpx.Client
+
+    def client(self, token: str | None = None) -> httpx.Client:
+        return server_client(f"{self.url}/api", token, self.ca_pem)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="pqlab-bench-") as name:
+        Path(name).chmod(0o711)  # As root, PostgreSQL runs as another user.
+        yield Path(name)
+
+
+@contextmanager
+def postgres(folder: Path) -> Iterator[Callable[[str], str]]:
+    """With its stock settings. Gives a function that makes a database and returns its URL."""
+    port = free_port()
+    cluster = Cluster(folder / "postgres-data", port)
+    cluster.create("benchmark")
+    address = f"postgresql://pqlab:benchmark@127.0.0.1:{port}"
+
+    def new_database(name: str) -> str:
+        with psycopg.connect(f"{address}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{address}/{name}"
+
+    with _stopped_afterwards(cluster.start()):
+        _wait_for(cluster.is_ready)
+        yield new_database
+
+
+@contextmanager
+def single_server(folder: Path, database_url: str) -> Iterator[Server]:
+    """`pqlab serve` with accounts and no agent."""
+    command = ["serve", "--port", "0", "--data-dir", str(folder), "--accounts", "--no-agent"]
+    with (
+        _started(folder, command, PQLAB_DATABASE_URL=database_url) as (process, url, token),
+        _first_admin(url, None, token) as admin,
+    ):
+        yield Server(url, None, database_url, process, admin)
+
+
+@contextmanager
+def team_server(folder: Path) -> Iterator[Server]:
+    """`pqlab team up`: PostgreSQL, Redis, HTTPS and accounts."""
+    ports = ["--port", str(free_port()), "--redis-port", str(free_port())]
+    command = ["team", "up", "--dir", str(folder), "--host", "127.0.0.1", *ports]
+    with _started(folder, command) as (stack, url, token):
+        api = next(child for child in stack.children() if "serve" in child.cmdline())
+        ca_pem = (folder / "invitation/ca.pem").read_text()
+        with _first_admin(url, ca_pem, token) as admin:
+            yield Server(url, ca_pem, (folder / "server/database-url").read_text(), api, admin)
+
+
+def sign_in(client: httpx.Client, route: str = "login", **fields: str) -> None:
+    reply = client.post(f"/auth/{route}", json={"password": PASSWORD, **fields})
+    client.headers["X-CSRF-Token"] = reply.raise_for_status().json()["csrf_token"]
+
+
+@contextmanager
+def _first_admin(url: str, ca_pem: str | None, token: str) -> Iterator[httpx.Client]:
+    def is_up() -> bool:
+        with suppress(httpx.HTTPError):
+            return admin.get("/health").is_success
+        return False
+
+    with server_client(f"{url}/api", None, ca_pem) as admin:
+        _wait_for(is_up)
+        sign_in(admin, "setup", name="admin", token=token)
+        yield admin
+
+
+@contextmanager
+def _started(
+    folder: Path, arguments: list[str], **variables: str
+) -> Iterator[tuple[psutil.Process, str, str]]:
+    """The process, its address and its set-up token."""
+    folder.mkdir(mode=0o711, exist_ok=True)
+    printed = folder / "printed.txt"
+    foreign = ("PQLAB_DATABASE_URL", "PQLAB_BROKER_URL", "PQLAB_AGENT_BROKER_URL", "PQLAB_URL")
+    environment = {name: value for name, value in os.environ.items() if name not in foreign}
+    with printed.open("w") as output:
+        process = subprocess.Popen([PQLAB, *arguments], stdout=output, env=environment | variables)
+    announced = re.compile(r"is at (\S+).*(pqlab_setup_\S+)", re.DOTALL)
+    with _stopped_afterwards(process):
+        _wait_for(lambda: announced.search(printed.read_text()) or process.poll() is not None)
+        if (found := announced.search(printed.read_text())) is None:
+            raise OSError(f"pqlab {arguments[0]} ended with code {process.returncode}")
+        yield psutil.Process(process.pid), found[1], found[2]
+
+
+@contextmanager
+def _stopped_afterwards(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait()
+
+
+def _wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"a server did not start in {_START_SECONDS} s")
+        time.sleep(0.1)
