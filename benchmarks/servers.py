@@ -113,12 +113,14 @@ def _started(
     foreign = ("PQLAB_DATABASE_URL", "PQLAB_BROKER_URL", "PQLAB_AGENT_BROKER_URL", "PQLAB_URL")
     environment = {name: value for name, value in os.environ.items() if name not in foreign}
     with printed.open("w") as output:
-        process = subprocess.Popen([PQLAB, *arguments], stdout=output, env=environment | variables)
+        process = subprocess.Popen(
+            [PQLAB, *arguments], stdout=output, stderr=output, env=environment | variables
+        )
     announced = re.compile(r"is at (\S+).*(pqlab_setup_\S+)", re.DOTALL)
     with _stopped_afterwards(process):
         _wait_for(lambda: announced.search(printed.read_text()) or process.poll() is not None)
         if (found := announced.search(printed.read_text())) is None:
-            raise OSError(f"pqlab {arguments[0]} ended with code {process.returncode}")
+            raise OSError(f"pqlab {arguments[0]} ended: {printed.read_text()[-500:]}")
         yield psutil.Process(process.pid), found[1], found[2]
 
 

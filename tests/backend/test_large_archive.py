@@ -1,11 +1,15 @@
 """What keeps a large archive quick must not change an answer."""
 
+from datetime import timedelta
+
 from sqlalchemy import MetaData, insert, select, update
 
+from pqlab_backend.agents import models as agent_models
 from pqlab_backend.compare import service as compare_service
 from pqlab_backend.kit.db import connect
 from pqlab_backend.kit.migrate import migrate, upgrade
 from pqlab_backend.measurements.models import Measurement
+from pqlab_backend.runs.models import RunTerm
 from pqlab_backend.settings import database_url, sqlite_url
 from pqlab_core.measurement import Samples
 from pqlab_core.protocol import RowUpdate, Upload
@@ -32,18 +36,21 @@ def as_written_at_0008(source, target):
         for table in old.sorted_tables:
             if table.name != "alembic_version":
                 rows = reader.execute(select(table)).mappings()
-                for row in rows:
+                for row in (each for each in rows if each.get("kind") != "site"):
                     writer.execute(insert(table), {k: v for k, v in row.items() if v is not None})
 
 
 def every_row(engine):
     with engine.connect() as connection:
-        return connection.execute(select(Measurement).order_by(Measurement.id)).all()
+        rows = connection.execute(select(Measurement).order_by(Measurement.id)).all()
+        return rows, sorted(connection.execute(select(RunTerm)))
 
 
 def test_an_archive_of_the_last_schema_upgrades_whole_and_answers_alike(
-    request, app, api, agent, tmp_path
+    request, app, api, agent, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr(agent_models, "OFFLINE_AFTER", timedelta(days=1))
+    site = {"workload": "tls", "kex": ["X25519"], "target": {"host": "localhost", "port": 443}}
     for ns in (1000, 1100, 1050):
         measured(api, agent, ns)
         measured(api, agent, 3 * ns, "X25519", "aws-lc")
@@ -52,6 +59,7 @@ def test_an_archive_of_the_last_schema_upgrades_whole_and_answers_alike(
     api.delete(f"/runs/{measured(api, agent, 5000)}").raise_for_status()
     imported(api, SPEED_KEM + SPEED_KEM.replace("30.000", "31.000"), machine="pi")
     imported(api, MEMORY, machine="pi")
+    api.post("/runs", json={"spec": site}).raise_for_status()
     before, written = answers(api), app.state.engine
     [_, slower] = before["/compare"]["entries"]
     assert (

@@ -54,7 +54,9 @@ def _bodies(lab):
         "PUT /api/readiness/systems/{system_id}": [_SYSTEM | {"version": 1}],
         "POST /api/readiness/policies": [as_file("p.toml", POLICY.replace("urs", "ther"))],
         "POST /api/studies/check": [EXAMPLE.encode()],
-        "POST /api/study-runs": [{"definition": EXAMPLE, "agents": ["lab"], "budget_seconds": 900.0}],
+        "POST /api/study-runs": [
+            {"definition": EXAMPLE, "agents": ["lab"], "budget_seconds": 900.0}
+        ],
         "POST /api/users": [{"name": "bob", "role": "member", "password": PASSWORD}],
         "PATCH /api/users/{user_id}": [{"role": "member", "disabled": False}],
         "POST /api/auth/setup": [{"token": "t", "name": "eve", "password": PASSWORD}],

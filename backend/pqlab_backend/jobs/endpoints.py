@@ -11,7 +11,7 @@ from pqlab_backend.jobs import claims, endings, relay
 from pqlab_backend.jobs.dispatch import Dispatch
 from pqlab_backend.jobs.groups import lock_group, own_job
 from pqlab_backend.jobs.redis_users import address_for_agents
-from pqlab_backend.jobs.turns import TakingTurns
+from pqlab_backend.jobs.turns import ParsedInTurn
 from pqlab_backend.kit.configured import Configured
 from pqlab_backend.kit.db import MAX_ID, Db, Id
 from pqlab_backend.kit.errors import ConflictError
@@ -87,7 +87,7 @@ router.add_api_route(
     upload,
     methods=["POST"],
     status_code=204,
-    route_class_override=TakingTurns,
+    route_class_override=ParsedInTurn,
 )
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -120,9 +121,22 @@ def insert_new(session: Session, model: type[Base], rows: Sequence[dict[str, Any
         session.connection().execute(dialect.insert(model).on_conflict_do_nothing(), rows)
 
 
-async def _request_session(request: Request) -> AsyncIterator[Session]:
-    # Waiting here costs no thread. Threads that wait on the pool would starve those that hold it.
+@asynccontextmanager
+async def connection_slot(request: Request) -> AsyncIterator[None]:
+    """Waiting here costs no thread. Threads that wait on the pool would starve those holding it."""
+    if getattr(request.state, "has_connection_slot", False):
+        yield
+        return
     async with request.app.state.connection_slots:
+        request.state.has_connection_slot = True
+        try:
+            yield
+        finally:
+            request.state.has_connection_slot = False
+
+
+async def _request_session(request: Request) -> AsyncIterator[Session]:
+    async with connection_slot(request):
         session = open_session(request.app.state.engine)
         try:
             yield session
