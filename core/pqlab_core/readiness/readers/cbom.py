@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.readiness.algorithms import identify
@@ -172,8 +172,11 @@ def _asset(component: Component, number: int) -> Asset:
 
 def _certificate(component: Component) -> CertificateFacts:
     not_after = None
-    with suppress(ValueError):
-        not_after = date.fromisoformat(component.detail("notvalidafter")[:10])
+    with suppress(ValueError, OverflowError):
+        not_after = date.fromisoformat((given := component.detail("notvalidafter"))[:10])
+        # In UTC, as the certificate itself has it.
+        if (moment := datetime.fromisoformat(given)).tzinfo:
+            not_after = moment.astimezone(UTC).date()
     return CertificateFacts(
         subject=component.detail("subjectname") or None,
         issuer=component.detail("issuername") or None,
