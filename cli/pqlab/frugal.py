@@ -12,7 +12,7 @@ _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 def be_frugal() -> None:
     """Call once, when the application is built and before it is served."""
     # Every TLS connection has a buffer of this size, 256 KiB unless told. A record is 16 KiB.
-    sslproto.SSLProtocol.max_size = 32 * 2**10  # type: ignore[attr-defined]
+    sslproto.SSLProtocol.max_size = 32 * 2**10
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         # Python's threads take turns, and a heap for each would only keep its own peak for ever.
