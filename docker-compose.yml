@@ -18,6 +18,10 @@ x-often: &often
   timeout: 5s
   retries: 12
 
+x-log: &log
+  PQLAB_LOG_FORMAT: ${PQLAB_LOG_FORMAT:-text}
+  PQLAB_LOG_LEVEL: ${PQLAB_LOG_LEVEL:-info}
+
 services:
   prepare:
     <<: *pqlab
@@ -72,6 +76,7 @@ services:
       --tls-cert /var/lib/pqlab/server/tls/server.pem --tls-key /var/lib/pqlab/server/tls/server.key
       --no-agent --agent-invitation /var/lib/pqlab/invitation/token
     environment:
+      <<: *log
       PQLAB_KEEP_SAMPLES_DAYS: ${PQLAB_KEEP_SAMPLES_DAYS:-}
     ports: ["${PQLAB_PORT:-8443}:8443"]
     volumes:
@@ -93,6 +98,7 @@ services:
       pqlab agent run --home /var/lib/pqlab/agent --server https://api:8443
       --invitation-file /var/lib/pqlab/invitation/token --ca-file /var/lib/pqlab/invitation/ca.pem
       --broker rediss://redis:6379/0
+    environment: *log
     volumes:
       - agent:/var/lib/pqlab/agent
       - invitation:/var/lib/pqlab/invitation:ro

@@ -104,6 +104,13 @@ def test_results_in_memory_reach_the_disk_once_it_has_room(tmp_path, monkeypatch
     assert after_restart.taken == whole(7)
 
 
+def test_a_small_last_upload_is_not_saved_past_rows_that_did_not_fit(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda file: os.fstat(file).st_size > 200 and no_room())
+    add_job(Outbox(tmp_path, Server(failing=7)), 7)
+    assert Outbox(tmp_path, after_restart := Server()).flush()
+    assert after_restart.taken == []
+
+
 def test_an_agent_warns_of_its_disk_and_its_pinned_ca(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("shutil.disk_usage", lambda _: (16 * 10**9, 0, 3 * 10**8))
     pinning, server = enrolment(tmp_path, ca_pem=certificate_pem(days_left=-1)), Server()

@@ -91,14 +91,13 @@ def _disk_full(request: Request, disk: str) -> JSONResponse:
 
 
 def install_handlers(app: FastAPI) -> None:
-    last_complaint = ("", 0.0)
+    complained_at: dict[type, float] = {}
 
-    def complain(reason: str) -> None:
+    def complain(error: DBAPIError) -> None:
         """Every heartbeat of every agent fails alike, so it is said once a minute."""
-        nonlocal last_complaint
-        said, at = last_complaint
-        if reason != said or time.monotonic() - at > _COMPLAINT_SECONDS:
-            last_complaint = reason, time.monotonic()
+        kind, reason = type(error.orig), first_line(error)
+        if kind not in complained_at or time.monotonic() - complained_at[kind] > _COMPLAINT_SECONDS:
+            complained_at[kind] = time.monotonic()
             log.warning("The database failed a request: %s", reason, extra=event("database.error"))
 
     @app.exception_handler(ApiError)
@@ -122,7 +121,7 @@ def install_handlers(app: FastAPI) -> None:
     @app.exception_handler(OperationalError)
     @app.exception_handler(InterfaceError)
     def database_down(request: Request, error: DBAPIError) -> JSONResponse:
-        complain(first_line(error))
+        complain(error)
         if disk := full_disk_of(error, request.app.state.engine):
             return _disk_full(request, disk)
         detail = "the database is not answering or has no room; try again shortly"

@@ -1,7 +1,6 @@
 """A folder of uploads. One that finds no room on the disk is held in memory until there is."""
 
 import logging
-from contextlib import suppress
 from pathlib import Path
 
 from pqlab_core.events import event
@@ -14,18 +13,14 @@ class Spool:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.in_memory: dict[str, bytes] = {}
+        self._is_full = False
 
     def names(self) -> list[str]:
         return sorted({*(path.name for path in self.folder.glob("*.json")), *self.in_memory})
 
     def add(self, name: str, body: bytes) -> None:
-        try:
-            self._write(name, body)
-        except OSError as error:
-            if not self.in_memory:
-                held = event("outbox.in_memory")
-                log.warning("Results are held in memory until sent: %s", error, extra=held)
-            self.in_memory[name] = body
+        self.in_memory[name] = body
+        self.save()
 
     def read(self, name: str) -> bytes:
         return self.in_memory.get(name) or (self.folder / name).read_bytes()
@@ -43,11 +38,17 @@ class Spool:
             self.remove(name)
 
     def save(self) -> None:
-        """Moves to the disk as much as now fits."""
-        with suppress(OSError):
+        """In order: a job's end must never outlive a restart that loses some of its rows."""
+        try:
             for name, body in list(self.in_memory.items()):
                 self._write(name, body)
                 del self.in_memory[name]
+                self._is_full = False
+        except OSError as error:
+            if not self._is_full:
+                held = event("outbox.in_memory")
+                log.warning("Results are held in memory until sent: %s", error, extra=held)
+            self._is_full = True
 
     def _write(self, name: str, body: bytes) -> None:
         try:
