@@ -30,7 +30,9 @@ def test_from_a_note_to_a_saved_link_and_an_undone_deletion(page, server):
     page.wait_for_url(f"**/runs/{first + 1}")
     server.ended(first + 1)
     page.goto("/compare/history")
-    expect(page.get_by_role("img", name="Median time in 2 runs").locator("circle")).to_have_count(6)
+    expect(page.get_by_role("group", name="Median time in 2 runs").locator("circle")).to_have_count(
+        6
+    )
 
     page.get_by_role("link", name="Runs", exact=True).click()
     expect(rows).to_have_count(2)

@@ -5,6 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.charts import marks_of
+
 
 def test_an_empty_archive_gives_a_first_comparison_with_one_button(page, server):
     page.goto("/")
@@ -46,11 +48,11 @@ def test_picked_algorithms_are_compared_on_both_liboqs_builds(page, server):
     expect(page.get_by_role("table", name="Measurements").locator("tbody tr")).to_have_count(12)
 
     page.get_by_role("link", name="Compare key exchange in full").click()
-    times = page.get_by_role("img", name="Time of each contender")
+    times = page.get_by_role("group", name="Time of each contender")
     expect(times.locator("path[stroke-width]")).to_have_count(4)
     expect(times).to_contain_text("Baseline")
     expect(
-        page.get_by_role("img", name="Size against time").locator(".recharts-symbols")
+        page.get_by_role("group", name="Size against time").locator(".recharts-symbols")
     ).to_have_count(4)
     expect(page.get_by_role("heading", name=f"reference to {vector_path} code")).to_be_visible()
     speedup = page.get_by_role("table", name="Speed-ups").get_by_role("row", name="Kyber768")
@@ -70,9 +72,9 @@ def test_picked_algorithms_are_compared_on_both_liboqs_builds(page, server):
 
     page.reload()
     expect(drawer.get_by_role("heading", name="Kyber768: decapsulation")).to_be_visible()
-    histogram = drawer.get_by_role("img", name="Histogram")
+    histogram = drawer.get_by_role("group", name="Histogram")
     expect(histogram).to_contain_text("p99")
-    bins = histogram.locator("rect > title").all_text_contents()
+    bins = marks_of(histogram)
     assert sum(int(re.search(r"(\d+) samples?$", text)[1]) for text in bins) == 400
     page.keyboard.press("Escape")
     expect(drawer).to_be_hidden()

@@ -7,6 +7,8 @@ from statistics import mean, median
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.charts import marks_of
+
 NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
 BASELINE, HYBRID = "X25519 + ECDSA-P256", "X25519MLKEM768 + ML-DSA-65"
 TOO_LARGE = "Classic-McEliece-348864"
@@ -112,8 +114,8 @@ def check_box_plots(page, rows):
 
 
 def check_load(page, rows):
-    chart = page.get_by_role("img", name="Connections per second against Concurrent clients")
-    points = "\n".join(chart.locator("title").all_text_contents())
+    chart = page.get_by_role("group", name="Connections per second against Concurrent clients")
+    points = "\n".join(marks_of(chart))
     rates = {n: 1e9 * 60 / rows[HYBRID, n]["window_ns"] for n in (1, 4)}
     for clients, rate in rates.items():
         drawn = re.search(rf"{re.escape(HYBRID)} at {clients} clients?: ([\d,.]+)", points)[1]
@@ -145,8 +147,8 @@ def check_view_survives_a_reload(page, rows):
     page.reload()
     drawer = page.get_by_role("dialog")
     expect(drawer.get_by_role("heading", name=HYBRID)).to_be_visible()
-    expect(drawer.get_by_role("img", name="Histogram")).to_contain_text("median")
-    bins = drawer.get_by_role("img", name="Histogram").locator("rect > title").all_text_contents()
+    expect(drawer.get_by_role("group", name="Histogram")).to_contain_text("median")
+    bins = marks_of(drawer.get_by_role("group", name="Histogram"))
     assert sum(int(re.search(r"(\d+) samples?$", text)[1]) for text in bins) == 60
     row = rows[HYBRID, 1]
     sent = drawer.get_by_role("row", name="Bytes sent in the handshake").get_by_role("cell")

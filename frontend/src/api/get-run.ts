@@ -1,6 +1,6 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 
-import { isActive } from "@/shared/lib/runs";
+import { pollInterval } from "@/shared/lib/runs";
 
 import { api, request } from "./client";
 import type { Run } from "./types";
@@ -14,6 +14,6 @@ export function useRun(id: number | undefined) {
       id === undefined
         ? skipToken
         : () => request<Run>(api.GET("/api/runs/{run_id}", { params: { path: { run_id: id } } })),
-    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 500 : false),
+    refetchInterval: ({ state }) => pollInterval(state.data, state.dataUpdateCount),
   });
 }

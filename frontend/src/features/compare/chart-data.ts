@@ -15,18 +15,12 @@ export interface Point {
   isBaseline: boolean;
   /** The implementation, and the machine if there are several. */
   where: string;
-  /** The shortest name that tells this point from the others. */
-  label: string;
 }
 
 export function chartPoints({ entries, measure, baseline }: Comparison): Point[] {
   const severalMachines = distinct(entries.map(({ machine }) => machine)).length > 1;
   return entries.map((entry) => {
     const { value_ns, ci95_ns } = figureOf(entry, measure);
-    const namesakes = entries.filter(({ algorithm }) => algorithm === entry.algorithm);
-    const telling = (["implementation", "machine"] as const).filter((field) =>
-      namesakes.some((other) => other[field] !== entry[field]),
-    );
     const origin = entry.evidence === "imported" ? ["imported"] : [];
     return {
       entry,
@@ -36,9 +30,19 @@ export function chartPoints({ entries, measure, baseline }: Comparison): Point[]
       where: [entry.implementation, ...(severalMachines ? [entry.machine] : []), ...origin].join(
         " · ",
       ),
-      label: [entry.algorithm, ...telling.map((field) => entry[field])].join(" · "),
     };
   });
+}
+
+/** The shortest name that tells an entry from the others beside it. */
+export function shortestName(entry: Entry, beside: Entry[]): string {
+  const namesakes = beside.filter(({ algorithm }) => algorithm === entry.algorithm);
+  const neighbours = namesakes.filter(({ machine }) => machine === entry.machine);
+  return [
+    entry.algorithm,
+    ...(neighbours.length > 1 ? [entry.implementation] : []),
+    ...(neighbours.length < namesakes.length ? [entry.machine] : []),
+  ].join(" · ");
 }
 
 /** The fastest implementation of each algorithm on each machine, and the baseline. */

@@ -65,6 +65,13 @@ export function whyNoInterval({ evidence }: Entry): string {
     : "Too few repetitions for an interval.";
 }
 
+/** For a chart's caption, where a slow machine could pass for a slow algorithm. */
+export function machinesRemark({ by_machine }: Comparison): string {
+  return by_machine
+    ? ` It mixes ${by_machine.machines.length} machines: choose one above to compare algorithms alone.`
+    : "";
+}
+
 /** For a caption: it promises intervals only where there are some. */
 export function withIntervals({ entries, measure }: Comparison): string {
   const count = entries.filter((entry) => figureOf(entry, measure).ci95_ns).length;

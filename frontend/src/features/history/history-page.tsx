@@ -5,14 +5,21 @@ import { CompareTabs } from "@/shared/components/compare-tabs";
 import { EmptyState } from "@/shared/components/empty-state";
 import { FirstRunButton } from "@/shared/components/first-run-button";
 import { Page } from "@/shared/components/page";
-import { QueryView } from "@/shared/components/query-view";
+import { Loading, QueryView } from "@/shared/components/query-view";
 import { Card, Section } from "@/shared/components/section";
-import { capitalised, withUnitsAttached } from "@/shared/lib/format";
+import { capitalised } from "@/shared/lib/format";
 import { OPERATION_LABELS } from "@/shared/lib/labels";
 import { distinct } from "@/shared/lib/lists";
+import { unbroken } from "@/shared/lib/unbroken";
 import { useUrlState, withParams } from "@/shared/lib/url-state";
 
-import { useHistory, useSubjects, type History, type Subject } from "./api/get-history";
+import {
+  useHistory,
+  useMeasuringMachines,
+  useSubjects,
+  type History,
+  type Subject,
+} from "./api/get-history";
 import { BuildsTable, type RatioView } from "./components/builds-table";
 import { Controls } from "./components/controls";
 import { HistoryChart } from "./components/history-chart";
@@ -20,6 +27,7 @@ import { HistoryChart } from "./components/history-chart";
 const USUAL_ALGORITHM = "ML-KEM-768";
 
 export function HistoryPage({ RatioCell }: { RatioCell: RatioView }) {
+  const machines = useMeasuringMachines();
   return (
     <Page
       title="History"
@@ -28,8 +36,10 @@ export function HistoryPage({ RatioCell }: { RatioCell: RatioView }) {
       <CompareTabs current="/compare/history" />
       <QueryView query={useSubjects()} what="what has been measured">
         {(subjects) =>
-          subjects.length > 0 ? (
-            <Chosen subjects={subjects} RatioCell={RatioCell} />
+          machines.isPending ? (
+            <Loading />
+          ) : subjects.length > 0 ? (
+            <Chosen subjects={subjects} measuring={machines.data ?? []} RatioCell={RatioCell} />
           ) : (
             <EmptyState
               title="Nothing has been measured yet"
@@ -44,10 +54,19 @@ export function HistoryPage({ RatioCell }: { RatioCell: RatioView }) {
   );
 }
 
-function Chosen({ subjects, RatioCell }: { subjects: Subject[]; RatioCell: RatioView }) {
+interface ChosenProps {
+  subjects: Subject[];
+  measuring: string[];
+  RatioCell: RatioView;
+}
+
+function Chosen({ subjects, measuring, RatioCell }: ChosenProps) {
   const [params] = useUrlState();
   const wanted = params.get("algorithm") ?? USUAL_ALGORITHM;
-  const fallback = subjects.find((each) => each.algorithm === wanted) ?? subjects[0]!;
+  const candidates = subjects.filter((each) => each.algorithm === wanted);
+  // A machine with an agent gains runs, while an import is often a single point.
+  const fallback =
+    candidates.find((each) => measuring.includes(each.machine)) ?? candidates[0] ?? subjects[0]!;
   const algorithm = params.get("algorithm") ?? fallback.algorithm;
   const machine = params.get("machine") ?? fallback.machine;
   const statistic = params.get("statistic") === "mean" ? "mean" : "median";
@@ -84,16 +103,18 @@ function Findings({ history, RatioCell }: { history: History; RatioCell: RatioVi
     <>
       <Card aria-label="Answer">
         <Text fz={{ base: 18, sm: 23 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
-          {withUnitsAttached(headline ?? `There are no such times for ${algorithm} on ${machine}.`)}
+          {unbroken(headline ?? `There are no such times for ${algorithm} on ${machine}.`)}
         </Text>
         <List size="sm" c="dimmed" mt="xs" spacing={2}>
           {caveats.map((caveat) => (
             <List.Item key={caveat}>{caveat}</List.Item>
           ))}
-          <List.Item>
-            Builds ran at different times, so a change of the machine can pass for one of the
-            library. <code>pqlab gate</code> alternates two builds and settles it.
-          </List.Item>
+          {lines.some(({ stretches }) => stretches.length > 1) && (
+            <List.Item>
+              Builds ran at different times, so a change of the machine can pass for one of the
+              library. <code>pqlab gate</code> alternates two builds and settles it.
+            </List.Item>
+          )}
         </List>
       </Card>
       {distinct(lines.map((line) => line.operation)).map((operation) => {

@@ -1,13 +1,20 @@
+import { seriesColour } from "@/shared/lib/colours";
 import { distinct } from "@/shared/lib/lists";
 
 import type { Line, Stretch } from "./api/get-history";
 
-const COLOURS = ["#3b74e8", "#9061e0", "#1fb0cf", "#c9a20a", "#e0558f", "#8590a0", "#86b524"];
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
 /** A library keeps its colour from one operation's chart to the next. */
 export function colourOf(line: Line, all: Line[]): string {
   const keyOf = (each: Line) => `${each.other_tool} ${each.implementation}`;
-  return COLOURS[distinct(all.map(keyOf)).indexOf(keyOf(line)) % COLOURS.length]!;
+  return seriesColour(distinct(all.map(keyOf)).indexOf(keyOf(line)));
 }
 
 /** With whatever tells it from another line of the same library. */
@@ -38,4 +45,10 @@ export function slotsOf(lines: Line[]): { runs: number[]; dates: string[] } {
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.run_id - b.run_id);
   const dates = new Map(points.map((point) => [point.run_id, point.at]));
   return { runs: [...dates.keys()], dates: [...dates.values()] };
+}
+
+/** Days, unless every run was on the same one. */
+export function dateTicks(dates: string[]): string[] {
+  const inWords = (format: Intl.DateTimeFormat) => dates.map((at) => format.format(new Date(at)));
+  return distinct(inWords(DAY)).length > 1 ? inWords(DAY) : inWords(MOMENT);
 }

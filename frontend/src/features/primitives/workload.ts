@@ -2,16 +2,19 @@ import { lazy } from "react";
 
 import type { PrimitivesSpec } from "@/api/types";
 import { exact, plural } from "@/shared/lib/format";
+import { thenPreload } from "@/shared/lib/preload";
 import { specParams } from "@/shared/lib/runs";
 import type { Workload } from "@/shared/lib/workloads";
+
+const loadResults = () => import("./results/primitives-results");
 
 export const PRIMITIVES: Workload<"primitives"> = {
   title: "Algorithms",
   description: "Start from a preset, or pick the algorithms yourself.",
   summary: (spec) => `${plural(spec.algorithms.length, "algorithm")} · ${samplingLabel(spec)}`,
   specParams,
-  Form: lazy(() => import("./form/primitives-form")),
-  Results: lazy(() => import("./results/primitives-results")),
+  Form: lazy(thenPreload(() => import("./form/primitives-form"), loadResults)),
+  Results: lazy(loadResults),
   Details: lazy(() => import("./details/primitives-details")),
 };
 

@@ -6,7 +6,7 @@ import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { AlgorithmButton, WarningsButton } from "@/shared/components/marks";
 import { Section } from "@/shared/components/section";
 import { familyColour } from "@/shared/lib/colours";
-import { exact } from "@/shared/lib/format";
+import { exact, plural } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 import type { ComparisonProps } from "@/shared/lib/workloads";
@@ -49,12 +49,17 @@ export default function CompareTelemetry(props: ComparisonProps) {
     memoryColumn("peak_stack_bytes", "Peak stack, bytes", entries),
     memoryColumn("peak_heap_bytes", "Peak heap, bytes", entries),
   ];
+  const known = entries.filter(hasFootprint);
+  const title = energies.length > 0 ? "Energy and memory" : "Memory";
+  const absent = entries.length - known.length;
+  const leftOut =
+    absent > 0 ? ` Left out: ${plural(absent, "contender")} with no such figure.` : "";
   const memory =
     "Memory is the most that one call needs, without the buffers that its caller passes in.";
   return (
     <Section
-      title={energies.length > 0 ? "Energy and memory" : "Memory"}
-      description={`For ${operations}. ${memory}`}
+      title={title}
+      description={`For ${operations}. ${memory}${leftOut}`}
       actions={energies.length > 0 && <BasisControl />}
     >
       {energies.length > 0 && (
@@ -69,13 +74,15 @@ export default function CompareTelemetry(props: ComparisonProps) {
           </ChartSlot>
         </>
       )}
-      <DataTable
-        label="Energy and memory"
-        columns={columns.filter((column) => column !== false)}
-        items={entries}
-        keyOf={({ key }) => key}
-        sortParam="memory_sort"
-      />
+      {known.length > 0 && (
+        <DataTable
+          label={title}
+          columns={columns.filter((column) => column !== false)}
+          items={known}
+          keyOf={({ key }) => key}
+          sortParam="memory_sort"
+        />
+      )}
       {energies.length === 0 && (
         <div style={{ marginTop: 12 }}>
           <NoEnergyText
@@ -87,6 +94,10 @@ export default function CompareTelemetry(props: ComparisonProps) {
   );
 }
 
+function hasFootprint({ footprint: { energy, memory } }: Entry): boolean {
+  return (energy ?? memory.peak_stack_bytes ?? memory.peak_heap_bytes) !== null;
+}
+
 function flagsOf({ warnings }: Entry) {
   return warnings.filter(({ code }) => code in FLAG_LABELS);
 }
@@ -96,15 +107,18 @@ function dotsOf(
   basis: Basis,
   where: (entry: Entry) => string,
 ): Dot[] {
-  const severalPlaces = distinct(comparison.entries.map(where)).length > 1;
-  return comparison.entries.flatMap((entry) => {
+  const powered = comparison.entries.filter(({ footprint }) => footprint.energy);
+  return powered.flatMap((entry) => {
     const { energy } = entry.footprint;
     const value = basis === "net" ? energy?.net_joules : energy?.joules;
     const figure = entry.figures.find(({ measure }) => measure === comparison.measure);
     if (!value || !figure) return [];
+    const alone = powered.filter(({ algorithm }) => algorithm === entry.algorithm).length === 1;
+    const description = `${entry.algorithm} (${where(entry)})`;
     return {
       key: entry.key,
-      label: severalPlaces ? `${entry.algorithm} (${where(entry)})` : entry.algorithm,
+      label: alone ? entry.algorithm : description,
+      description,
       ns: figure.value_ns,
       joules: value,
       family: entry.family,
@@ -146,12 +160,10 @@ function memoryColumn(
   return {
     key: field,
     label,
+    numeric: true,
     sortBy: ({ footprint }) => footprint.memory[field],
     render: ({ family, footprint: { memory } }) => (
       <Group gap="xs" wrap="nowrap" miw={190}>
-        <div style={{ minWidth: 64, textAlign: "right", fontVariantNumeric: "tabular-nums" }}>
-          <Figure value={memory[field]} format={exact} reason={memory.missing[field]} />
-        </div>
         <Progress
           aria-hidden
           flex={1}
@@ -160,7 +172,11 @@ function memoryColumn(
           size={10}
           color={familyColour(family)}
           value={(100 * (memory[field] ?? 0)) / most}
+          style={{ scale: "-1 1" }}
         />
+        <div style={{ minWidth: 64 }}>
+          <Figure value={memory[field]} format={exact} reason={memory.missing[field]} />
+        </div>
       </Group>
     ),
   };

@@ -1,5 +1,6 @@
 /** A run's rows as one line for each side, and the series that the charts draw from them. */
 
+import type { Pairing } from "@/shared/charts/pairings";
 import { exact } from "@/shared/lib/format";
 import { distinct, grouped } from "@/shared/lib/lists";
 
@@ -16,15 +17,19 @@ export interface Line {
   /** What else sets it apart in this run, but for its concurrency. */
   detail: string;
   family: string | null;
+  pairing: Pairing | null;
   concurrency: number | null;
 }
 
 export interface Dot {
   key: string;
   label: string;
+  /** The label, with all that it leaves out. */
+  description: string;
   ns: number;
   joules: number;
   family: string | null;
+  pairing?: Pairing | null;
   estimated: boolean;
   flagged: boolean;
   measurementId: number | null;
@@ -34,7 +39,13 @@ export interface Dot {
 function describe(row: Measured["row"]) {
   if (row.workload === "primitives") {
     const name = `${row.algorithm} ${row.operation}`;
-    return { name, family: row.family, concurrency: null, facts: [row.implementation] };
+    return {
+      name,
+      family: row.family,
+      pairing: null,
+      concurrency: null,
+      facts: [row.implementation],
+    };
   }
   if (row.workload !== "tls") return null;
   const facts = [
@@ -44,7 +55,14 @@ function describe(row: Measured["row"]) {
     String(row.conditions.options ?? ""),
   ];
   const name = row.sig ? `${row.kex} + ${row.sig}` : row.kex;
-  return { name, family: null, concurrency: row.concurrency, facts: facts.filter(Boolean) };
+  const pairing = { kex: row.kex, sig: row.sig };
+  return {
+    name,
+    family: null,
+    pairing,
+    concurrency: row.concurrency,
+    facts: facts.filter(Boolean),
+  };
 }
 
 export function linesOf(measurements: Measured[]): Line[] {
@@ -85,23 +103,39 @@ export function dotsOf(lines: Line[], basis: Basis): Dot[] {
   return lines.flatMap((line) => {
     const [joules, ns] = [energyOf(line.use, basis), line.measurement.row.mean_ns];
     if (!joules || !ns) return [];
-    const label = labelOf(line, severalConcurrencies ? `${line.concurrency} at once` : "");
-    const { key, family, measurement, use } = line;
-    const [estimated, flagged] = [use.energy?.evidence === "estimated", use.flags.length > 0];
-    return [{ key, label, ns, joules, family, estimated, flagged, measurementId: measurement.id }];
+    const atOnce = severalConcurrencies ? `${line.concurrency} at once` : "";
+    const { key, name, detail, family, pairing, measurement, use } = line;
+    const ambiguous = lines.some((other) => other.name === name && other.detail !== detail);
+    return {
+      key,
+      label: labelOf({ ...line, detail: ambiguous ? detail : "" }, atOnce),
+      description: labelOf(line, atOnce),
+      ns,
+      joules,
+      family,
+      pairing,
+      estimated: use.energy?.evidence === "estimated",
+      flagged: use.flags.length > 0,
+      measurementId: measurement.id,
+    };
   });
 }
 
 export interface Curve {
   label: string;
+  pairing: Pairing;
   points: { concurrency: number; joules: number; estimated: boolean; flagged: boolean }[];
 }
 
 /** Only what was measured at two concurrencies or more. */
 export function concurrencyCurves(lines: Line[], basis: Basis): Curve[] {
-  return grouped(lines, (line) => labelOf(line))
+  return grouped(
+    lines.filter(({ pairing }) => pairing),
+    (line) => labelOf(line),
+  )
     .map(([label, members]) => ({
       label,
+      pairing: members[0]!.pairing!,
       points: members
         .flatMap(({ concurrency, use }) => {
           const joules = energyOf(use, basis);

@@ -35,7 +35,7 @@ function Timelines({ run }: { run: Run }) {
   return (
     <Section
       title="Timeline"
-      description="The whole machine during the run. Point to a moment to see what was running."
+      description="The whole machine during the run. Point to a moment, or use the arrow keys, to see what was running."
     >
       <Stack gap="lg">
         {drawn.map((timeline) => (

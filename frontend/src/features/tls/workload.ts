@@ -1,18 +1,21 @@
 import { lazy } from "react";
 
 import { plural } from "@/shared/lib/format";
+import { thenPreload } from "@/shared/lib/preload";
 import type { Workload } from "@/shared/lib/workloads";
 
 import { specParams } from "./form/params";
 import type { TlsSpec } from "./types";
+
+const loadResults = () => import("./results/tls-results");
 
 export const TLS: Workload<"tls"> = {
   title: "TLS handshakes",
   description: "Real TLS 1.3 handshakes: any key exchange with any signature, over any link.",
   summary,
   specParams,
-  Form: lazy(() => import("./form/tls-form")),
-  Results: lazy(() => import("./results/tls-results")),
+  Form: lazy(thenPreload(() => import("./form/tls-form"), loadResults)),
+  Results: lazy(loadResults),
   Details: lazy(() => import("./details/tls-details")),
 };
 

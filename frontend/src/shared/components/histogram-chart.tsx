@@ -1,22 +1,13 @@
-import { useElementSize } from "@mantine/hooks";
-import {
-  CartesianGrid,
-  ScatterChart,
-  usePlotArea,
-  useXAxisScale,
-  useYAxisScale,
-  XAxis,
-  YAxis,
-} from "recharts";
-
 import type { Histogram, Row } from "@/api/types";
+import { Mark } from "@/shared/charts/frame";
+import { Plot, type Scales } from "@/shared/charts/plot";
 import { Exportable } from "@/shared/export/exportable";
 import { linearAxis, logAxis } from "@/shared/lib/axis";
-import { FAINT_INK, GRID, HALO, INK, NUMBER_AXIS, xTitle, yTitle } from "@/shared/lib/chart-style";
+import { FAINT_INK, HALO, INK } from "@/shared/lib/chart-style";
 import { duration, durationTick, exact, plural } from "@/shared/lib/format";
 import { landmarks, occupiedBins, type Bin } from "@/shared/lib/distribution";
 
-const LABEL_HEIGHT = 15;
+const LABEL_HEIGHT = 16;
 const LABEL_WIDTH = 100;
 const LOWEST_BAR = 2;
 
@@ -29,39 +20,24 @@ interface Props {
 }
 
 export default function HistogramChart({ histogram, row, colour, of }: Props) {
-  const { ref, width } = useElementSize();
   const bins = occupiedBins(histogram);
   const marks = landmarks(row);
   return (
     <Exportable title="Distribution">
-      <div ref={ref} role="img" aria-label="Histogram of the samples">
-        <ScatterChart
-          width={width}
-          height={300}
-          data={bins}
-          margin={{ top: marks.length * LABEL_HEIGHT + 8, right: 20 }}
-          accessibilityLayer={false}
-        >
-          <CartesianGrid stroke={GRID} vertical={false} />
-          <XAxis
-            {...NUMBER_AXIS}
-            {...logAxis(histogram.edges_ns, width / 80, 0.02)}
-            dataKey="from"
-            height={44}
-            tickFormatter={durationTick}
-            label={xTitle(`Time of ${of} (log scale)`)}
-          />
-          <YAxis
-            {...NUMBER_AXIS}
-            {...linearAxis(Math.max(4, ...histogram.counts), 4)}
-            dataKey="count"
-            width={68}
-            tickFormatter={exact}
-            label={yTitle("Samples")}
-          />
-          <Bars bins={bins} colour={colour} marks={marks} />
-        </ScatterChart>
-      </div>
+      <Plot
+        label="Histogram of the samples"
+        height={300}
+        top={marks.length * LABEL_HEIGHT + 12}
+        upright={false}
+        x={(length) => ({
+          ...logAxis(histogram.edges_ns, length / 70, 0.02),
+          title: `Time of ${of}`,
+          tick: durationTick,
+        })}
+        y={{ ...linearAxis(Math.max(4, ...histogram.counts), 4), title: "Samples", tick: exact }}
+      >
+        {(scales) => <Bars bins={bins} colour={colour} marks={marks} scales={scales} />}
+      </Plot>
     </Exportable>
   );
 }
@@ -70,30 +46,32 @@ function Bars({
   bins,
   colour,
   marks,
+  scales: { x, y, area },
 }: {
   bins: Bin[];
   colour: string;
   marks: ReturnType<typeof landmarks>;
+  scales: Scales;
 }) {
-  const [x, y, plot] = [useXAxisScale(), useYAxisScale(), usePlotArea()];
-  if (!x || !y || !plot) return null;
-  const floor = plot.y + plot.height;
+  const floor = area.y + area.height;
   return (
     <g fontSize={12}>
       {bins.map(({ from, to, count }) => {
-        const [left = 0, right = 0] = [x(from), x(to)];
-        const height = Math.max(LOWEST_BAR, floor - (y(count) ?? floor));
+        const [left, right] = [x(from), x(to)];
+        const height = Math.max(LOWEST_BAR, floor - y(count));
         return (
-          <rect
+          <Mark
             key={from}
-            x={left}
-            y={floor - height}
-            width={Math.max(1, right - left - 1)}
-            height={height}
-            fill={colour}
+            label={`${duration(from)} to ${duration(to)}: ${plural(count, "sample")}`}
           >
-            <title>{`${duration(from)} to ${duration(to)}: ${plural(count, "sample")}`}</title>
-          </rect>
+            <rect
+              x={left}
+              y={floor - height}
+              width={Math.max(1, right - left - 1)}
+              height={height}
+              fill={colour}
+            />
+          </Mark>
         );
       })}
       {marks.map(({ name, ns }, index) => (
@@ -108,13 +86,13 @@ function Bars({
         />
       ))}
       {marks.map(({ name, ns }, index) => {
-        const at = x(ns) ?? 0;
-        const flipped = at + LABEL_WIDTH > plot.x + plot.width;
+        const at = x(ns);
+        const flipped = at + LABEL_WIDTH > area.x + area.width;
         return (
           <text
             key={name}
             x={at + (flipped ? -5 : 5)}
-            y={index * LABEL_HEIGHT + 12}
+            y={index * LABEL_HEIGHT + 13}
             textAnchor={flipped ? "end" : "start"}
             fill={INK}
             {...HALO}

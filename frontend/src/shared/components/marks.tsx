@@ -3,6 +3,7 @@ import { Badge, Code, Text, UnstyledButton } from "@mantine/core";
 import type { NoiseWarning, Run } from "@/api/types";
 import { familyColour } from "@/shared/lib/colours";
 import { capitalised, plural } from "@/shared/lib/format";
+import { grouped } from "@/shared/lib/lists";
 
 import { Missing, Tip } from "./hint";
 
@@ -89,9 +90,12 @@ export function WarningsButton({
   onClick: () => void;
 }) {
   if (warnings.length === 0) return null;
-  const evidence = warnings.map((warning, index) => (
-    <Text key={index} inherit my={2}>
-      {warning.evidence}
+  // The operations of a sum repeat each other's warnings, so one of each kind is given.
+  const kinds = grouped(warnings, ({ code }) => code);
+  const evidence = kinds.map(([code, [first, ...alike]]) => (
+    <Text key={code} inherit my={2}>
+      {first?.evidence}
+      {alike.length > 0 && ` (And ${alike.length} like it.)`}
     </Text>
   ));
   return (
@@ -104,8 +108,7 @@ export function WarningsButton({
         aria-haspopup="dialog"
         onClick={onClick}
       >
-        {warnings.map(({ code }) => SLOWED[code]).find(Boolean) ??
-          plural(warnings.length, "warning")}
+        {warnings.map(({ code }) => SLOWED[code]).find(Boolean) ?? plural(kinds.length, "warning")}
       </UnstyledButton>
     </Tip>
   );

@@ -35,6 +35,7 @@ export function RunForm({ draft, spec, presetTitle, size, ...parts }: Props) {
   const title = draft.params.get("title") ?? "";
   const problems = { ...parts.problems, ...placementProblems(placement, draft.fleet, draft.needs) };
   const errors: Problems = { ...(draft.tried && problems), ...refused };
+  const missing = Object.values(problems).find(Boolean);
   const messages = distinct(Object.values(errors).filter(Boolean));
 
   function run(event: SyntheticEvent) {
@@ -82,7 +83,7 @@ export function RunForm({ draft, spec, presetTitle, size, ...parts }: Props) {
             Run
           </Button>
           <Text size="xs" c="dimmed" ta="center">
-            {size} on {plural(draft.measuring.length, "agent")}
+            {(!draft.tried && missing) || `${size} on ${plural(draft.measuring.length, "agent")}`}
           </Text>
         </div>
       </div>

@@ -103,16 +103,20 @@ export function MachinesSection({ comparison, quantity, onOpen }: Props) {
 
 function Time({ cell, onOpen }: { cell: MachineCell; onOpen: () => void }) {
   const { value_ns, ci95_ns, code_path, entry } = cell;
+  // The badge explains what an import lacks better than a row of dashes.
+  const imported = entry.evidence === "imported";
   return (
     <Group gap={8} align="baseline" wrap="nowrap">
       <button type="button" className={classes.time} aria-haspopup="dialog" onClick={onOpen}>
         {duration(value_ns)}
       </button>
-      <Detail>
-        {ci95_ns ? durationInterval(ci95_ns, value_ns) : <Missing reason={whyNoInterval(entry)} />}
-      </Detail>
-      <CodePath path={code_path} />
-      {entry.evidence === "imported" && <ImportedBadge />}
+      {ci95_ns ? (
+        <Detail>{durationInterval(ci95_ns, value_ns)}</Detail>
+      ) : (
+        !imported && <Missing reason={whyNoInterval(entry)} />
+      )}
+      {(code_path !== null || !imported) && <CodePath path={code_path} />}
+      {imported && <ImportedBadge />}
       {entry.provisional && <ProvisionalBadge />}
       <WarningsButton warnings={entry.warnings} onClick={onOpen} />
     </Group>

@@ -1,3 +1,5 @@
+import { Anchor, Group, Stack } from "@mantine/core";
+
 import type { Comparison, Entry } from "@/api/types";
 import { Section } from "@/shared/components/section";
 import { capitalised } from "@/shared/lib/format";
@@ -12,32 +14,60 @@ import { BindingsSection, SpeedupsSection } from "./pair-sections";
 import { SizeSection } from "./size-section";
 import { TimeSection } from "./time-section";
 
+// With more contenders than this, the page is many screens long.
+const FEW = 12;
+
 export function Results({ comparison, narrowed }: { comparison: Comparison; narrowed: boolean }) {
   const [, open] = useOpenMeasurement();
+  const { comparisonSections } = useRegistry();
+  const { entries, by_machine, measure, kind } = comparison;
   const onOpen = (entry: Entry) => open(mainMeasurement(entry, comparison));
   const quantity = capitalised(quantityLabel(comparison));
-  const { comparisonSections } = useRegistry();
-  return (
-    <>
-      <MachinesSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
-      <TimeSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
+  const shared = { comparison, quantity, onOpen };
+
+  // The charts come first, since one glance takes in what a table needs screens for.
+  const sections = Object.entries({
+    Time: <TimeSection {...shared} />,
+    Size: entries.some(({ wire_bytes }) => wire_bytes !== null) && <SizeSection {...shared} />,
+    Machines: by_machine && <MachinesSection {...shared} />,
+    Contenders: (
       <Section
         title="Contenders"
         description={`${quantity}, ${withIntervals(comparison)}. Choose an algorithm to see its distribution and conditions.`}
       >
         <EntriesTable comparison={comparison} points={chartPoints(comparison)} onOpen={onOpen} />
       </Section>
-      <SizeSection comparison={comparison} quantity={quantity} onOpen={onOpen} />
-      {comparisonSections.map((Extra, index) => (
-        <Extra
-          key={index}
-          comparison={comparison}
-          operations={operationsIn(comparison.measure, comparison.kind).join(" + ")}
-          measurementOf={(entry) => mainMeasurement(entry, comparison)}
-        />
+    ),
+    "Energy and memory": comparisonSections.map((Extra, index) => (
+      <Extra
+        key={index}
+        comparison={comparison}
+        operations={operationsIn(measure, kind).join(" + ")}
+        measurementOf={(entry) => mainMeasurement(entry, comparison)}
+      />
+    )),
+    "Speed-ups": <SpeedupsSection comparison={comparison} narrowed={narrowed} />,
+    Bindings: <BindingsSection comparison={comparison} narrowed={narrowed} />,
+  }).filter(([, content]) => content);
+  const idOf = (name: string) => name.toLowerCase().replaceAll(" ", "-");
+
+  return (
+    <>
+      {entries.length > FEW && (
+        <Group component="nav" aria-label="On this page" gap="2px 16px" fz="sm" c="dimmed" my={-4}>
+          On this page:
+          {sections.map(([name]) => (
+            <Anchor key={name} href={`#${idOf(name)}`} inherit>
+              {name}
+            </Anchor>
+          ))}
+        </Group>
+      )}
+      {sections.map(([name, content]) => (
+        <Stack key={name} id={idOf(name)} gap="lg" style={{ scrollMarginTop: 16 }}>
+          {content}
+        </Stack>
       ))}
-      <SpeedupsSection comparison={comparison} narrowed={narrowed} />
-      <BindingsSection comparison={comparison} narrowed={narrowed} />
     </>
   );
 }

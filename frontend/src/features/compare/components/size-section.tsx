@@ -6,6 +6,7 @@ import { Section } from "@/shared/components/section";
 import { useUrlState } from "@/shared/lib/url-state";
 
 import { chartPoints, fastestOfEach } from "../chart-data";
+import { machinesRemark } from "../measures";
 import { FamilyLegend } from "./family-legend";
 import { SizeChart } from "./size-chart";
 
@@ -21,7 +22,6 @@ interface Props {
 export function SizeSection({ comparison, quantity, onOpen }: Props) {
   const [params, update] = useUrlState();
   const all = chartPoints(comparison).filter(({ entry }) => entry.wire_bytes !== null);
-  if (all.length === 0) return null;
   const sizeless =
     all.length < comparison.entries.length
       ? " Algorithms outside the catalog have no size to draw."
@@ -35,7 +35,7 @@ export function SizeSection({ comparison, quantity, onOpen }: Props) {
   return (
     <Section
       title="Size against time"
-      description={`${quantity}, against bytes on the wire. The lower left is best.${which}${sizeless}`}
+      description={`${quantity}, against the bytes of the public key and ${sent}. The lower left is best.${which}${sizeless}${machinesRemark(comparison)}`}
       actions={
         crowded && (
           <Switch

@@ -2,7 +2,8 @@ import type { Measure } from "@/api/types";
 import type { Axis } from "@/shared/lib/axis";
 import { FAINT_INK, GRID, HALO, INK } from "@/shared/lib/chart-style";
 import { familyColour } from "@/shared/lib/colours";
-import { duration, durationInterval } from "@/shared/lib/format";
+import { duration } from "@/shared/lib/format";
+import { shortened, textWidth } from "@/shared/lib/text-width";
 
 import type { Point } from "../chart-data";
 import { figureOf } from "../measures";
@@ -33,16 +34,24 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
   const end = plot.x + plot.width;
   const at = stacked
     ? {
-        name: { x: plot.x, y: 11 },
+        name: { x: 4, y: 11 },
+        where: { x: 4, y: 27 },
         time: { x: width - 4, y: 11 },
-        claim: { x: width - 4, y: 26, textAnchor: "end" as const },
+        claim: { x: width - 4, y: 27, textAnchor: "end" as const },
       }
-    : { name: { x: 8, y }, time: { x: end + 74, y }, claim: { x: end + 88, y } };
+    : {
+        name: { x: 8, y },
+        where: { x: 15 + textWidth(entry.algorithm, 13, 600), y },
+        time: { x: end + 74, y },
+        claim: { x: end + 88, y },
+      };
+  const claim = ratio
+    ? ratioWords(ratio).claim + (ratio.basis === "paired" ? "" : " *")
+    : "Baseline";
   const halo = stacked ? HALO : {};
 
   return (
     <g fontSize={13} fill={INK} dominantBaseline="central">
-      <title>{`${entry.algorithm} (${where}): ${duration(ns)}, ${interval ? `95% interval ${durationInterval(interval, ns)}` : "no interval"}`}</title>
       <rect
         width={width}
         height={height}
@@ -51,11 +60,11 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
         fillOpacity={isBaseline ? 0.08 : 0}
       />
       {stacked && <line x2={width} y1={height} y2={height} stroke={GRID} />}
-      <text {...at.name} {...halo}>
-        <tspan fontWeight={600}>{entry.algorithm}</tspan>
-        <tspan fontSize={12} fill={FAINT_INK} {...(stacked ? { x: plot.x, y: 26 } : { dx: 7 })}>
-          {where}
-        </tspan>
+      <text {...at.name} {...halo} fontWeight={600}>
+        {entry.algorithm}
+      </text>
+      <text {...at.where} {...halo} fontSize={12} fill={FAINT_INK}>
+        {stacked ? shortened(where, width - 20 - textWidth(claim, 12, 500), 12) : where}
       </text>
       {scale === "linear" ? (
         <rect x={plot.x} y={y - 8} width={x(ns) - plot.x} height={16} rx={2} fill={colour} />
@@ -89,8 +98,7 @@ export function TimeRow({ point, scale, measure, layout, plot, x }: Props) {
         fontWeight={500}
         fill={ratio ? looksOf(ratio).colour : INK}
       >
-        {ratio ? ratioWords(ratio).claim : "Baseline"}
-        {ratio && ratio.basis !== "paired" && " *"}
+        {claim}
       </text>
     </g>
   );

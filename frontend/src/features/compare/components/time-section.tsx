@@ -7,7 +7,7 @@ import { Section } from "@/shared/components/section";
 import { oneOf, useUrlState } from "@/shared/lib/url-state";
 
 import { chartPoints, suitedScale } from "../chart-data";
-import { figureOf, withIntervals } from "../measures";
+import { figureOf, machinesRemark, withIntervals } from "../measures";
 import { TimeChart } from "./time-chart";
 
 const SCALES = [
@@ -32,7 +32,7 @@ export function TimeSection({ comparison, quantity, onOpen }: Props) {
   return (
     <Section
       title="Time"
-      description={`${quantity}; less is better. ${marks}, ${withIntervals(comparison)}. The dashed line is the baseline.`}
+      description={`${quantity}; less is better. ${marks}, ${withIntervals(comparison)}. The dashed line is the baseline.${machinesRemark(comparison)}`}
       actions={
         <SegmentedControl
           aria-label="Time axis"

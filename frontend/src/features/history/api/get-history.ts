@@ -2,7 +2,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
 import type { operations } from "@/api/schema.gen";
-import type { Schemas } from "@/api/types";
+import type { Agent, Schemas } from "@/api/types";
 
 export type History = Schemas["History"];
 export type Line = Schemas["HistoryLine"];
@@ -23,5 +23,14 @@ export function useHistory(query: HistoryQuery | undefined) {
     queryFn: query
       ? ({ signal }) => request<History>(api.GET("/api/history", { params: { query }, signal }))
       : skipToken,
+  });
+}
+
+/** The names of the machines that have an agent. */
+export function useMeasuringMachines() {
+  return useQuery({
+    queryKey: ["agents"],
+    queryFn: () => request<Agent[]>(api.GET("/api/agents")),
+    select: (agents) => agents.flatMap(({ machine }) => machine ?? []),
   });
 }

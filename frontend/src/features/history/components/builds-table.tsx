@@ -60,7 +60,7 @@ export function BuildsTable({ label, lines, quantity, RatioCell }: Props) {
         return (
           <>
             {plural(points.length, "run")}, up to{" "}
-            <Anchor component={Link} to={`/runs/${last.run_id}`} inherit>
+            <Anchor component={Link} to={`/runs/${last.run_id}`} inherit underline="always">
               run {last.run_id}
             </Anchor>
             <Detail>

@@ -49,6 +49,7 @@ export function Controls({ subjects, algorithm, machine, statistic }: Props) {
         <SegmentedControl
           aria-label="Statistic"
           display="flex"
+          bg="var(--track)"
           data={[
             { value: "median", label: "Median" },
             { value: "mean", label: "Mean" },

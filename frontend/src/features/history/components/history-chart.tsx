@@ -1,25 +1,17 @@
 import { Group, Text } from "@mantine/core";
-import { useElementSize } from "@mantine/hooks";
-import {
-  CartesianGrid,
-  ReferenceLine,
-  Scatter,
-  ScatterChart,
-  XAxis,
-  YAxis,
-  type ScatterShapeProps,
-} from "recharts";
 
-import { linearAxis, logAxis } from "@/shared/lib/axis";
-import { GRID, HALO, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
-import { duration, durationTick, significant, when } from "@/shared/lib/format";
+import { Mark } from "@/shared/charts/frame";
+import { Plot, type Scales } from "@/shared/charts/plot";
+import { linearAxis, logAxis, ordinalAxis } from "@/shared/lib/axis";
+import { HALO, PAPER } from "@/shared/lib/chart-style";
+import { duration, durationTick, plural, significant, when } from "@/shared/lib/format";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
-import type { Line } from "../api/get-history";
-import { buildOf, colourOf, isSignificant, nameOf, slotsOf } from "../lines";
+import type { Line, Stretch } from "../api/get-history";
+import { buildOf, colourOf, dateTicks, isSignificant, nameOf, slotsOf } from "../lines";
 
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const LOG_SCALE_FROM = 10;
+const LABEL_ROOM = 130;
 
 interface Props {
   lines: Line[];
@@ -28,135 +20,129 @@ interface Props {
 }
 
 export function HistoryChart({ lines, all, quantity }: Props) {
-  const { ref, width } = useElementSize();
   const [, open] = useOpenMeasurement();
   const { runs, dates } = slotsOf(lines);
-  const stretches = lines.flatMap((line) =>
+  const builds = lines.flatMap((line) =>
     line.stretches.map((stretch) => {
       const colour = colourOf(line, all);
       const name = `${nameOf(line, lines)} ${buildOf(stretch)}`;
       const points = stretch.points.map((point) => ({
         ...point,
-        slot: runs.indexOf(point.run_id),
+        slot: runs.indexOf(point.run_id) + 1,
         colour,
         name,
       }));
       const slots = points.map(({ slot }) => slot);
-      return {
-        stretch,
-        colour,
-        points,
-        from: Math.min(...slots) - 0.4,
-        to: Math.max(...slots) + 0.4,
-      };
+      const [from, to] = [Math.min(...slots) - 0.4, Math.max(...slots) + 0.4];
+      return { stretch, colour, points, from, to };
     }),
   );
-  const points = stretches.flatMap((each) => each.points);
+  const points = builds.flatMap((each) => each.points);
   const values = points.map((point) => point.value_ns);
   const wide = Math.max(...values) / Math.min(...values) > LOG_SCALE_FROM;
   const axis = wide ? logAxis(values, 5, 0.12) : linearAxis(1.15 * Math.max(...values), 5);
-  const step = Math.ceil(runs.length / Math.max(1, Math.floor(width / 150)));
-  const labelled = stretches.filter(({ stretch }) => isSignificant(stretch)).length <= width / 150;
-
-  function dot({ cx, cy, payload }: ScatterShapeProps) {
-    const point = payload as (typeof points)[number];
-    return (
-      <circle
-        cx={cx}
-        cy={cy}
-        r={4}
-        fill={point.evidence === "measured" ? point.colour : PAPER}
-        stroke={point.colour}
-        strokeWidth={1.5}
-        cursor="pointer"
-        onClick={() => open(point.measurement_id)}
-      >
-        <title>{`Run ${point.run_id}, ${when(point.at)}: ${duration(point.value_ns)}, ${point.evidence}, on ${point.name}`}</title>
-      </circle>
-    );
-  }
+  const changes = builds.filter(({ stretch }) => isSignificant(stretch));
+  const ticks = dateTicks(dates);
 
   return (
     <>
-      <Group gap="md" mb={4}>
+      <Group gap="2px 16px" mb={4}>
         {lines.map((line, index) => (
           <Text key={index} size="sm">
-            <span style={{ color: colourOf(line, all) }}>●</span> {nameOf(line, lines)}
+            <span aria-hidden style={{ color: colourOf(line, all) }}>
+              ●
+            </span>{" "}
+            {nameOf(line, lines)}
           </Text>
         ))}
         {points.some(({ evidence }) => evidence !== "measured") && (
           <Text size="sm">○ imported</Text>
         )}
       </Group>
-      <div ref={ref} role="img" aria-label={`${quantity} in ${runs.length} runs`}>
-        <ScatterChart
-          width={width}
-          height={240}
-          margin={{ top: 8, right: 30 }}
-          accessibilityLayer={false}
-        >
-          <CartesianGrid stroke={GRID} vertical={false} />
-          <XAxis
-            {...NUMBER_AXIS}
-            dataKey="slot"
-            domain={[-0.5, runs.length - 0.5]}
-            ticks={runs.map((_, slot) => slot).filter((slot) => slot % step === 0)}
-            tickFormatter={(slot: number) => (dates[slot] ? DAY.format(new Date(dates[slot])) : "")}
-            height={44}
-            label={xTitle("Runs, in order of date")}
-          />
-          <YAxis
-            {...NUMBER_AXIS}
-            {...axis}
-            dataKey="value_ns"
-            width={80}
-            tickFormatter={durationTick}
-            label={yTitle(wide ? `${quantity} (log scale)` : quantity)}
-          />
-          {stretches.map(({ stretch: { value_ns: y }, colour, from, to }, index) => (
-            <ReferenceLine
-              key={index}
-              segment={[
-                { x: from, y },
-                { x: to, y },
-              ]}
-              stroke={colour}
-              strokeWidth={2}
-              strokeOpacity={0.45}
-            />
-          ))}
-          {stretches.map(({ stretch, from }, index) => {
-            if (!stretch.change || !isSignificant(stretch)) return null;
-            const { ratio, verdict } = stretch.change;
-            const colour = verdict === "slower" ? "var(--bad)" : "var(--good)";
-            const value = `${significant(Math.max(ratio, 1 / ratio))}× ${verdict}`;
-            const ends = [stretch.value_ns / ratio, stretch.value_ns];
-            const position = from > runs.length * 0.7 ? "left" : "right";
-            return (
-              <ReferenceLine
+      <Plot
+        label={`${quantity} in ${plural(runs.length, "run")}`}
+        height={240}
+        upright={false}
+        x={(length) => ({
+          ...ordinalAxis(runs.length, length / LABEL_ROOM),
+          title: "Runs, in order of date",
+          tick: (slot) => ticks[slot - 1] ?? "",
+        })}
+        y={{ ...axis, title: quantity, tick: durationTick }}
+      >
+        {(scales) => (
+          <>
+            {builds.map(({ stretch, colour, from, to }, index) => (
+              <path
                 key={index}
-                segment={[
-                  { x: from, y: ends[0] },
-                  { x: from, y: ends[1] },
-                ]}
+                d={`M${scales.x(from)} ${scales.y(stretch.value_ns)}H${scales.x(to)}`}
                 stroke={colour}
-                strokeWidth={2.5}
-                label={
-                  labelled && {
-                    value,
-                    position,
-                    fill: colour,
-                    fontSize: 12,
-                    fontWeight: 600,
-                    ...HALO,
-                  }
-                }
+                strokeWidth={2}
+                strokeOpacity={0.55}
               />
-            );
-          })}
-          <Scatter data={points} shape={dot} isAnimationActive={false} />
-        </ScatterChart>
-      </div>
+            ))}
+            {changes.map(({ stretch, from }, index) => (
+              <Change
+                key={index}
+                {...{ stretch, from, scales }}
+                labelled={changes.length <= scales.area.width / LABEL_ROOM}
+              />
+            ))}
+            {points.map((point) => (
+              <Mark
+                key={point.measurement_id}
+                label={`Run ${point.run_id}, ${when(point.at)}: ${duration(point.value_ns)}, ${point.evidence}, on ${point.name}`}
+                onOpen={() => open(point.measurement_id)}
+              >
+                <circle
+                  cx={scales.x(point.slot)}
+                  cy={scales.y(point.value_ns)}
+                  r={4}
+                  fill={point.evidence === "measured" ? point.colour : PAPER}
+                  stroke={point.colour}
+                  strokeWidth={1.5}
+                />
+              </Mark>
+            ))}
+          </>
+        )}
+      </Plot>
+    </>
+  );
+}
+
+interface ChangeProps {
+  stretch: Stretch;
+  from: number;
+  scales: Scales;
+  labelled: boolean;
+}
+
+/** The step from the build before to this one. */
+function Change({ stretch: { change, value_ns }, from, scales, labelled }: ChangeProps) {
+  if (!change) return null;
+  const { x, y, area } = scales;
+  const { ratio, verdict } = change;
+  const colour = verdict === "slower" ? "var(--bad)" : "var(--good)";
+  const [before, after] = [y(value_ns / ratio), y(value_ns)];
+  const flipped = x(from) + 90 > area.x + area.width;
+  return (
+    <>
+      <path d={`M${x(from)} ${before}V${after}`} stroke={colour} strokeWidth={2.5} />
+      {labelled && (
+        <text
+          x={x(from) + (flipped ? -6 : 6)}
+          y={(before + after) / 2}
+          textAnchor={flipped ? "end" : "start"}
+          dominantBaseline="central"
+          fill={colour}
+          fontSize={12}
+          fontWeight={600}
+          {...HALO}
+        >
+          {significant(Math.max(ratio, 1 / ratio))}× {verdict}
+        </text>
+      )}
     </>
   );
 }

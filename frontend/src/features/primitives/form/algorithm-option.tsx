@@ -16,8 +16,10 @@ interface Props {
 
 export function AlgorithmOption({ algorithm, support, checked, onToggle }: Props) {
   const id = useId();
-  const offers = support.offers.map(
-    ({ implementation, codePaths }) => `${implementation} (${codePaths.join(", ")})`,
+  const offers = support.offers.map(({ implementation, codePaths }) =>
+    codePaths.every((path) => path === "unreported")
+      ? implementation
+      : `${implementation} (${codePaths.join(", ")})`,
   );
   return (
     <div>

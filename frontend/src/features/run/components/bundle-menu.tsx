@@ -1,4 +1,4 @@
-import { Button, Menu } from "@mantine/core";
+import { Button, Menu, Text } from "@mantine/core";
 
 import type { Run } from "@/api/types";
 import { isActive } from "@/shared/lib/runs";
@@ -9,21 +9,24 @@ export function BundleMenu({ run }: { run: Run }) {
   const address = `/api/export/runs/${run.id}/bundle`;
   const namesASite = run.spec.workload === "tls" && Boolean(run.spec.target);
   return (
-    <Menu position="bottom-end" width={280}>
+    <Menu position="bottom-end" width={320}>
       <Menu.Target>
         <Button variant="default">Download</Button>
       </Menu.Target>
       <Menu.Dropdown>
-        <Menu.Label>
-          A bundle holds the spec, raw samples, library hashes, tables and methods.{" "}
-          <code>pqlab bundle</code> rebuilds or repeats it.
-        </Menu.Label>
         <Menu.Item component="a" href={address}>
           Bundle
+          <Text size="xs" c="dimmed">
+            A ZIP of the tables, raw samples, methods and library hashes. <code>pqlab bundle</code>{" "}
+            rebuilds or repeats it.
+          </Text>
         </Menu.Item>
         {!namesASite && (
           <Menu.Item component="a" href={`${address}?host_names=false`}>
             Bundle without host names
+            <Text size="xs" c="dimmed">
+              The same, for publishing.
+            </Text>
           </Menu.Item>
         )}
       </Menu.Dropdown>

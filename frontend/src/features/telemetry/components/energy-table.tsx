@@ -1,6 +1,7 @@
 import { Anchor } from "@mantine/core";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
+import { FamilyDot } from "@/shared/components/marks";
 import { duration } from "@/shared/lib/format";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
@@ -55,15 +56,17 @@ export function EnergyTable({ lines, per }: { lines: Line[]; per: string }) {
       key: "name",
       label: handshakes ? "Handshake" : "Operation",
       sortBy: ({ name }) => name,
-      render: ({ name, detail, measurement }) => (
+      render: ({ name, detail, family, measurement }) => (
         <>
           <Anchor
             component="button"
             fz="inherit"
             fw={600}
             ta="left"
+            aria-haspopup="dialog"
             onClick={() => open(measurement.id)}
           >
+            {family && <FamilyDot family={family} />}
             {name}
           </Anchor>
           {detail && <Detail>{detail}</Detail>}

@@ -1,4 +1,5 @@
 import { Text } from "@mantine/core";
+import type { ReactNode } from "react";
 
 import { PAPER } from "@/shared/lib/chart-style";
 
@@ -7,34 +8,26 @@ interface Standing {
   flagged: boolean;
 }
 
-interface Props {
-  at: { x: number; y: number };
-  of: Standing;
-  colour: string;
-}
-
-export function Marker({ at: { x, y }, of, colour }: Props) {
+/** Around the origin. */
+export function Marker({ of, rim, fill }: { of: Standing; rim: string; fill: string }) {
   return (
     <>
-      {of.flagged && <circle cx={x} cy={y} r={8} fill="none" stroke="var(--mantine-color-red-6)" />}
-      <circle
-        cx={x}
-        cy={y}
-        r={4}
-        fill={of.estimated ? PAPER : colour}
-        stroke={colour}
-        strokeWidth={2}
-      />
+      {of.flagged && <FlagRing />}
+      <circle r={4.5} fill={of.estimated ? PAPER : fill} stroke={rim} strokeWidth={2} />
     </>
   );
 }
 
-export function MarkerKey({ of }: { of: Standing[] }) {
+export function FlagRing() {
+  return <circle r={8.5} fill="none" stroke="var(--mantine-color-error)" strokeDasharray="2 2" />;
+}
+
+export function MarkerKey({ of, children }: { of: Standing[]; children?: ReactNode }) {
   return (
-    <Text size="xs" c="dimmed" ta="center" mb="sm">
-      {of.some(({ estimated }) => estimated) && "A hollow point is estimated. "}
+    <Text size="xs" c="dimmed" ta="center" mt={4} mb="sm">
+      {children} {of.some(({ estimated }) => estimated) && "A hollow point is estimated. "}
       {of.some(({ flagged }) => flagged) &&
-        "A red ring marks a throttled or disturbed measurement."}
+        "A dotted ring marks a throttled or disturbed measurement."}
     </Text>
   );
 }

@@ -1,167 +1,142 @@
-import { ColorSwatch, Group, Paper, Text } from "@mantine/core";
+import { ColorSwatch, Group, Text } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
-import {
-  CartesianGrid,
-  Line,
-  LineChart,
-  Tooltip,
-  usePlotArea,
-  useXAxisScale,
-  XAxis,
-  YAxis,
-} from "recharts";
 
-import { linearAxis } from "@/shared/lib/axis";
-import { GRID, NUMBER_AXIS, yTitle } from "@/shared/lib/chart-style";
+import { ChartFrame, Mark } from "@/shared/charts/frame";
+import { linearAxis, percentAlong } from "@/shared/lib/axis";
+import { FAINT_INK, GRID, INK } from "@/shared/lib/chart-style";
+import { seriesColour } from "@/shared/lib/colours";
+import { exact } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 
-import type { Mark, Timeline } from "../types";
-import { celsius, FLAG_LABELS, secondsTick, watts } from "../wording";
+import { momentInWords, tracesOf, type Trace } from "../traces";
+import type { Timeline } from "../types";
+import { FLAG_LABELS, secondsTick } from "../wording";
+import classes from "./timeline-chart.module.css";
 
-const FLAGGED = "var(--mantine-color-red-6)";
-const KINDS: Record<Mark["kind"], { label: string; colour: string }> = {
-  timing: { label: "Timing", colour: "#3b74e8" },
-  memory: { label: "Memory pass", colour: "#9061e0" },
-  idle: { label: "Idle baseline", colour: "#8590a0" },
-  energy: { label: "Energy window", colour: "#e8a817" },
-  cooling: { label: "Cooling", colour: "#1fb0cf" },
+const [LEFT, RIGHT, FOOT] = [56, 24, 42];
+const [GAP, TRACE_HEIGHT] = [20, 100];
+const FLAGGED = "var(--mantine-color-error)";
+const KINDS: Record<Timeline["marks"][number]["kind"], { label: string; colour: string }> = {
+  timing: { label: "Timing", colour: seriesColour(0) },
+  memory: { label: "Memory pass", colour: seriesColour(3) },
+  idle: { label: "Idle baseline", colour: FAINT_INK },
+  energy: { label: "Energy window", colour: seriesColour(1) },
+  cooling: { label: "Cooling", colour: seriesColour(2) },
 };
-const TRACES = [
-  { field: "watts", title: "Power, W", colour: "#d9730d", format: watts },
-  { field: "celsius", title: "Heat, °C", colour: "#d6336c", format: celsius },
-  {
-    field: "cpu_percent",
-    title: "CPU, %",
-    colour: "#3b74e8",
-    format: (v: number) => `${v.toFixed(0)}% CPU`,
-  },
-] as const;
 
+type Place = (seconds: number) => number;
+
+/** Plain SVG, since every run has a timeline and most need no chart library otherwise. */
 export default function TimelineChart({ timeline }: { timeline: Timeline }) {
-  const { ref, width } = useElementSize();
+  const { ref, width } = useElementSize<HTMLDivElement>();
   const { points, marks } = timeline;
-  const traces = TRACES.filter(({ field }) => points.some((point) => point[field] !== null));
+  const traces = tracesOf(timeline);
   const end = Math.max(points.at(-1)?.seconds ?? 0, ...marks.map((mark) => mark.end_seconds));
-  const ticks = linearAxis(end, Math.max(2, width / 110)).ticks.filter((tick) => tick <= end);
+  const length = Math.max(100, width - LEFT - RIGHT);
+  const x: Place = (seconds) => LEFT + (length * seconds) / end;
+  const ticks = linearAxis(end, Math.max(2, length / 90)).ticks.filter((tick) => tick <= end);
+  const floor = traces.length * (GAP + TRACE_HEIGHT);
   const legend = distinct(marks.map((mark) => mark.kind)).map((kind) => KINDS[kind]);
   const flags = distinct(points.flatMap((point) => point.flags)).map((flag) => FLAG_LABELS[flag]);
 
   return (
-    <div ref={ref}>
-      <div
-        role="img"
-        aria-label={`Over ${end.toFixed(0)} s: ${traces.map(({ title }) => title).join("; ")}`}
+    <>
+      <ChartFrame
+        ref={ref}
+        label={`Over ${end.toFixed(0)} s: ${traces.map(({ title }) => title).join("; ")}`}
       >
-        {traces.map(({ field, title, colour }, index) => {
-          const last = index === traces.length - 1;
-          const values = points.flatMap((point) => point[field] ?? []);
-          return (
-            <LineChart
-              key={field}
-              width={width}
-              height={last ? 150 : 120}
-              data={points}
-              syncId={`timeline-${timeline.job_id}`}
-              margin={{ top: 10, right: 16, bottom: 6 }}
-              accessibilityLayer={false}
-            >
-              <CartesianGrid stroke={GRID} vertical={false} />
-              <Bands timeline={timeline} />
-              <XAxis
-                {...NUMBER_AXIS}
-                dataKey="seconds"
-                domain={[0, end]}
-                ticks={ticks}
-                tickFormatter={secondsTick}
-                hide={!last}
-              />
-              <YAxis {...NUMBER_AXIS} {...axisOf(field, values)} width={58} label={yTitle(title)} />
-              <Tooltip
-                isAnimationActive={false}
-                wrapperStyle={{ zIndex: 1 }}
-                content={({ label }) =>
-                  index === 0 && <Moment timeline={timeline} seconds={Number(label)} />
-                }
-              />
-              <Line
-                dataKey={field}
-                stroke={colour}
-                strokeWidth={1.5}
-                dot={values.length < 8}
-                isAnimationActive={false}
-              />
-            </LineChart>
-          );
-        })}
-      </div>
-      <Group gap="md" justify="center" style={{ rowGap: 2 }}>
+        <svg width="100%" height={floor + FOOT} display="block" fontSize={12} fill={FAINT_INK}>
+          {traces.map((trace, index) => (
+            <g key={trace.field} transform={`translate(0 ${GAP + index * (GAP + TRACE_HEIGHT)})`}>
+              <Panel {...{ timeline, trace, x, length }} />
+            </g>
+          ))}
+          <g textAnchor="middle">
+            {ticks.map((tick) => (
+              <text key={tick} x={x(tick)} y={floor + 19}>
+                {secondsTick(tick)}
+              </text>
+            ))}
+            <text x={x(end / 2)} y={floor + 37}>
+              Time since the job began
+            </text>
+          </g>
+          {points.map((point, index) => {
+            const across = span(x, points[index - 1]?.seconds ?? 0, point.seconds);
+            return (
+              <Mark key={index} label={momentInWords(timeline, point)} className={classes.moment}>
+                <rect {...across} y={GAP} height={floor - GAP} fill={INK} fillOpacity={0} />
+                {point.flags.length > 0 && (
+                  <path
+                    d={`M${across.x} ${GAP - 4}h${across.width + 0.5}`}
+                    stroke={FLAGGED}
+                    strokeWidth={4}
+                  />
+                )}
+              </Mark>
+            );
+          })}
+        </svg>
+      </ChartFrame>
+      <Group gap="2px 16px" justify="center" mt={4}>
         {legend.map(({ label, colour }) => (
           <Key key={label} label={label} colour={colour} opacity={0.35} />
         ))}
         {flags.length > 0 && <Key label={flags.join(", ")} colour={FLAGGED} opacity={1} />}
       </Group>
-    </div>
+    </>
   );
 }
 
-/** Heat has no meaningful zero, so its axis hugs the readings. */
-function axisOf(field: (typeof TRACES)[number]["field"], values: number[]) {
-  if (field !== "celsius") return linearAxis(field === "watts" ? Math.max(...values) : 100, 3);
-  const [low, high] = [
-    Math.floor(Math.min(...values) / 10),
-    Math.floor(Math.max(...values) / 10) + 1,
-  ];
-  return { domain: [10 * low, 10 * high], ticks: [10 * low, 5 * (low + high), 10 * high] };
+function span(x: Place, start: number, end: number) {
+  return { x: x(start), width: Math.max(1, x(end) - x(start)) };
 }
 
-function Bands({ timeline: { marks, points } }: { timeline: Timeline }) {
-  const [x, plot] = [useXAxisScale(), usePlotArea()];
-  if (!x || !plot) return null;
-  const span = (start: number, end: number) => {
-    const left = x(start) ?? 0;
-    return { x: left, width: Math.max(1, (x(end) ?? 0) - left) };
-  };
+interface PanelProps {
+  timeline: Timeline;
+  trace: Trace;
+  x: Place;
+  length: number;
+}
+
+function Panel({ timeline: { marks, points }, trace, x, length }: PanelProps) {
+  const y = (value: number) => TRACE_HEIGHT * (1 - percentAlong(trace.axis, value) / 100);
+  // The line breaks where a reading is missing, and a reading on its own is a dot.
+  const steps = points.map(({ seconds, [trace.field]: value }, index) => {
+    const joined = (points[index - 1]?.[trace.field] ?? null) !== null;
+    return value === null ? "" : `${joined ? "L" : "M"}${x(seconds)} ${y(value)}h0`;
+  });
   return (
-    <g>
+    <>
       {marks.map(({ start_seconds, end_seconds, kind }, index) => (
         <rect
           key={index}
-          {...span(start_seconds, end_seconds)}
-          y={plot.y}
-          height={plot.height}
+          {...span(x, start_seconds, end_seconds)}
+          height={TRACE_HEIGHT}
           fill={KINDS[kind].colour}
-          opacity={index % 2 ? 0.11 : 0.2}
+          opacity={index % 2 ? 0.13 : 0.22}
         />
       ))}
-      {points.map(
-        ({ seconds, flags }, index) =>
-          flags.length > 0 && (
-            <rect
-              key={seconds}
-              {...span(points[index - 1]?.seconds ?? 0, seconds)}
-              y={plot.y - 4}
-              height={4}
-              fill={FLAGGED}
-              shapeRendering="crispEdges"
-            />
-          ),
-      )}
-    </g>
-  );
-}
-
-function Moment({ timeline, seconds }: { timeline: Timeline; seconds: number }) {
-  const point = timeline.points.find((each) => each.seconds === seconds);
-  if (!point) return null;
-  const mark = timeline.marks.find((m) => m.start_seconds <= seconds && seconds <= m.end_seconds);
-  const readings = TRACES.flatMap(({ field, format }) =>
-    point[field] === null ? [] : format(point[field]),
-  );
-  return (
-    <Paper withBorder shadow="sm" px="xs" py={4} fz="xs">
-      <strong>{mark?.label ?? "Between windows"}</strong>, at {seconds.toFixed(1)} s
-      <div>{[...readings, ...point.flags.map((flag) => FLAG_LABELS[flag])].join(" · ")}</div>
-    </Paper>
+      {trace.axis.ticks.map((tick) => (
+        <g key={tick}>
+          <path d={`M${LEFT} ${y(tick)}h${length}`} stroke={GRID} />
+          <text x={LEFT - 8} y={y(tick) + 4} textAnchor="end">
+            {exact(tick)}
+          </text>
+        </g>
+      ))}
+      <text transform={`translate(13 ${TRACE_HEIGHT / 2}) rotate(-90)`} textAnchor="middle">
+        {trace.title}
+      </text>
+      <path
+        d={steps.join("")}
+        fill="none"
+        stroke={INK}
+        strokeWidth={1.75}
+        strokeLinecap="round"
+        strokeLinejoin="round"
+      />
+    </>
   );
 }
 

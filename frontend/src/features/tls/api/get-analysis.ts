@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
 import type { Run } from "@/api/types";
-import { isActive } from "@/shared/lib/runs";
+import { hasRows, isActive, stageOf } from "@/shared/lib/runs";
 
 import type { JobAnalysis, Measure, Statistic } from "../types";
 
@@ -14,8 +14,7 @@ export interface AnalysisQuery {
 
 export function useAnalyses(run: Run, query: AnalysisQuery) {
   return useQuery({
-    // With the statuses in the key, it is read once more after each job ends.
-    queryKey: ["tls-analysis", run.id, query, run.jobs.map((job) => [job.status, job.attempt])],
+    queryKey: ["tls-analysis", run.id, query, stageOf(run)],
     queryFn: () =>
       request<JobAnalysis[]>(
         api.GET("/api/tls/runs/{run_id}/analysis", {
@@ -24,6 +23,6 @@ export function useAnalyses(run: Run, query: AnalysisQuery) {
       ),
     placeholderData: keepPreviousData,
     // Seldom, since the server and this page may share the measuring machine.
-    refetchInterval: isActive(run) ? 2000 : false,
+    refetchInterval: isActive(run) && hasRows(run) ? 2000 : false,
   });
 }

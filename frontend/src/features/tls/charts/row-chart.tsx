@@ -2,11 +2,12 @@ import { UnstyledButton } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import type { ReactNode } from "react";
 
-import type { Axis } from "@/shared/lib/axis";
+import { Tip } from "@/shared/components/hint";
+import { percentAlong, type Axis } from "@/shared/lib/axis";
 import { FAINT_INK, GRID } from "@/shared/lib/chart-style";
+import { capitalised } from "@/shared/lib/format";
 
 import classes from "./row-chart.module.css";
-import { percentAlong } from "./scales";
 
 export const ROW_HEIGHT = 26;
 
@@ -43,18 +44,17 @@ export function RowChart({ label, rows, axisFor, formatTick, axisTitle }: Props)
       <div className={classes.rows}>
         {rows.map(({ key, name, figures, description, draw, onClick }) => (
           <div key={key} className={classes.row}>
-            {onClick ? (
+            <Tip label={capitalised(description)}>
               <UnstyledButton
                 className={classes.name}
-                c="var(--mantine-color-anchor)"
-                aria-haspopup="dialog"
+                c={onClick && "var(--mantine-color-anchor)"}
+                style={onClick ? undefined : { cursor: "help" }}
+                aria-haspopup={onClick && "dialog"}
                 onClick={onClick}
               >
                 {name}
               </UnstyledButton>
-            ) : (
-              <span className={classes.name}>{name}</span>
-            )}
+            </Tip>
             <div className={classes.plot}>
               <svg role="img" width="100%" height={ROW_HEIGHT} overflow="visible" display="block">
                 <title>{`${name}: ${description}`}</title>

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { aLine } from "@/testing/tls-fixtures";
 
 import type { Sweep } from "../types";
-import { percentAlong, sweepAxis, unbrokenRuns, valueAxis } from "./scales";
+import { sweepAxis, unbrokenRuns, valueAxis } from "./scales";
 
 const sweep = (axis: Sweep["axis"], rates: Record<number, number>): Sweep => ({
   axis,
@@ -11,11 +11,6 @@ const sweep = (axis: Sweep["axis"], rates: Record<number, number>): Sweep => ({
   measure: "handshake",
   statistic: "median",
   lines: [aLine(rates)],
-});
-
-test("a value lies along its axis by that axis's scale", () => {
-  expect(percentAlong({ scale: "linear", domain: [0, 200], ticks: [] }, 50)).toBe(25);
-  expect(percentAlong({ scale: "log", domain: [1, 100], ticks: [] }, 10)).toBeCloseTo(50);
 });
 
 test("values start from zero unless both axes span orders of magnitude", () => {

@@ -1,15 +1,9 @@
-import { linearAxis, logAxis, type Axis } from "@/shared/lib/axis";
+import { linearAxis, logAxis, percentAlong, type Axis } from "@/shared/lib/axis";
 
 import type { Sweep, SweepLine, SweepPoint, Timing } from "../types";
 
 // Beyond this ratio of largest to smallest, a linear axis flattens all but the largest.
 const WIDEST_LINEAR_RANGE = 100;
-
-/** How far along an axis a value lies, from 0 to 100. */
-export function percentAlong({ scale, domain: [low, high] }: Axis, value: number): number {
-  const at = scale === "log" ? Math.log : (plain: number) => plain;
-  return (100 * (at(value) - at(low))) / (at(high) - at(low));
-}
 
 /** Covers all that a box plot draws. */
 export function boxAxis(boxes: Timing[], maxTicks: number): Axis {

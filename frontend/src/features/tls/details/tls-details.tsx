@@ -4,10 +4,11 @@ import { FactList } from "@/shared/components/fact-list";
 import HistogramChart from "@/shared/components/histogram-chart";
 import { MeasurementHeading, Part, Warnings } from "@/shared/components/measurement-parts";
 import { capitalised, exact, plural } from "@/shared/lib/format";
+import { familyColour } from "@/shared/lib/colours";
+import { useFamilyOf } from "@/shared/lib/use-family";
 import { hostFacts, type Fact } from "@/shared/lib/host-facts";
 import type { DetailsProps } from "@/shared/lib/workloads";
 
-import { MAIN_COLOUR } from "../charts/colours";
 import { absenceOf, pairingOf, reasonOf, scenarioOf } from "../wording";
 import {
   flightFacts,
@@ -20,6 +21,7 @@ import {
 import { SidesTable, TimesTable } from "./tables";
 
 export default function TlsDetails({ measurement, children }: DetailsProps<"tls">) {
+  const familyOf = useFamilyOf();
   const { row, histogram } = measurement;
   const absence = absenceOf(row);
   const failures = Object.entries(row.failures).map(([reason, count]): Fact => [
@@ -56,7 +58,12 @@ export default function TlsDetails({ measurement, children }: DetailsProps<"tls"
       <Warnings warnings={row.warnings} />
       {histogram && (
         <Part title="Distribution" description="Every completed handshake, in log-spaced bins.">
-          <HistogramChart histogram={histogram} row={row} colour={MAIN_COLOUR} of="one handshake" />
+          <HistogramChart
+            histogram={histogram}
+            row={row}
+            colour={familyColour(familyOf(row.kex))}
+            of="one handshake"
+          />
         </Part>
       )}
       {children}

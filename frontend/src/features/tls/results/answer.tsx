@@ -3,8 +3,9 @@ import { Group, List, Stack, Text } from "@mantine/core";
 import { ProvisionalBadge } from "@/shared/components/marks";
 import { Caution } from "@/shared/components/notes";
 import { Card } from "@/shared/components/section";
-import { plural, withUnitsAttached } from "@/shared/lib/format";
+import { plural } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
+import { unbroken } from "@/shared/lib/unbroken";
 
 import { useTlsOptions } from "../api/get-options";
 import type { Scenario } from "../types";
@@ -62,12 +63,12 @@ export function Answer({ view }: { view: View }) {
           {(job.provisional || going) && <ProvisionalBadge />}
         </Group>
         <Text fz={{ base: 17, sm: 21 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
-          {withUnitsAttached(overall || headline)}
+          {unbroken(overall || headline)}
         </Text>
         {overall && (
           <Text>
             {where && `${scenario.label}: `}
-            {withUnitsAttached(headline)}
+            {unbroken(headline)}
           </Text>
         )}
         {doubts.length > 0 && (

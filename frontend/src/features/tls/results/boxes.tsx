@@ -1,10 +1,10 @@
 import { SimpleGrid, Text, Title } from "@mantine/core";
 
+import { usePairingLook, type Look } from "@/shared/charts/pairings";
 import { Section } from "@/shared/components/section";
 import { INK, PAPER } from "@/shared/lib/chart-style";
 import { duration, durationTick, exact, plural } from "@/shared/lib/format";
 
-import { BASELINE_COLOUR, MAIN_COLOUR } from "../charts/colours";
 import { ROW_HEIGHT, RowChart, type ChartRow } from "../charts/row-chart";
 import { boxAxis } from "../charts/scales";
 import type { Entry, Scenario, Timing } from "../types";
@@ -24,7 +24,7 @@ export function Boxes({ view }: { view: View }) {
   return (
     <Section
       title="Spread of the times"
-      description={`A box holds the middle half, with the median across it. Whiskers reach the furthest sample within 1.5 box lengths. ◆ is the mean, and ○ is p99.${shown.length > 1 ? " Each scenario has its own axis." : ""}`}
+      description={`A box holds the middle half, with the median across it. Whiskers reach the furthest sample within 1.5 box lengths. ◆ is the mean, and ○ is p99. Lines have the key exchange's colour, and boxes the signature's.${shown.length > 1 ? " Each scenario has its own axis." : ""}`}
     >
       <SimpleGrid
         cols={{ base: 1, md: Math.min(2, shown.length) }}
@@ -40,6 +40,7 @@ export function Boxes({ view }: { view: View }) {
 }
 
 function ScenarioBoxes({ view, scenario }: { view: View; scenario: Scenario }) {
+  const lookOf = usePairingLook();
   const timed = scenario.entries.flatMap((entry) => (entry.box ? [{ entry, box: entry.box }] : []));
   const absent = scenario.entries.length - timed.length;
   const boxes = timed.map(({ box }) => box);
@@ -56,7 +57,9 @@ function ScenarioBoxes({ view, scenario }: { view: View; scenario: Scenario }) {
       </Title>
       <RowChart
         label={`Box plots: ${scenario.label}`}
-        rows={timed.map(({ entry, box }) => boxRow(entry, box, () => view.open(entry)))}
+        rows={timed.map(({ entry, box }) =>
+          boxRow(entry, box, lookOf(entry), () => view.open(entry)),
+        )}
         axisFor={(ticks) => boxAxis(boxes, ticks)}
         formatTick={durationTick}
         axisTitle={`${MEASURE_LABELS[view.analysis.measure]} (log scale)`}
@@ -65,8 +68,7 @@ function ScenarioBoxes({ view, scenario }: { view: View; scenario: Scenario }) {
   );
 }
 
-function boxRow(entry: Entry, box: Timing, onClick: () => void): ChartRow {
-  const colour = entry.is_baseline ? BASELINE_COLOUR : MAIN_COLOUR;
+function boxRow(entry: Entry, box: Timing, look: Look, onClick: () => void): ChartRow {
   const [low, high] = box.whiskers_ns;
   const level = { y1: MIDDLE, y2: MIDDLE };
   const upright = (at: string, half: number) => ({
@@ -92,7 +94,7 @@ function boxRow(entry: Entry, box: Timing, onClick: () => void): ChartRow {
     ),
     description: `median ${duration(box.median_ns)}, middle half ${duration(box.q1_ns)} to ${duration(box.q3_ns)}, mean ${duration(box.mean_ns)}, p99 ${duration(box.p99_ns)}, slowest ${duration(box.max_ns)}; ${plural(box.outliers, "sample")} beyond the whiskers`,
     draw: (x, span) => (
-      <g stroke={colour} strokeWidth={1.5}>
+      <g stroke={look.line} strokeWidth={1.5}>
         <line x1={x(high)} x2={x(box.p99_ns)} {...level} strokeWidth={1} strokeDasharray="2 3" />
         <line x1={x(low)} x2={x(high)} {...level} />
         <line {...upright(x(low), 4)} />
@@ -103,9 +105,9 @@ function boxRow(entry: Entry, box: Timing, onClick: () => void): ChartRow {
           width={span(box.q1_ns, box.q3_ns)}
           y={MIDDLE - 7}
           height={14}
-          fill={`color-mix(in srgb, ${colour} 35%, ${PAPER})`}
+          fill={`color-mix(in srgb, ${look.point} 55%, ${PAPER})`}
         />
-        <line {...upright(x(box.median_ns), 9)} strokeWidth={2.5} />
+        <line {...upright(x(box.median_ns), 9)} stroke={INK} strokeWidth={2} />
         <svg x={x(box.mean_ns)} y={MIDDLE} overflow="visible">
           <path d="M-4 0 0-4 4 0 0 4z" fill={INK} stroke={PAPER} strokeWidth={0.75} />
         </svg>

@@ -1,9 +1,12 @@
 import { Group, UnstyledButton } from "@mantine/core";
 
 import { Tip } from "@/shared/components/hint";
+import { FamilyDot } from "@/shared/components/marks";
+import { Scroller } from "@/shared/components/scroller";
 import { Section } from "@/shared/components/section";
 import { duration, durationInterval, significant } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
+import { useFamilyOf } from "@/shared/lib/use-family";
 
 import type { Entry } from "../types";
 import { absenceOf, againstBaseline, figureName, reasonOf, shortfallOf } from "../wording";
@@ -21,18 +24,20 @@ const LEGEND = [
 
 export function HeatMap({ view: { run, analysis, scenario, open } }: { view: View }) {
   const { kex, sig } = run.spec;
+  const familyOf = useFamilyOf();
   return (
     <Section
       title="Key exchange by signature"
       description={`${figureName(scenario.statistic, analysis.measure)}, and under it the time added to the baseline's and their ratio. Scenario: ${scenario.label}.`}
     >
-      <div className={classes.scroller}>
+      <Scroller label="Heat map">
         <table className={classes.map} aria-label="Heat map">
           <thead>
             <tr>
               <td aria-hidden style={{ height: "auto" }} />
               {sig.map((name) => (
                 <th key={name} scope="col">
+                  <FamilyDot family={familyOf(name)} />
                   {name}
                 </th>
               ))}
@@ -41,7 +46,10 @@ export function HeatMap({ view: { run, analysis, scenario, open } }: { view: Vie
           <tbody>
             {kex.map((group) => (
               <tr key={group}>
-                <th scope="row">{group}</th>
+                <th scope="row">
+                  <FamilyDot family={familyOf(group)} />
+                  {group}
+                </th>
                 {sig.map((name) => {
                   const entry = scenario.entries.find((it) => it.kex === group && it.sig === name);
                   const pending = isActive(run) ? "Not yet" : "Not reached";
@@ -55,7 +63,7 @@ export function HeatMap({ view: { run, analysis, scenario, open } }: { view: Vie
             ))}
           </tbody>
         </table>
-      </div>
+      </Scroller>
       <Group gap={4} mt="sm" fz={12} c="dimmed">
         Time against the baseline:
         {LEGEND.map(([heat, label]) => (
@@ -71,7 +79,7 @@ export function HeatMap({ view: { run, analysis, scenario, open } }: { view: Vie
 /** Blue and orange, which colour-blind readers tell apart too. Any verdict shows a little. */
 function tint(heat: number): string {
   if (heat === 0) return "rgb(128 128 128 / 11%)";
-  return `rgb(${heat > 0 ? "240 110 20" : "50 130 240"} / ${12 + 50 * Math.abs(heat)}%)`;
+  return `rgb(${heat > 0 ? "240 110 20" : "50 130 240"} / ${12 + 43 * Math.abs(heat)}%)`;
 }
 
 function Square({ entry, onClick }: { entry: Entry; onClick: () => void }) {

@@ -1,12 +1,12 @@
 import { Stack, Text } from "@mantine/core";
 
+import { usePairingLook, type Look } from "@/shared/charts/pairings";
 import { Section } from "@/shared/components/section";
 import { linearAxis } from "@/shared/lib/axis";
 import { INK } from "@/shared/lib/chart-style";
 import { exact, plural } from "@/shared/lib/format";
 
-import { ALERT_COLOUR, BASELINE_COLOUR, MAIN_COLOUR } from "../charts/colours";
-import { RowChart, type ChartRow } from "../charts/row-chart";
+import { ROW_HEIGHT, RowChart, type ChartRow } from "../charts/row-chart";
 import { sizeText } from "../quantities";
 import type { WindowChart } from "../types";
 import { overflowOf } from "./findings";
@@ -14,6 +14,7 @@ import type { View } from "./view";
 
 /** The chart of the chosen scenario's link, since links differ only in where the line falls. */
 export function Sizes({ view: { run, analysis, scenario } }: { view: View }) {
+  const lookOf = usePairingLook();
   const charts = analysis.windows.filter(({ links }) => links.includes(scenario.link.name));
   if (charts.length === 0) return null;
   const { target, two_agents } = run.spec;
@@ -25,7 +26,7 @@ export function Sizes({ view: { run, analysis, scenario } }: { view: View }) {
   return (
     <Section
       title="Handshake bytes against the initial window"
-      description={`The thick bar is the server's largest flight, and the thin one all that the client sends. The dashed line is what TCP may send before it must wait a round trip.${assumed}`}
+      description={`The thick bar is the server's largest flight, in its signature's colour. The thin one is all that the client sends, in its key exchange's. Past the dashed line, TCP must wait a round trip.${assumed}`}
     >
       <Stack>
         {charts.map((chart) => (
@@ -36,7 +37,9 @@ export function Sizes({ view: { run, analysis, scenario } }: { view: View }) {
             </Text>
             <RowChart
               label="Handshake bytes"
-              rows={chart.sizes.map((size) => sizeRow(size, chart.initial_window_bytes))}
+              rows={chart.sizes.map((size) =>
+                sizeRow(size, lookOf(size), chart.initial_window_bytes),
+              )}
               axisFor={(ticks) => linearAxis(largest(chart), ticks)}
               formatTick={(bytes) => (bytes === 0 ? "0" : sizeText(bytes))}
               axisTitle="TLS bytes, without TCP and IP headers"
@@ -53,7 +56,7 @@ function largest({ sizes, initial_window_bytes }: WindowChart): number {
   return Math.max(initial_window_bytes, ...bars);
 }
 
-function sizeRow(size: WindowChart["sizes"][number], window: number): ChartRow {
+function sizeRow(size: WindowChart["sizes"][number], look: Look, window: number): ChartRow {
   const { label, server_flight_bytes: flight, client_bytes, client_hello_segments } = size;
   const hello =
     client_hello_segments && `ClientHello in ${plural(client_hello_segments, "segment")}`;
@@ -79,18 +82,17 @@ function sizeRow(size: WindowChart["sizes"][number], window: number): ChartRow {
     ),
     draw: (x) => (
       <>
-        <rect y={4} height={12} width={x(Math.min(flight, window))} fill={MAIN_COLOUR} />
-        {flight > window && (
-          <line
-            x1={x(window)}
-            x2={x(flight)}
-            y1={10}
-            y2={10}
-            stroke={ALERT_COLOUR}
-            strokeWidth={12}
-          />
-        )}
-        <rect y={17} height={4} width={x(client_bytes)} fill={BASELINE_COLOUR} />
+        <line
+          x1={x(window)}
+          x2="100%"
+          y1="50%"
+          y2="50%"
+          stroke="var(--bad)"
+          strokeOpacity={0.1}
+          strokeWidth={ROW_HEIGHT}
+        />
+        <rect y={4} height={12} width={x(flight)} fill={look.point} />
+        <rect y={17} height={4} width={x(client_bytes)} fill={look.line} />
         <line x1={x(window)} x2={x(window)} y2="100%" stroke={INK} strokeDasharray="4 2.5" />
       </>
     ),

@@ -1,25 +1,22 @@
 import { Group, MultiSelect, Select, SimpleGrid, Stack, Text } from "@mantine/core";
 
+import {
+  MOST_PAIRINGS,
+  PAIRING_KEY,
+  PairingSample,
+  usePairingLook,
+} from "@/shared/charts/pairings";
 import { Section } from "@/shared/components/section";
 import { duration, durationTick, exact, significant } from "@/shared/lib/format";
 import { distinct, grouped } from "@/shared/lib/lists";
 import { useUrlState } from "@/shared/lib/url-state";
 
-import { SERIES_COLOURS } from "../charts/colours";
-import {
-  SeriesMark,
-  seriesOf,
-  SweepChart,
-  type Figure,
-  type Quantity,
-} from "../charts/sweep-chart";
+import { SweepChart, type Figure, type Quantity } from "../charts/sweep-chart";
 import { clientsText, sizeText } from "../quantities";
 import type { Sweep } from "../types";
 import { figureName, shortfallOf } from "../wording";
-import { saturationOf } from "./findings";
+import { costliest, saturationOf } from "./findings";
 import type { View } from "./view";
-
-const MOST_LINES = SERIES_COLOURS.length;
 
 const AXES: Record<Sweep["axis"], Quantity & { heading: string }> = {
   concurrency: {
@@ -84,26 +81,31 @@ function figuresOf({ axis, statistic, measure }: Sweep): Figure[] {
 
 export function Sweeps({ view }: { view: View }) {
   return grouped(view.analysis.sweeps, ({ axis }) => axis).map(([axis, sweeps]) => (
-    <SweepSection key={axis} sweeps={sweeps} baseline={view.analysis.baseline?.label} />
+    <SweepSection key={axis} sweeps={sweeps} view={view} />
   ));
 }
 
 /** `sweeps` run along one axis, and differ in what they hold fixed. */
-function SweepSection({ sweeps, baseline }: { sweeps: Sweep[]; baseline: string | undefined }) {
+function SweepSection({ sweeps, view }: { sweeps: Sweep[]; view: View }) {
+  const baseline = view.analysis.baseline?.label;
   const [params, update] = useUrlState();
+  const lookOf = usePairingLook();
   const sweep = sweeps.find(({ axis, label }) => label === params.get(axis)) ?? sweeps[0];
   if (!sweep || sweep.lines.length === 0) return null;
   const along = AXES[sweep.axis];
   const labels = sweep.lines.map(({ label }) => label);
   const asked = params.getAll("line").filter((label) => labels.includes(label));
-  const usual = distinct([...labels.filter((label) => label === baseline), ...labels]);
-  const shown = (asked.length > 0 ? asked : usual).slice(0, MOST_LINES);
+  // The two that the answer names are always among those shown at first.
+  const named = [baseline, costliest(view.scenario)?.label];
+  const usual = distinct([...labels.filter((label) => named.includes(label)), ...labels]);
+  const shown = (asked.length > 0 ? asked : usual).slice(0, MOST_PAIRINGS);
   const lines = sweep.lines.filter(({ label }) => shown.includes(label));
-  const series = seriesOf(lines, baseline);
+  const series = lines.map((line, index) => ({ line, look: lookOf(line, index) }));
   const figures = figuresOf(sweep);
   const underLoad = sweep.axis === "concurrency";
   const description = [
     `Held fixed: ${sweep.label}. Bars are 95% intervals.`,
+    PAIRING_KEY,
     lines.some(({ saturation }) => saturation !== null) &&
       "A ring marks the saturation point: more clients gain no more than the 25% allowed for drift.",
     lines.some(({ points }) => points.some(shortfallOf)) &&
@@ -130,10 +132,10 @@ function SweepSection({ sweeps, baseline }: { sweeps: Sweep[]; baseline: string 
       <Stack gap="sm">
         {labels.length > shown.length && (
           <MultiSelect
-            label={`Showing ${shown.length} of ${labels.length} pairings, and up to ${MOST_LINES} at once`}
+            label={`Showing ${shown.length} of ${labels.length} pairings, and up to ${MOST_PAIRINGS} at once`}
             data={labels}
             value={shown}
-            maxValues={MOST_LINES}
+            maxValues={MOST_PAIRINGS}
             searchable
             onChange={(line) => update({ line })}
           />
@@ -147,7 +149,7 @@ function SweepSection({ sweeps, baseline }: { sweeps: Sweep[]; baseline: string 
               wrap="nowrap"
               w={underLoad ? "100%" : undefined}
             >
-              <SeriesMark series={each} />
+              <PairingSample look={each.look} />
               <Text size="sm">
                 <Text span inherit fw={600}>
                   {each.line.label}

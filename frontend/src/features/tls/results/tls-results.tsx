@@ -68,8 +68,8 @@ function Loaded({ run, jobs }: { run: Run<"tls">; jobs: JobAnalysis[] }) {
       <Answer view={view} />
       {(timed || jobs.length > 1) && <Controls view={view} jobs={jobs} />}
       {analysis.site && <SiteSection site={analysis.site} />}
-      <Sweeps view={view} />
       {timed && !run.spec.target && <HeatMap view={view} />}
+      <Sweeps view={view} />
       <Boxes view={view} />
       <Sizes view={view} />
       <Cells view={view} />
