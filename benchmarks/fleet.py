@@ -90,7 +90,10 @@ def under_load(server: Server, recording: Recording, seconds: float) -> Iterator
 
 def _errors(what: str, traffic: Traffic) -> Result:
     everything = [each for times in traffic.seconds.values() for each in times]
-    p95 = {"all": everything} | {name: traffic.seconds[name] for name in ("heartbeat", "upload")}
+    p95 = {"all": everything} | {
+        "heartbeats": traffic.seconds["heartbeat"],
+        "uploads": traffic.seconds["measurements"],
+    }
     waits = ", ".join(
         f"{name} {np.percentile(times or [0], 95):.2f} s" for name, times in p95.items()
     )

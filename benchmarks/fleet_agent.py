@@ -115,8 +115,11 @@ class SimulatedAgent:
                 job = self._offered.get(timeout=1)
             except queue.Empty:
                 continue
-            if job not in self.sent and (claimed := self._post(job, "claim", request)):
-                self._replay(Claim.model_validate_json(claimed))
+            path, body = f"/agent/jobs/{job}/claim", request.model_dump_json()
+            if job not in self.sent and (
+                got := self._traffic.ask(self.client, "claim", path, body)
+            ):
+                self._replay(Claim.model_validate_json(got.content))
 
     def _replay(self, claim: Claim) -> None:
         job, recording, done = claim.job_id, self._recording, 0
@@ -130,12 +133,13 @@ class SimulatedAgent:
             # They did not all begin at one moment.
             time.sleep(recording.repetition_seconds * (1 if self.sent or done else self._phase))
             for _ in range(1 + (self._draw.random() < REPEATED)):
-                self._traffic.ask(self.client, "upload", f"/agent/jobs/{job}/measurements", body)
-            self._post(job, "timeline", self._timeline(done))
+                self._deliver(job, "measurements", body)
+            self._deliver(job, "timeline", self._timeline(done).model_dump_json())
             done += 1
             if self._traffic.closing.is_set():
                 break
-        self._post(job, "finish", Finish(attempt=claim.attempt, outcome="finished"))
+        report = Finish(attempt=claim.attempt, outcome="finished")
+        self._deliver(job, "finish", report.model_dump_json())
         self._beat, self.sent[job] = Heartbeat(load_percent=2), done
 
     def _timeline(self, index: int) -> TimelineChunk:
@@ -145,7 +149,8 @@ class SimulatedAgent:
             attempt=1, index=index, started_at=started_at, sensor=None, points=points, marks=[]
         )
 
-    def _post(self, job: int, route: str, body: ClaimRequest | TimelineChunk | Finish) -> bytes:
-        path = f"/agent/jobs/{job}/{route}"
-        reply = self._traffic.ask(self.client, route, path, body.model_dump_json())
-        return reply.content if reply else b""
+    def _deliver(self, job: int, route: str, body: str) -> None:
+        """Until it is acknowledged, as from a real agent's outbox. Each failure is counted."""
+        while not self._traffic.ask(self.client, route, f"/agent/jobs/{job}/{route}", body):
+            if self._traffic.ended.wait(BUSY_SECONDS):
+                return

@@ -15,6 +15,7 @@ from pqlab_backend.jobs.turns import ParsedInTurn
 from pqlab_backend.kit.configured import Configured
 from pqlab_backend.kit.db import MAX_ID, Db, Id
 from pqlab_backend.kit.errors import ConflictError
+from pqlab_backend.kit.slots import URGENT
 from pqlab_backend.measurements import store
 from pqlab_core.protocol import (
     Claim,
@@ -50,7 +51,7 @@ def hello(
     return Welcome(broker_url=address_for_agents(settings, request.url.hostname or ""))
 
 
-@router.post("/heartbeat")
+@router.post("/heartbeat", dependencies=URGENT)
 def heartbeat(session: Db, agent: CallingAgent, lease: Lease, body: Heartbeat) -> Orders:
     orders = claims.heartbeat(session, agent, body, lease)
     session.commit()

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
-from pqlab_backend.kit.db import connection_slot
+from pqlab_backend.kit.slots import connection_slot
 
 
 class ParsedInTurn(APIRoute):

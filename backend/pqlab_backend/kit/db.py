@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -26,6 +25,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.orm import DeclarativeBase, Session
 from sqlalchemy.types import TypeDecorator
+
+from pqlab_backend.kit.slots import connection_slot
 
 MAX_ID = 2**31 - 1
 REQUEST_CONNECTIONS = 16
@@ -119,20 +120,6 @@ def insert_new(session: Session, model: type[Base], rows: Sequence[dict[str, Any
     if rows:
         dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
         session.connection().execute(dialect.insert(model).on_conflict_do_nothing(), rows)
-
-
-@asynccontextmanager
-async def connection_slot(request: Request) -> AsyncIterator[None]:
-    """Waiting here costs no thread. Threads that wait on the pool would starve those holding it."""
-    if getattr(request.state, "has_connection_slot", False):
-        yield
-        return
-    async with request.app.state.connection_slots:
-        request.state.has_connection_slot = True
-        try:
-            yield
-        finally:
-            request.state.has_connection_slot = False
 
 
 async def _request_session(request: Request) -> AsyncIterator[Session]:
