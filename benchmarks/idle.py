@@ -21,6 +21,7 @@ from tools.test_programs import servers
 IDLE_SECONDS = 60
 SETTLE_SECONDS = 5
 TARGET_CPU_PERCENT, TARGET_MB = 1, 120
+HANDSHAKES = {"workload": "tls", "kex": ["X25519MLKEM768"], "sig": ["ML-DSA-65"]}
 
 
 def run() -> Iterator[Result]:
@@ -34,7 +35,8 @@ def run() -> Iterator[Result]:
         yield from idle(agents, "before any job")
         for api in (team_api, own_api):
             run_to_its_end(api, find_suite("standard").spec.model_dump(mode="json"))
-        yield from idle(agents, "after the standard suite")
+            run_to_its_end(api, HANDSHAKES)
+        yield from idle(agents, "after the standard suite and a TLS run")
 
 
 def idle(agents: dict[str, psutil.Process], when: str) -> Iterator[Result]:

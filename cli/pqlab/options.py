@@ -76,14 +76,18 @@ def read_ca(path: Path | None) -> str | None:
     """The certificates alone: it is handed to others, and such a file can hold a key too."""
     if path is None:
         return None
-    from cryptography import x509
-    from cryptography.hazmat.primitives.serialization import Encoding
+    import ssl
 
+    from pqlab_core.tls.target import certificates_in
+
+    # Not by `cryptography`, which would stay in the memory of an agent that has just enrolled.
     try:
-        found = x509.load_pem_x509_certificates(path.read_bytes())
-    except (ValueError, x509.InvalidVersion):
+        found = certificates_in(path.read_text("ascii", "ignore"))
+        pem = "".join(map(ssl.DER_cert_to_PEM_cert, found))
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except (ValueError, ssl.SSLError):
         raise InputError(f"{path} holds no certificate in PEM") from None
-    return b"".join(each.public_bytes(Encoding.PEM) for each in found).decode()
+    return pem
 
 
 def secret(prompt: str, confirm: bool = False) -> str:

@@ -2,15 +2,17 @@
 
 import ssl
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import certifi
-from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from pqlab_core.tls import codepoints
 from pqlab_core.tls.row import SiteCertificate
 from pqlab_core.tls.target import Target, certificates_in
+
+# Imported where it is used: only a site's runs need it, and it stays in an agent's memory.
+if TYPE_CHECKING:
+    from cryptography import x509
 
 _UNKNOWN = "unknown"
 _CLASSICAL_SIGNATURES = {"1.2.840.113549.1.1.": "RSA", "1.2.840.10045.4.": "ECDSA"}
@@ -27,6 +29,9 @@ def roots_for(target: Target) -> list[str]:
 
 def describe(der: bytes) -> SiteCertificate:
     """A site may send a certificate that the chain does not need and that nothing can read."""
+    from cryptography import x509
+    from cryptography.exceptions import UnsupportedAlgorithm
+
     try:
         certificate = x509.load_der_x509_certificate(der)
         signed_with = certificate.signature_algorithm_oid.dotted_string
@@ -49,7 +54,9 @@ def describe(der: bytes) -> SiteCertificate:
         return SiteCertificate(**names, bytes=len(der), not_after=None)
 
 
-def _key_algorithm(certificate: x509.Certificate) -> str:
+def _key_algorithm(certificate: "x509.Certificate") -> str:
+    from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
     oid = certificate.public_key_algorithm_oid.dotted_string
     if name := codepoints.name_of_oid(oid):
         return name
@@ -59,5 +66,5 @@ def _key_algorithm(certificate: x509.Certificate) -> str:
     return f"ECDSA-P{key.key_size}" if isinstance(key, ec.EllipticCurvePublicKey) else oid[:99]
 
 
-def _printable(name: x509.Name) -> str:
+def _printable(name: "x509.Name") -> str:
     return "".join(each if each.isprintable() else "?" for each in name.rfc4514_string()[:300])
