@@ -30,8 +30,8 @@ class Settings:
     ca_pem: str | None = None
     # Null keeps raw samples for ever.
     keep_samples_days: int | None = None
-    # The chain that it serves, in PEM.
-    certificate_pem: str | None = None
+    # The file of the chain that it serves, which may hold the key too.
+    certificate_pem: str | None = field(default=None, repr=False)
 
     @property
     def requires_accounts(self) -> bool:

@@ -12,6 +12,7 @@ from fastapi import FastAPI
 
 from pqlab import certificates
 from pqlab.certificates import TlsFiles
+from pqlab.frugal import be_frugal
 from pqlab.listening import Listening, local_url
 from pqlab.local_agent import LocalAgent, enrol_local_agent, invite_stack_agent
 from pqlab.options import read_ca
@@ -46,7 +47,7 @@ def serve_until_stopped(
             public_url=listening.public_url,
             accounts=accounts,
             ca_pem=read_ca(ca_file),
-            certificate_pem=read_ca(tls.certificate) if tls else None,
+            certificate_pem=tls.certificate.read_text("ascii", "ignore") if tls else None,
         )
         app = create_app(settings)
         open_archive(app.state.engine, data_dir)
@@ -60,6 +61,7 @@ def serve_until_stopped(
                 if agent:
                     agent.start()
                 _announce(app, listening.public_url or url, ca_file)
+                be_frugal()
                 _Server(app, tls, stop_agent).run([listener])
         finally:
             stop_agent()
