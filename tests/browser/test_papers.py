@@ -1,5 +1,7 @@
 """Shor's algorithm, the resource estimator and the orchestrator, as a person uses them."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -22,7 +24,8 @@ def test_from_an_unlucky_base_to_the_factors_and_on_to_an_override(page, server,
     run.click()
     expect(answer).to_contain_text("21 = 3 × 7")
     expect(answer).to_contain_text("Exact theory32.2%")
-    expect(page.get_by_role("img", name="Histogram")).to_contain_text("gives 3 × 7")
+    histogram = page.get_by_role("group", name="Histogram")
+    expect(histogram.get_by_role("img", name=re.compile("^171: .* gives 3 × 7"))).to_be_visible()
     outcomes = page.get_by_role("table", name="Outcomes")
     expect(outcomes.get_by_role("row").filter(has_text="0.1670")).to_contain_text("6yes3 × 7")
 
@@ -43,7 +46,8 @@ def test_from_an_unlucky_base_to_the_factors_and_on_to_an_override(page, server,
     )
     page.get_by_role("button", name="Save the override").click()
     expect(page.get_by_text("Overridden")).to_be_visible()
-    expect(page.get_by_role("img", name="Map of the rules")).to_contain_text("NTT, from 0%")
+    rules = page.get_by_role("group", name="Map of the rules")
+    expect(rules.get_by_role("img", name="NTT, from 0%").first).to_be_attached()
     [agent] = server.get("/agents")
     decision = server.get(f"/orchestrator/{agent['name']}/decision", degree=1, load=0)
     assert (decision["method"], decision["overridden"]) == ("ntt", True)

@@ -12,7 +12,7 @@ def test_a_study_runs_from_the_dashboard_and_from_a_pipeline(page, server, tmp_p
     page.get_by_label("Tiny").check()
     page.get_by_role("button", name="Run the study").click()
 
-    chart = page.get_by_role("img", name="Time against load, at degree 512")
+    chart = page.get_by_role("group", name="Time against load, at degree 512")
     expect(chart.locator("[data-evidence=measured]").first).to_be_visible()
     report = server.get("/study-runs/1/report")
     expect(page.get_by_role("heading", name=report["headline"])).to_be_visible()

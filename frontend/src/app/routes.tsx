@@ -1,21 +1,27 @@
 import { lazy } from "react";
 import { Navigate, Route, Routes } from "react-router";
 
+import { thenPreload } from "@/shared/lib/preload";
+
 import { Layout } from "./layout";
 import type { NavigationEntry } from "./navigation";
 import { NeedsRole } from "./needs-role";
 import { NotFound } from "./not-found";
 
 const RunsPage = lazy(() => import("@/features/runs/runs-page"));
-const NewRunPage = lazy(async () => ({
-  default: (await import("@/features/new-run/new-run-page")).NewRunPage,
-}));
+const loadRunRoute = () => import("./run-route");
+const NewRunPage = lazy(
+  thenPreload(
+    async () => ({ default: (await import("@/features/new-run/new-run-page")).NewRunPage }),
+    loadRunRoute,
+  ),
+);
 const AgentsPage = lazy(() => import("@/features/agents/agents-page"));
 const AccountPage = lazy(() => import("@/features/account/account-page"));
 const PeoplePage = lazy(() => import("@/features/admin/people-page"));
 const AuditPage = lazy(() => import("@/features/admin/audit-page"));
 const ImportPage = lazy(() => import("@/features/imports/import-page"));
-const RunRoute = lazy(() => import("./run-route"));
+const RunRoute = lazy(loadRunRoute);
 const CompareRoute = lazy(() => import("./compare-route"));
 const ReadinessRoute = lazy(() => import("./readiness-route"));
 const HistoryRoute = lazy(() => import("./history-route"));

@@ -66,6 +66,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-dimmed": "#a6a6a6",
     "--mantine-color-anchor": "#91a7ff",
     "--mantine-color-indigo-light-color": "#bac8ff",
+    "--mantine-color-red-light": "#4a2023",
     "--mantine-color-error": "#ff8787",
   },
 });

@@ -18,6 +18,7 @@ const TO_THE_SECOND = new Intl.DateTimeFormat(undefined, {
 
 const COLUMNS: Column<AuditEvent>[] = [
   { key: "when", label: "When", render: ({ at }) => TO_THE_SECOND.format(new Date(at)) },
+  { key: "action", label: "Action", render: ({ action }) => actionName(action) },
   {
     key: "who",
     label: "Who",
@@ -27,7 +28,6 @@ const COLUMNS: Column<AuditEvent>[] = [
       </Text>
     ),
   },
-  { key: "action", label: "Action", render: ({ action }) => actionName(action) },
   {
     key: "subject",
     label: "Subject",

@@ -26,7 +26,7 @@ const PRESETS = [
 ].map((each) => ({ ...each, name: each.title }));
 
 const FIELDS = [
-  ["degrees", "Degrees", CROSSOVERS.degrees.join(", "), "n in the ring, up to 65536."],
+  ["degrees", "Degrees", CROSSOVERS.degrees.join(", "), "n in the ring, up to 65,536."],
   ["loads", "Background loads (%)", "0", "One core is always kept free."],
   ["threads", "Threads of the pool", "Every core, up to 7", "One or more sizes, from 2."],
   ["load_cores", "Cores to load", "All but one", "By number, from 0."],

@@ -86,7 +86,7 @@ function Estimate({ estimate }: { estimate: ResourceEstimate }) {
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
         <Section
           title="Physical qubits"
-          description="Needed (blue) against built (orange), on a log scale. A hollow dot assumes bolder hardware, and is left out of the answer above."
+          description="Needed (dots) against built (squares), on a log scale. A hollow dot assumes bolder hardware, and is left out of the answer above."
         >
           {physical.needs.length > 0 ? (
             <QubitScale {...physical} />
@@ -96,7 +96,7 @@ function Estimate({ estimate }: { estimate: ResourceEstimate }) {
         </Section>
         <Section
           title="Logical qubits"
-          description="Needed (blue) against a vendor's plans (orange), on a log scale. A plan is not a machine."
+          description="Needed (dots) against a vendor's plans (squares), on a log scale. A plan is not a machine."
         >
           <QubitScale {...scale("logical")} />
         </Section>

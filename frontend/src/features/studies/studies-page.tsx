@@ -3,6 +3,7 @@ import { Link } from "react-router";
 
 import { useMay } from "@/api/identity";
 import { DataTable, type Column } from "@/shared/components/data-table";
+import { StatusBadge } from "@/shared/components/marks";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
 import { Card, Section } from "@/shared/components/section";
@@ -22,6 +23,7 @@ const COLUMNS: Column<StudyRunSummary>[] = [
       </Anchor>
     ),
   },
+  { key: "status", label: "Status", render: ({ status }) => <StatusBadge status={status} /> },
   { key: "size", label: "Size", render: ({ size }) => capitalised(size) },
   { key: "agents", label: "Agents", render: ({ agents }) => agents.join(", ") },
   {

@@ -25,7 +25,12 @@ const BACK = (
 
 export default function StudyRunRoute() {
   const id = parseId(useParams().id);
-  if (id === undefined) return <EmptyState title="There is no such study run">{BACK}</EmptyState>;
+  if (id === undefined)
+    return (
+      <Page title="Study run">
+        <EmptyState title="There is no such study run">{BACK}</EmptyState>
+      </Page>
+    );
   return <StudyRunPage key={id} id={id} />;
 }
 

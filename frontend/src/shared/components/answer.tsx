@@ -1,7 +1,7 @@
 import { List, Text } from "@mantine/core";
 
 import type { Comparison } from "@/api/types";
-import { withUnitsAttached } from "@/shared/lib/format";
+import { unbroken } from "@/shared/lib/unbroken";
 
 /** The server's answer in words: the headline, then what qualifies it. */
 export function Answer({ comparison, large = false }: { comparison: Comparison; large?: boolean }) {
@@ -9,7 +9,7 @@ export function Answer({ comparison, large = false }: { comparison: Comparison; 
   return (
     <div>
       <Text fz={large ? { base: 18, sm: 23 } : 17} fw={600} lh={1.35} lts="-0.012em" c="bright">
-        {headline && withUnitsAttached(headline)}
+        {headline && unbroken(headline)}
       </Text>
       {tally && (
         <Text mt="xs" size={large ? "md" : "sm"}>
@@ -25,7 +25,7 @@ export function Answer({ comparison, large = false }: { comparison: Comparison; 
           lh={1.4}
           c="bright"
         >
-          {withUnitsAttached(answer)}
+          {unbroken(answer)}
         </Text>
       ))}
       {caveats.length > 0 && (

@@ -1,13 +1,11 @@
-import { useElementSize } from "@mantine/hooks";
-import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
-
+import { Mark } from "@/shared/charts/frame";
+import { Plot, type TitledAxis } from "@/shared/charts/plot";
 import { logAxis } from "@/shared/lib/axis";
-import { GRID, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
 import { duration, durationTick, exact, significant } from "@/shared/lib/format";
 import { grouped } from "@/shared/lib/lists";
 
 import { contenderTitle, METHODS } from "../methods";
-import type { Contest, Standing } from "../types";
+import type { Contest } from "../types";
 import { dashesOf } from "./method-key";
 
 interface Props {
@@ -15,71 +13,69 @@ interface Props {
   along: "degree" | "load_percent";
 }
 
+const LOAD_AXIS: TitledAxis = {
+  scale: "linear",
+  domain: [-3, 103],
+  ticks: [0, 25, 50, 75, 100],
+  tick: exact,
+  title: "Load on the other cores (%)",
+};
+
 export function CostChart({ contests, along }: Props) {
-  const { ref, width } = useElementSize();
   const byDegree = along === "degree";
-  // Times span decades across degrees, and would hide the crossings that ratios show.
-  const height = (each: Standing) => (byDegree ? each.ratio : each.cost_ns);
-  const standings = contests.flatMap((contest) => contest.standings);
-  const data = contests.map((contest) => ({
-    at: contest[along],
-    ...Object.fromEntries(contest.standings.map((each) => [contenderTitle(each), height(each)])),
-  }));
-  const positions = data.map(({ at }) => at);
-  const across = byDegree
-    ? logAxis(positions, width / 90)
-    : { domain: [-3, 103], ticks: [0, 25, 50, 75, 100] };
+  const points = contests.flatMap((contest) =>
+    contest.standings.map((each) => ({
+      ...each,
+      at: contest[along],
+      // Times span decades across degrees, and would hide the crossings that ratios show.
+      height: byDegree ? each.ratio : each.cost_ns,
+      words:
+        `${contenderTitle(each)}, degree ${exact(contest.degree)}, ${contest.load_percent}% load: ` +
+        `${duration(each.cost_ns)}, ${significant(each.ratio)}× the time of ${METHODS[contest.baseline].title}`,
+    })),
+  );
+  const [degrees, heights] = [
+    contests.map(({ degree }) => degree),
+    points.map(({ height }) => height),
+  ];
   return (
-    <div ref={ref} role="img" aria-label={`Cost against ${byDegree ? "degree" : "load"}`}>
-      <LineChart
-        width={width}
-        height={340}
-        data={data}
-        margin={{ top: 8, right: 20 }}
-        accessibilityLayer={false}
-      >
-        <CartesianGrid stroke={GRID} vertical={false} />
-        <XAxis
-          {...NUMBER_AXIS}
-          {...across}
-          dataKey="at"
-          height={44}
-          tickFormatter={exact}
-          label={xTitle(byDegree ? "Degree (log scale)" : "Load on the other cores (%)")}
-        />
-        <YAxis
-          {...NUMBER_AXIS}
-          {...logAxis(standings.map(height), 7)}
-          width={76}
-          tickFormatter={byDegree ? (ratio: number) => `${exact(ratio)}×` : durationTick}
-          label={yTitle(byDegree ? "Over the best sequential (log scale)" : "Cost (log scale)")}
-        />
-        <Tooltip
-          isAnimationActive={false}
-          formatter={(value) =>
-            byDegree ? `${significant(Number(value))}×` : duration(Number(value))
-          }
-          labelFormatter={(at) => (byDegree ? `Degree ${exact(Number(at))}` : `${at}% load`)}
-          itemSorter={(item) => Number(item.value)}
-          contentStyle={{ background: PAPER, borderColor: GRID, fontSize: 12 }}
-          itemStyle={{ padding: 0 }}
-        />
-        {grouped(standings, contenderTitle).map(([title, [first]]) => {
-          const method = first?.method ?? "auto";
+    <Plot
+      label={`Cost against ${byDegree ? "degree" : "load"}`}
+      height={340}
+      upright={false}
+      x={() =>
+        byDegree
+          ? { ...logAxis(degrees, 3), ticks: degrees, tick: exact, title: "Degree" }
+          : LOAD_AXIS
+      }
+      y={{
+        ...logAxis(heights, 7),
+        tick: byDegree ? (ratio) => `${exact(ratio)}×` : durationTick,
+        title: byDegree ? "Time over the best on one core" : "Time",
+      }}
+    >
+      {({ x, y }) =>
+        grouped(points, contenderTitle).map(([title, own]) => {
+          const method = own[0]?.method ?? "auto";
           const { colour } = METHODS[method];
           return (
-            <Line
-              key={title}
-              dataKey={title}
-              stroke={colour}
-              strokeWidth={1.75}
-              strokeDasharray={dashesOf(method)}
-              dot={{ r: 2, fill: colour, strokeDasharray: "none" }}
-              isAnimationActive={false}
-            />
+            <g key={title}>
+              <polyline
+                points={own.map(({ at, height }) => `${x(at)},${y(height)}`).join(" ")}
+                fill="none"
+                stroke={colour}
+                strokeWidth={1.75}
+                strokeDasharray={dashesOf(method)}
+              />
+              {own.map(({ at, height, words }) => (
+                <Mark key={at} label={words}>
+                  <circle cx={x(at)} cy={y(height)} r={3.5} fill={colour} />
+                </Mark>
+              ))}
+            </g>
           );
-        })}
-      </LineChart>
-    </div>
+        })
+      }
+    </Plot>
   );
 }

@@ -17,8 +17,8 @@ const SETTINGS = [
   ["multiplications", "Products per handover", 4],
   ["deadline_us", "Deadline (µs)", 1000],
   ["mean_load", "Mean load (%)", 40],
-  ["load_spread", "Load's std dev", 25],
-  ["report_seconds", "Load reports (s)", 2],
+  ["load_spread", "Load spread (%)", 25],
+  ["report_seconds", "Report every (s)", 2],
 ] as const;
 
 const POLICIES: Record<HandoverOutcome["policy"], string> = {

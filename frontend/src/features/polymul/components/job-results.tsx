@@ -52,7 +52,7 @@ export function JobResults({ contests, rows }: { contests: Contest[]; rows: Meas
       {charts.length > 0 && (
         <Section
           title="Where the methods cross"
-          description="The cost of one product. Lower is better."
+          description="The time of one product; lower is better. The table below says which differences are clear."
         >
           <Group gap="md" fz="sm" mb="md" style={{ rowGap: 2 }}>
             {ALL_METHODS.filter((method) => drawn.includes(method)).map((method) => (

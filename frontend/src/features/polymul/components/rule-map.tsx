@@ -2,8 +2,9 @@ import { Group, Text } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { ScatterChart, useXAxisScale, useYAxisScale, XAxis, YAxis } from "recharts";
 
+import { ChartFrame, Mark } from "@/shared/charts/frame";
 import { logAxis } from "@/shared/lib/axis";
-import { INK, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
+import { HALO, INK, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
 import { duration, exact } from "@/shared/lib/format";
 
 import { FIXED_METHODS, isParallel, METHODS } from "../methods";
@@ -19,7 +20,7 @@ interface Props {
 const LABEL_WIDTH_PER_LETTER = 7.5;
 
 export function RuleMap({ table, freeCores, contests }: Props) {
-  const { ref, width } = useElementSize();
+  const { ref, width } = useElementSize<HTMLDivElement>();
   const thresholds = table.bands.map((band) => band.from_degree).filter((degree) => degree > 1);
   const degrees = [...contests.map((each) => each.degree), ...thresholds];
   const axis = logAxis(degrees.length > 0 ? degrees : [256, 16384], width / 90);
@@ -50,7 +51,7 @@ export function RuleMap({ table, freeCores, contests }: Props) {
         ))}
         <Text size="sm">● Measured</Text>
       </Group>
-      <div ref={ref} role="img" aria-label="Map of the rules">
+      <ChartFrame ref={ref} label="Map of the rules">
         <ScatterChart
           width={width}
           height={360}
@@ -77,7 +78,7 @@ export function RuleMap({ table, freeCores, contests }: Props) {
           <Areas areas={areas} />
           <Points contests={contests} freeCores={freeCores} />
         </ScatterChart>
-      </div>
+      </ChartFrame>
     </>
   );
 }
@@ -91,7 +92,10 @@ function Areas({ areas }: { areas: Region[] }) {
     const { title } = METHODS[method];
     const fits = right - left > title.length * LABEL_WIDTH_PER_LETTER && bottom - top > 36;
     return (
-      <g key={`${degrees[0]} ${loads[0]}`}>
+      <Mark
+        key={`${degrees[0]} ${loads[0]}`}
+        label={`${title}, from ${loads[0]}% to ${loads[1]}% load, at degrees ${degrees.map((each) => exact(Math.round(each))).join(" to ")}`}
+      >
         <rect
           x={left}
           y={top}
@@ -99,22 +103,22 @@ function Areas({ areas }: { areas: Region[] }) {
           height={Math.max(0, bottom - top)}
           fill={`url(#fill-${method})`}
           stroke={PAPER}
-        >
-          <title>{`${title}, from ${loads[0]}% to ${loads[1]}% load`}</title>
-        </rect>
+        />
         {fits && (
           <text
             x={(left + right) / 2}
-            y={top + 23}
+            y={top + 18}
             textAnchor="middle"
             fontSize={12}
             fontWeight={600}
             fill={INK}
+            {...HALO}
+            strokeWidth={isParallel(method) ? 3 : 0}
           >
             {title}
           </text>
         )}
-      </g>
+      </Mark>
     );
   });
 }
@@ -127,16 +131,12 @@ function Points({ contests, freeCores }: Omit<Props, "table">) {
     if (!best) return null;
     const fastest = `${METHODS[best.method].title} was fastest, at ${duration(best.cost_ns)}`;
     return (
-      <circle
+      <Mark
         key={`${degree} ${load_percent}`}
-        cx={x(degree)}
-        cy={y(load_percent)}
-        r={3.5}
-        fill={INK}
-        stroke={PAPER}
+        label={`Degree ${exact(degree)}, ${load_percent}% load: ${fastest}`}
       >
-        <title>{`Degree ${exact(degree)}, ${load_percent}% load: ${fastest}`}</title>
-      </circle>
+        <circle cx={x(degree)} cy={y(load_percent)} r={3.5} fill={INK} stroke={PAPER} />
+      </Mark>
     );
   });
 }

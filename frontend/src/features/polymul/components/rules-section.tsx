@@ -40,8 +40,8 @@ export function RulesSection({ view, rules }: { view: Orchestrator; rules: RuleT
               </Anchor>
             </Fragment>
           ))}
-          . A method in use stays until the load is {rules.hysteresis_percent} points past its
-          threshold.
+          . They follow the lowest cost, even where the lead is within noise. A method in use stays
+          until the load is {rules.hysteresis_percent} points past its threshold.
         </>
       }
       actions={

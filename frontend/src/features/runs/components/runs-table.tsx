@@ -61,9 +61,9 @@ const COLUMNS: Column<Run>[] = [
   },
   {
     key: "agents",
-    label: "Agents",
+    label: "Ran on",
     render: (run) => {
-      const names = distinct(run.jobs.map((job) => job.agent ?? `none (from ${job.machine})`));
+      const names = distinct(run.jobs.map((job) => job.agent ?? job.machine));
       return names.length > AGENTS_NAMED ? plural(names.length, "agent") : names.join(", ");
     },
   },

@@ -2,6 +2,7 @@ import { ColorSwatch, Group, Text } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { CartesianGrid, ScatterChart, useXAxisScale, useYAxisScale, XAxis, YAxis } from "recharts";
 
+import { ChartFrame, Mark } from "@/shared/charts/frame";
 import { linearAxis } from "@/shared/lib/axis";
 import { GRID, HALO, INK, NUMBER_AXIS, xTitle, yTitle } from "@/shared/lib/chart-style";
 import { exact, plural } from "@/shared/lib/format";
@@ -9,12 +10,12 @@ import { exact, plural } from "@/shared/lib/format";
 import type { Outcome, ShorRow } from "../types";
 import { product } from "../wording";
 
-const SUCCESS = "#0fa085";
-const FAILURE = "#9aa3b0";
+const SUCCESS = "var(--good)";
+const FAILURE = "var(--mantine-color-gray-5)";
 const MOST_LABELS = 12;
 
 export function OutcomeChart({ row }: { row: ShorRow }) {
-  const { ref, width } = useElementSize();
+  const { ref, width } = useElementSize<HTMLDivElement>();
   const size = 2 ** row.counting_qubits;
   const parts = Math.min(size, width < 600 ? 2 : 8);
   const tallest = Math.max(4, ...row.outcomes.flatMap((each) => [each.count, each.expected_count]));
@@ -25,7 +26,7 @@ export function OutcomeChart({ row }: { row: ShorRow }) {
         <Key colour={FAILURE} label="Does not" />
         <Text size="sm">– Exact theory</Text>
       </Group>
-      <div ref={ref} role="img" aria-label="Histogram of the outcomes">
+      <ChartFrame ref={ref} label="Histogram of the outcomes">
         <ScatterChart
           width={width}
           height={320}
@@ -53,7 +54,7 @@ export function OutcomeChart({ row }: { row: ShorRow }) {
           />
           <Bars outcomes={row.outcomes} tallest={tallest} roomy={width >= 600} />
         </ScatterChart>
-      </div>
+      </ChartFrame>
     </>
   );
 }
@@ -75,25 +76,30 @@ function Bars(props: { outcomes: Outcome[]; tallest: number; roomy: boolean }) {
   const peaks = outcomes.filter((each) => each.expected_count > tallest / 2);
   const few = peaks.length <= MOST_LABELS;
   const thickness = few && roomy ? 8 : 3;
+  const bar = ({ value, count, factors }: Outcome) => {
+    const height = Math.max(2, floor - (y(count) ?? floor));
+    const fill = factors.length > 0 ? SUCCESS : FAILURE;
+    return {
+      x: (x(value) ?? 0) - thickness / 2,
+      y: floor - height,
+      width: thickness,
+      height,
+      fill,
+    };
+  };
   // The rarest come first, so that a peak is never hidden behind its neighbours.
   return (
     <g fontSize={12}>
-      {[...outcomes].reverse().map(({ value, count, factors }) => {
-        const height = Math.max(2, floor - (y(count) ?? floor));
-        const verdict = factors.length > 0 ? `gives ${product(factors)}` : "no factor";
-        return (
-          <rect
-            key={value}
-            x={(x(value) ?? 0) - thickness / 2}
-            y={floor - height}
-            width={thickness}
-            height={height}
-            fill={factors.length > 0 ? SUCCESS : FAILURE}
-          >
-            <title>{`${value}: ${plural(count, "shot")}, ${verdict}`}</title>
-          </rect>
-        );
-      })}
+      {outcomes.toReversed().map((each) => (
+        <rect key={each.value} {...bar(each)} />
+      ))}
+      {outcomes
+        .toSorted((a, b) => a.value - b.value)
+        .map((each) => (
+          <Mark key={each.value} label={inWords(each)}>
+            <rect {...bar(each)} fill="transparent" />
+          </Mark>
+        ))}
       {peaks.map(({ value, count, expected_count }) => {
         const [at = 0, level = 0] = [x(value), y(expected_count)];
         const top = Math.min(level, y(count) ?? level);
@@ -102,7 +108,7 @@ function Bars(props: { outcomes: Outcome[]; tallest: number; roomy: boolean }) {
             <line x1={at - thickness} x2={at + thickness} y1={level} y2={level} stroke={INK} />
             {few && roomy && (
               <text x={at} y={top - 6} textAnchor="middle" fill={INK} {...HALO}>
-                {exact(value)}
+                at {exact(value)}
               </text>
             )}
           </g>
@@ -110,4 +116,9 @@ function Bars(props: { outcomes: Outcome[]; tallest: number; roomy: boolean }) {
       })}
     </g>
   );
+}
+
+function inWords({ value, count, factors }: Outcome): string {
+  const verdict = factors.length > 0 ? `gives ${product(factors)}` : "no factor";
+  return `${value}: ${plural(count, "shot")}, ${verdict}`;
 }

@@ -1,5 +1,7 @@
 import { Text } from "@mantine/core";
 
+import { seriesColour } from "@/shared/lib/colours";
+
 import type { Processor, ResourceFigure } from "../types";
 import { count, figureText } from "../wording";
 import classes from "./qubit-scale.module.css";
@@ -35,7 +37,13 @@ export function QubitScale({ label, needs, hardware }: Props) {
         <div role="listitem" key={name} data-tone={tone}>
           <Text size="sm">{name}</Text>
           <span className={classes.track}>
-            <span className={classes.dot} style={{ left: left(Math.log10(value)) }} />
+            <span
+              className={classes.dot}
+              style={{
+                left: left(Math.log10(value)),
+                color: seriesColour(tone === "hardware" ? 1 : 0),
+              }}
+            />
           </span>
           <Text size="sm" ta="right" fw={600}>
             {text}
@@ -51,6 +59,9 @@ export function QubitScale({ label, needs, hardware }: Props) {
             </span>
           ))}
         </span>
+        <Text fz={11} c="dimmed" ta="right">
+          qubits
+        </Text>
       </div>
     </div>
   );

@@ -28,6 +28,8 @@ export function useStudyRuns() {
   return useQuery({
     queryKey: ["study-runs"],
     queryFn: () => request<StudyRunSummary[]>(api.GET("/api/study-runs")),
+    refetchInterval: ({ state }) =>
+      state.data?.some(({ status }) => status === "queued" || status === "running") ? 3000 : false,
   });
 }
 

@@ -1,17 +1,19 @@
 /** Turns an exhibit into marks at data coordinates, which one component then draws. */
 
-import { linearAxis, logAxis, type Axis } from "@/shared/lib/axis";
+import type { Axis } from "@/shared/lib/axis";
+import { distinct } from "@/shared/lib/lists";
 
 import type { Cell, Exhibit, Value } from "../types";
+import { axisOf, axisTitle, extent } from "./axes";
+import { inksOf, type Ink } from "./inks";
 
-const COLOURS = ["#3b74e8", "#ec7a1c", "#0fa085", "#c850c8", "#c9a20a", "#6f7d92", "#e2574c"];
-// Values that span more than this are drawn on a log scale.
-const WIDE = 50;
+// Between one row's bars and the next row's, in bars.
+const GROUP_GAP = 0.6;
 
-export interface Mark {
+export interface Datum {
   x: number;
   y: number;
-  colour: string;
+  ink: Ink;
   published: boolean;
   title: string;
   value: Value;
@@ -19,118 +21,108 @@ export interface Mark {
 
 export interface Drawing {
   /** Ours and the published marks of each series, in order. */
-  series: Mark[][];
-  key: [label: string, colour: string][];
+  series: Datum[][];
+  key: [label: string, ink: Ink][];
   x: Axis;
   y: Axis;
   xTitle: string;
   yTitle?: string;
-  /** For bars and boxes, which lie at y = 0, 1, 2 and so on. */
+  /** For bars and boxes: the label at each of the y axis's ticks. */
   categories?: string[];
 }
 
 const SIDES = ["ours", "published"] as const;
-const colourOf = (index: number) => COLOURS[index % COLOURS.length] ?? "";
 
 export function drawingOf(exhibit: Exhibit, width: number): Drawing {
   if (exhibit.chart === "scatter") return scatter(exhibit, width);
-  const lines = exhibit.chart === "lines";
+  const { rows, chart } = exhibit;
   const shown = exhibit.columns
     .map((label, column) => ({ label, column }))
-    .filter(({ column }) => exhibit.rows.some((row) => hasValue(row.cells[column])));
+    .filter(({ column }) => rows.some((row) => hasValue(row.cells[column])));
+  const inks = inksOf(shown.map(({ column }) => exhibit.families[column]));
+  const several = shown.length > 1;
+  const inkByRow = !several && chart !== "lines";
+  const pitch = shown.length + (several ? GROUP_GAP : 0);
   const series = shown.flatMap(({ label, column }, order) =>
     SIDES.map((side) =>
-      exhibit.rows.flatMap((row, index): Mark[] => {
+      rows.flatMap((row, index): Datum[] => {
         const value = row.cells[column]?.[side];
         if (!value || value.value === null) return [];
-        const slot = index * shown.length + order;
-        const [x, y] = lines ? [row.x ?? 0, value.value] : [value.value, slot];
-        const title = `${row.label}, ${label}: ${value.text} (${value.evidence})`;
-        return [{ x, y, colour: colourOf(order), published: side === "published", title, value }];
+        const [x, y] =
+          chart === "lines" ? [row.x ?? 0, value.value] : [value.value, index * pitch + order];
+        const ink = (inkByRow && row.family ? inksOf([row.family])[0] : inks[order])!;
+        const title = `${row.label}, ${label}: ${inWords(value)}`;
+        return [{ x, y, ink, published: side === "published", title, value }];
       }),
     ),
   );
-  const values = series.flat().flatMap(({ value }) => extent(value, exhibit.chart === "boxes"));
-  const unit = exhibit.rows[0]?.cells[0]?.unit ?? "";
-  const name = shown.length === 1 && exhibit.chart !== "boxes" ? shown[0]?.label : "";
-  const key: Drawing["key"] =
-    shown.length > 1 ? shown.map(({ label }, order) => [label, colourOf(order)]) : [];
-  if (lines) {
-    const [x, y] = [
-      axis(
-        exhibit.rows.map((row) => row.x ?? 0),
-        width / 90,
-      ),
-      axis(values, 6),
-    ];
-    const xTitle = titled(exhibit.x_title, "", x);
-    return { series, key, x, y, xTitle, yTitle: titled(name, unit, y) };
+  const values = series.flat().flatMap(({ value }) => extent(value, chart === "boxes"));
+  const unit = rows[0]?.cells[0]?.unit;
+  const name = !several && chart !== "boxes" ? shown[0]?.label : null;
+  const key: Drawing["key"] = several ? shown.map(({ label }, order) => [label, inks[order]!]) : [];
+  if (chart === "lines") {
+    const positions = rows.map((row) => row.x ?? 0);
+    const [x, y] = [axisOf(positions, width / 90), axisOf(values, 6)];
+    const xTitle = axisTitle(exhibit.x_title, "", x);
+    return { series, key, x, y, xTitle, yTitle: axisTitle(name, unit, y) };
   }
-  const categories = exhibit.rows.flatMap((row) =>
-    shown.map((_, order) => (order === 0 ? row.label : "")),
-  );
-  const x = axis(values, width / 130);
+  const x = axisOf(values, width / 130);
   const y: Axis = {
     scale: "linear",
-    domain: [-0.6, categories.length - 0.4],
-    ticks: categories.map((_, index) => index),
+    domain: [-0.6, (rows.length - 1) * pitch + shown.length - 0.4],
+    ticks: rows.map((_, index) => index * pitch + (shown.length - 1) / 2),
   };
-  return { series, key, x, y, xTitle: titled(name, unit, x), categories };
+  const categories = rows.map(({ label }) => label);
+  return { series, key, x, y, xTitle: axisTitle(name, unit, x), categories };
 }
 
 /** Coloured by the first part of a row's label, which is its first axis. */
 function scatter({ rows, columns }: Exhibit, width: number): Drawing {
   const groupOf = (label: string) => label.split(", ")[0] ?? "";
-  const groups = [...new Set(rows.map(({ label }) => groupOf(label)))];
+  const groups = distinct(rows.map(({ label }) => groupOf(label)));
+  const inks = inksOf(
+    groups.map((group) => {
+      const own = rows.filter(({ label }) => groupOf(label) === group);
+      const families = distinct(own.map(({ family }) => family));
+      return families.length === 1 ? families[0] : null;
+    }),
+  );
   const series = SIDES.map((side) =>
-    rows.flatMap(({ label, cells }): Mark[] => {
+    rows.flatMap(({ label, cells }): Datum[] => {
       const [x, y] = [cells[0]?.[side], cells[1]?.[side]];
       if (!x || !y || x.value === null || y.value === null) return [];
       return [
         {
           x: x.value,
           y: y.value,
-          colour: colourOf(groups.indexOf(groupOf(label))),
+          ink: inks[groups.indexOf(groupOf(label))]!,
           published: side === "published",
-          title: `${label}: ${x.text}, ${y.text} (${y.evidence})`,
+          title: `${label}: ${x.text}, ${inWords(y)}`,
           value: y,
         },
       ];
     }),
   );
   const marks = series.flat();
-  const x = axis(
-    marks.map((mark) => mark.x),
-    width / 90,
-  );
-  const y = axis(
-    marks.flatMap((mark) => extent(mark.value, false)),
-    6,
-  );
+  const [across, up] = [
+    marks.map(({ x }) => x),
+    marks.flatMap(({ value }) => extent(value, false)),
+  ];
+  const [x, y] = [axisOf(across, width / 90), axisOf(up, 6)];
   return {
     series,
-    key: groups.map((group, index) => [group, colourOf(index)]),
+    key: groups.map((group, index) => [group, inks[index]!]),
     x,
     y,
-    xTitle: titled(columns[0], rows[0]?.cells[0]?.unit, x),
-    yTitle: titled(columns[1], rows[0]?.cells[1]?.unit, y),
+    xTitle: axisTitle(columns[0], rows[0]?.cells[0]?.unit, x),
+    yTitle: axisTitle(columns[1], rows[0]?.cells[1]?.unit, y),
   };
+}
+
+function inWords({ text, ci95_text, evidence }: Value): string {
+  return `${text} (${evidence}${ci95_text ? `; 95%: ${ci95_text}` : ""})`;
 }
 
 function hasValue(cell: Cell | undefined): boolean {
   return Boolean(cell?.ours ?? cell?.published);
-}
-
-function extent({ value, box }: Value, boxed: boolean): number[] {
-  return [value ?? 0, ...((boxed && box) || [])];
-}
-
-function axis(values: number[], ticks: number): Axis {
-  const [least, most] = [Math.min(...values), Math.max(...values, 0)];
-  const count = Math.max(2, ticks);
-  return least > 0 && most / least > WIDE ? logAxis(values, count) : linearAxis(most * 1.02, count);
-}
-
-function titled(name: string | null | undefined, unit: string | undefined, on: Axis): string {
-  return [name, unit, on.scale === "log" && "log scale"].filter(Boolean).join(", ");
 }

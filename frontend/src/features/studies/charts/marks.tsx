@@ -1,9 +1,11 @@
 import { useXAxisScale, useYAxisScale } from "recharts";
 
+import { Mark } from "@/shared/charts/frame";
 import { INK, PAPER } from "@/shared/lib/chart-style";
 
 import type { Exhibit } from "../types";
-import type { Drawing, Mark } from "./drawing";
+import type { Datum, Drawing } from "./drawing";
+import type { Ink } from "./inks";
 
 type Scale = (value: number) => number;
 
@@ -13,10 +15,19 @@ export function Diamond({ x, y, colour }: { x: number; y: number; colour: string
   );
 }
 
+export function Dot(props: { x: number; y: number; r: number; ink: Ink; hollow?: boolean }) {
+  const { x, y, r, ink, hollow } = props;
+  return <circle cx={x} cy={y} r={r} {...paint(ink, hollow)} />;
+}
+
+function paint({ colour, opacity }: Ink, hollow = false) {
+  return { fill: hollow ? PAPER : colour, fillOpacity: hollow ? 1 : opacity, stroke: colour };
+}
+
 export function Marks({ drawing, chart }: { drawing: Drawing; chart: Exhibit["chart"] }) {
   const [across, down] = [useXAxisScale(), useYAxisScale()];
   if (!across || !down) return null;
-  // A wide interval is cut at the edge; the table has its ends.
+  // A wide interval is cut at the edge; the readout and the table have its ends.
   const within = (value: number, [low, high]: [number, number]) =>
     Math.min(high, Math.max(low, value));
   const x: Scale = (value) => across(within(value, drawing.x.domain)) ?? 0;
@@ -27,16 +38,22 @@ export function Marks({ drawing, chart }: { drawing: Drawing; chart: Exhibit["ch
         <polyline
           points={marks.map((mark) => `${x(mark.x)},${y(mark.y)}`).join(" ")}
           fill="none"
-          stroke={marks[0]?.colour}
+          stroke={marks[0]?.ink.colour}
+          strokeOpacity={marks[0]?.ink.opacity}
           strokeWidth={marks[0]?.published ? 1 : 2}
           strokeDasharray={marks[0]?.published ? "4 4" : undefined}
         />
       )}
       {marks.map((mark, index) => (
-        <g key={index} data-evidence={mark.value.evidence}>
-          <title>{mark.title}</title>
+        <Mark key={index} label={mark.title} data-evidence={mark.value.evidence}>
           {mark.published ? (
-            <Diamond x={x(mark.x)} y={y(mark.y)} colour={drawing.categories ? INK : mark.colour} />
+            <g strokeOpacity={drawing.categories ? 1 : mark.ink.opacity}>
+              <Diamond
+                x={x(mark.x)}
+                y={y(mark.y)}
+                colour={drawing.categories ? INK : mark.ink.colour}
+              />
+            </g>
           ) : drawing.categories ? (
             <Lying
               mark={mark}
@@ -48,30 +65,24 @@ export function Marks({ drawing, chart }: { drawing: Drawing; chart: Exhibit["ch
           ) : (
             <Point mark={mark} x={x(mark.x)} y={y} />
           )}
-        </g>
+        </Mark>
       ))}
     </g>
   ));
 }
 
-function Point({ mark, x, y }: { mark: Mark; x: number; y: Scale }) {
-  const { ci95, evidence } = mark.value;
+function Point({ mark: { value, ink, ...mark }, x, y }: { mark: Datum; x: number; y: Scale }) {
+  const { ci95, evidence } = value;
   return (
     <>
-      {ci95 && <path d={`M${x} ${y(ci95[0])}V${y(ci95[1])}`} stroke={mark.colour} opacity={0.6} />}
-      <circle
-        cx={x}
-        cy={y(mark.y)}
-        r={4}
-        fill={mark.colour}
-        opacity={evidence === "estimated" ? 0.45 : 1}
-      />
+      {ci95 && <path d={`M${x} ${y(ci95[0])}V${y(ci95[1])}`} stroke={ink.colour} opacity={0.6} />}
+      <Dot x={x} y={y(mark.y)} r={4} ink={ink} hollow={evidence === "estimated"} />
     </>
   );
 }
 
 interface LyingProps {
-  mark: Mark;
+  mark: Datum;
   x: Scale;
   y: number;
   boxed: boolean;
@@ -79,24 +90,30 @@ interface LyingProps {
 }
 
 /** A box, or a bar. A log scale has no zero to start a bar from, so there it is a dot. */
-function Lying({ mark: { value, colour, ...mark }, x, y, boxed, log }: LyingProps) {
+function Lying({ mark: { value, ink, ...mark }, x, y, boxed, log }: LyingProps) {
+  const hollow = value.evidence === "estimated";
   if (boxed && value.box) {
     const [low = 0, q1 = 0, median = 0, q3 = 0, high = 0] = value.box.map(x);
     return (
-      <g stroke={colour} strokeWidth={1.5}>
+      <g stroke={ink.colour} strokeWidth={1.5}>
         <path d={`M${low} ${y - 5}v10M${low} ${y}H${q1}M${q3} ${y}H${high}M${high} ${y - 5}v10`} />
-        <path d={`M${q1} ${y - 11}H${q3}v22H${q1}z`} fill={colour} fillOpacity={0.2} />
+        <path
+          d={`M${q1} ${y - 11}H${q3}v22H${q1}z`}
+          fill={ink.colour}
+          fillOpacity={0.2 * ink.opacity}
+        />
         <path d={`M${median} ${y - 11}v22`} />
-        <circle cx={x(mark.x)} cy={y} r={4} fill={colour} stroke={PAPER} />
+        <Dot x={x(mark.x)} y={y} r={3.5} ink={ink} />
       </g>
     );
   }
+  const length = x(mark.x) - x(0);
   return (
     <>
       {log ? (
-        <circle cx={x(mark.x)} cy={y} r={7} fill={colour} />
+        <Dot x={x(mark.x)} y={y} r={8} ink={ink} hollow={hollow} />
       ) : (
-        <rect x={x(0)} y={y - 9} width={x(mark.x) - x(0)} height={18} rx={2} fill={colour} />
+        <rect x={x(0)} y={y - 9} width={length} height={18} rx={2} {...paint(ink, hollow)} />
       )}
       {value.ci95 && value.ci95_text && (
         <path d={`M${x(value.ci95[0])} ${y}H${x(value.ci95[1])}`} stroke={INK} />

@@ -1,6 +1,7 @@
 import { Badge, Box, Stack, Text } from "@mantine/core";
 
 import { DataTable, type Column } from "@/shared/components/data-table";
+import { Caution } from "@/shared/components/notes";
 import { Section } from "@/shared/components/section";
 import { distinct } from "@/shared/lib/lists";
 
@@ -37,6 +38,11 @@ export function Claims({ report }: { report: Report }) {
       title={report.headline}
       description="A check holds if its whole 95% interval is in the range that the claim needs, and fails if none of it is. A verdict is about this machine and stack, not the paper's."
     >
+      {report.cautions.map((caution) => (
+        <Box key={caution} mb="sm">
+          <Caution>{caution}</Caution>
+        </Box>
+      ))}
       <Stack component="ul" aria-label="Claims" gap={0} m={0} p={0}>
         {report.claims.map((claim, index) => (
           <li key={index} className={classes.claim}>

@@ -27,12 +27,9 @@ export function Exhibits({ report }: { report: Report }) {
           <Stack gap="md">
             {grouped(lacking, ({ why_not }) => why_not).map(([reason, exhibits]) => (
               <div key={reason}>
-                <Text size="sm" fw={600}>
-                  {reason}
-                </Text>
                 {exhibits.map((exhibit, index) => (
                   <div key={index}>
-                    <Text size="sm" mt={4}>
+                    <Text size="sm" fw={600} mt={4}>
                       {titleOf(exhibit)}
                     </Text>
                     {hasPublished(exhibit) && (
@@ -42,6 +39,9 @@ export function Exhibits({ report }: { report: Report }) {
                     )}
                   </div>
                 ))}
+                <Text size="sm" mt={4}>
+                  {reason}
+                </Text>
               </div>
             ))}
           </Stack>
@@ -55,9 +55,14 @@ function Rebuilt({ of: exhibit, credit }: { of: Exhibit; credit: string }) {
   const intervals = exhibit.rows.some(({ cells }) => cells.some(({ ours }) => ours?.ci95_text));
   const description = [
     hasPublished(exhibit) && `Published values are from ${credit}.`,
-    intervals && exhibit.chart !== "boxes" && "Ours have 95% intervals.",
+    hasPublished(exhibit) && !exhibit.chart && "Each follows ours, which is bold.",
+    intervals &&
+      exhibit.chart !== "boxes" &&
+      (exhibit.chart
+        ? "A thin line is our 95% interval, cut where it leaves the chart."
+        : "The range under ours is its 95% interval."),
     exhibit.chart === "boxes" &&
-      "A box spans the quartiles, with whiskers to 1.5 IQR. Its dot and the diamond are the values in the table below.",
+      `A box spans our quartiles, with whiskers to 1.5 IQR. The dot and the diamond mark the ${exhibit.columns.join(" or ").toLowerCase()}.`,
   ];
   return (
     <Section title={titleOf(exhibit)} description={description.filter(Boolean).join(" ")}>
@@ -99,7 +104,10 @@ function Values({ of: exhibit }: { of: Exhibit }) {
   return (
     <DataTable
       label={titleOf(exhibit)}
-      columns={[{ key: "row", label: "Setting", render: ({ label }) => label }, ...columns]}
+      columns={[
+        { key: "row", label: exhibit.x_title ?? "Setting", render: ({ label }) => label },
+        ...columns,
+      ]}
       items={rows}
       keyOf={(row) => rows.indexOf(row)}
     />

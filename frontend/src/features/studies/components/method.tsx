@@ -3,6 +3,7 @@ import { List, Stack } from "@mantine/core";
 import type { Host } from "@/api/types";
 import { FactList } from "@/shared/components/fact-list";
 import { Section } from "@/shared/components/section";
+import { WithCode } from "@/shared/components/with-code";
 
 import type { Report, Study } from "../types";
 
@@ -28,7 +29,9 @@ export function Method({ study, report }: { study: Study; report?: Report }) {
         />
         <List size="sm" spacing={4}>
           {study.differences.map((difference, index) => (
-            <List.Item key={index}>{difference}</List.Item>
+            <List.Item key={index}>
+              <WithCode>{difference}</WithCode>
+            </List.Item>
           ))}
         </List>
       </Stack>
