@@ -1,5 +1,5 @@
 import { Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { useNavigate } from "react-router";
 
 import { useMay } from "@/api/identity";
@@ -7,7 +7,7 @@ import { EmptyState } from "@/shared/components/empty-state";
 import { Hint } from "@/shared/components/hint";
 import { Caution } from "@/shared/components/notes";
 import { Page } from "@/shared/components/page";
-import { Failure, Loading, QueryView } from "@/shared/components/query-view";
+import { Failure, QueryView } from "@/shared/components/query-view";
 import { Section } from "@/shared/components/section";
 
 import { useImport, useRemoveExample } from "./api/changes";
@@ -16,16 +16,14 @@ import { ConfirmButton } from "./components/confirm-button";
 import { ReportButton } from "./components/report-button";
 import { TermsCard } from "./components/terms-card";
 import { Timeline } from "./components/timeline";
-import { ImportDialog } from "./inventory/import-dialog";
-import { SystemDialog } from "./inventory/system-dialog";
+import { ImportDialog, SystemDialog } from "./inventory/dialogs";
 import { Overview } from "./portfolio/overview";
 import { ProgressSection } from "./portfolio/progress-section";
+import { RiskChart } from "./portfolio/risk-chart";
 import { SystemsSection, useFilters } from "./portfolio/systems-section";
 import { SystemLink } from "./portfolio/systems-table";
 import { useTerms } from "./terms";
 import type { Portfolio } from "./types";
-
-const RiskChart = lazy(() => import("./portfolio/risk-chart"));
 
 const EXPORTS = {
   csv: "CSV",
@@ -141,7 +139,11 @@ function Filled({ portfolio, offset }: { portfolio: Portfolio; offset: number })
             quantumYear={portfolio.quantum_year}
             lanes={left.map((each) => ({
               key: each.id,
-              label: <SystemLink of={each} />,
+              label: (
+                <>
+                  {offset + systems.indexOf(each) + 1}. <SystemLink of={each} />
+                </>
+              ),
               plan: each.roadmap,
             }))}
           />
@@ -154,13 +156,12 @@ function Filled({ portfolio, offset }: { portfolio: Portfolio; offset: number })
             description={
               <>
                 <Hint label={`${rules.risk} ${rules.effort}`}>Two scores out of 100</Hint>, numbered
-                as in the table. A + stands for others close by.{scope}
+                as in the table. A + stands for others close by, and the shaded corner has the quick
+                wins.{scope}
               </>
             }
           >
-            <Suspense fallback={<Loading />}>
-              <RiskChart systems={systems} offset={offset} />
-            </Suspense>
+            <RiskChart systems={systems} offset={offset} />
           </Section>
         )}
         <ProgressSection portfolio={portfolio} />

@@ -16,27 +16,25 @@ export function ConfirmButton({ question, change, onConfirm, ...button }: Props)
   return (
     <>
       <Button variant="default" {...button} onClick={() => setAsking(true)} />
-      {asking && (
-        <Modal
-          opened
-          onClose={() => setAsking(false)}
-          title="This cannot be undone"
-          withCloseButton={false}
-        >
-          <Text mb="md" style={{ overflowWrap: "anywhere" }}>
-            {question}
-          </Text>
-          {change.error && <Failure title="It was not removed" error={change.error} />}
-          <Group justify="flex-end" gap="xs" mt="md">
-            <Button variant="default" onClick={() => setAsking(false)}>
-              Keep
-            </Button>
-            <Button color="red" loading={change.isPending} onClick={onConfirm}>
-              Remove
-            </Button>
-          </Group>
-        </Modal>
-      )}
+      <Modal
+        opened={asking}
+        onClose={() => setAsking(false)}
+        title="This cannot be undone"
+        withCloseButton={false}
+      >
+        <Text mb="md" style={{ overflowWrap: "anywhere" }}>
+          {question}
+        </Text>
+        {change.error && <Failure title="It was not removed" error={change.error} />}
+        <Group justify="flex-end" gap="xs" mt="md">
+          <Button variant="default" onClick={() => setAsking(false)}>
+            Keep
+          </Button>
+          <Button color="red.9" loading={change.isPending} onClick={onConfirm}>
+            Remove
+          </Button>
+        </Group>
+      </Modal>
     </>
   );
 }

@@ -5,6 +5,7 @@ import { FactList } from "@/shared/components/fact-list";
 import { Failure } from "@/shared/components/query-view";
 import { capitalised } from "@/shared/lib/format";
 import type { Fact } from "@/shared/lib/host-facts";
+import { useReturnFocus } from "@/shared/lib/return-focus";
 
 import { useAddPolicy, useRemovePolicy } from "../api/changes";
 import { useOptions } from "../api/queries";
@@ -23,6 +24,7 @@ export function PolicyDialog({ policy, onClose }: { policy: Policy; onClose: () 
   const error = add.error ?? remove.error;
   const upload = (file: File | null) =>
     file && add.mutate(file, { onSuccess: ({ name }) => choose({ policy: name }) });
+  useReturnFocus();
   return (
     <Modal
       opened

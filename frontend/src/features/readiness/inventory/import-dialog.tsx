@@ -22,7 +22,13 @@ import { ImportPreview } from "./import-preview";
 import { ProbeChoice } from "./probe-choice";
 
 /** Nothing is stored until its preview has been seen and accepted. */
-export function ImportDialog({ system = "", onClose }: { system?: string; onClose: () => void }) {
+export default function ImportDialog({
+  system = "",
+  onClose,
+}: {
+  system?: string;
+  onClose: () => void;
+}) {
   const [source, setSource] = useState<Pick<Offer, "files" | "probe_run"> | null>(null);
   const [name, setName] = useState(system);
   const [replace, setReplace] = useState(false);

@@ -36,13 +36,15 @@ const COLUMNS: Column<Change>[] = [
     key: "fields",
     label: "Facts",
     render: ({ fields }) => (
-      <div className={classes.wrap}>
-        {fields.map(({ field, before, after }) => (
-          <Detail key={field}>
-            {capitalised(field.replaceAll("_", " "))}: {before !== null && `${before} → `}
-            {after}
-          </Detail>
-        ))}
+      <div className={classes.wrap} style={{ minWidth: 320 }}>
+        <Detail>
+          {fields
+            .map(({ field, before, after }) => {
+              const values = [before, after].filter((each) => each !== null).join(" → ");
+              return `${capitalised(field.replaceAll("_", " "))}: ${values}`;
+            })
+            .join(" · ")}
+        </Detail>
       </div>
     ),
   },

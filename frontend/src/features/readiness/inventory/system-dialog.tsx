@@ -41,7 +41,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function SystemDialog({ current, onSaved, onClose }: Props) {
+export default function SystemDialog({ current, onSaved, onClose }: Props) {
   // As it was when the form opened: a refresh behind the form must not hide someone's change.
   const [opened] = useState(current);
   const save = useSaveSystem(opened);

@@ -1,115 +1,72 @@
-import { Paper, Text } from "@mantine/core";
+// Plain SVG, since the chart library would take this page over its budget of script.
 import { useElementSize } from "@mantine/hooks";
-import {
-  CartesianGrid,
-  ReferenceArea,
-  ResponsiveContainer,
-  Scatter,
-  ScatterChart,
-  Tooltip,
-  XAxis,
-  YAxis,
-} from "recharts";
 
-import { FAINT_INK, GRID, NUMBER_AXIS, PAPER, xTitle, yTitle } from "@/shared/lib/chart-style";
+import { ChartFrame, Mark } from "@/shared/charts/frame";
+import { FAINT_INK, GRID, PAPER } from "@/shared/lib/chart-style";
 
 import { clustered, type Cluster } from "../clusters";
 import type { Listed } from "../types";
 import { paint, STATES } from "../wording";
 
-const SCALE = {
-  ...NUMBER_AXIS,
-  domain: [0, 100],
-  ticks: [0, 25, 50, 75, 100],
-  allowDataOverflow: false,
-};
-
-const HEIGHT = 380;
+const TICKS = [0, 25, 50, 75, 100];
+const [TOP, DOWN, BELOW] = [14, 320, 52];
+const [LEFT, RIGHT] = [58, 14];
 const RADIUS = 12;
-// What the axes and margins take of the chart, in pixels.
-const FRAME = { across: 68, down: 60 };
 
 type Point = Cluster<{ rank: number; system: Listed }>;
 
 /** Each dot carries its system's number in the table. Dots that would overlap become one. */
-export default function RiskChart({ systems, offset }: { systems: Listed[]; offset: number }) {
-  const { ref, width } = useElementSize();
+export function RiskChart({ systems, offset }: { systems: Listed[]; offset: number }) {
+  const { ref, width } = useElementSize<HTMLDivElement>();
+  const across = Math.max(100, width - LEFT - RIGHT);
+  const x = (effort: number) => LEFT + (across * effort) / 100;
+  const y = (risk: number) => TOP + (DOWN * (100 - risk)) / 100;
   const ranked = systems
     .map((system, index) => ({ rank: offset + index + 1, system }))
     .filter(({ system }) => system.state !== "ready");
-  const reach = (pixels: number) => (100 * 2 * RADIUS) / Math.max(pixels, 100);
-  const points = clustered(ranked, ({ system }) => [system.effort, system.risk], [
-    reach(width - FRAME.across),
-    reach(HEIGHT - FRAME.down),
-  ]);
+  const points = clustered(ranked, ({ system }) => [x(system.effort), y(system.risk)], 2 * RADIUS);
   return (
-    <div ref={ref} role="img" aria-label="Risk against effort, for each system of the table">
-      <ResponsiveContainer height={HEIGHT}>
-        <ScatterChart
-          margin={{ top: 16, right: 18, bottom: 0, left: 0 }}
-          accessibilityLayer={false}
-        >
-          <ReferenceArea
-            x1={0}
-            x2={50}
-            y1={50}
-            y2={100}
-            fill="var(--tint)"
-            fillOpacity={1}
-            zIndex={-200}
-            label={{
-              value: "Quick wins",
-              position: "insideTopLeft",
-              fill: FAINT_INK,
-              fontSize: 12,
-            }}
-          />
-          <CartesianGrid stroke={GRID} />
-          <XAxis {...SCALE} dataKey="x" height={44} label={xTitle("Effort (score out of 100)")} />
-          <YAxis {...SCALE} dataKey="y" width={50} label={yTitle("Risk (score out of 100)")} />
-          <Tooltip
-            cursor={false}
-            isAnimationActive={false}
-            content={({ payload }) => <Names point={payload[0]?.payload} />}
-          />
-          <Scatter data={points} isAnimationActive={false} shape={<Dot />} />
-        </ScatterChart>
-      </ResponsiveContainer>
-    </div>
+    <ChartFrame ref={ref} label="Risk against effort, for each system of the table">
+      <svg width="100%" height={TOP + DOWN + BELOW} fontSize={12} textAnchor="middle">
+        <rect x={LEFT} y={TOP} width={across / 2} height={DOWN / 2} fill="var(--tint)" />
+        <g fill={FAINT_INK}>
+          {TICKS.map((tick) => (
+            <g key={tick}>
+              <path d={`M${x(tick)} ${TOP}v${DOWN}M${LEFT} ${y(tick)}h${across}`} stroke={GRID} />
+              <text x={x(tick)} y={y(0) + 24}>
+                {tick}
+              </text>
+              <text x={LEFT - 14} y={y(tick)} dy="0.35em" textAnchor="end">
+                {tick}
+              </text>
+            </g>
+          ))}
+          <text x={x(50)} y={y(0) + 46}>
+            Effort (score out of 100)
+          </text>
+          <text transform={`translate(12 ${y(50)}) rotate(-90)`}>Risk (score out of 100)</text>
+        </g>
+        {points.map((point) => (
+          <Dot key={`${point.x} ${point.y}`} point={point} />
+        ))}
+      </svg>
+    </ChartFrame>
   );
 }
 
-function Dot({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Point }) {
-  const [first, second] = payload?.members ?? [];
+function Dot({ point: { x, y, members } }: { point: Point }) {
+  const [first, second] = members;
   if (!first) return null;
+  const names = members.map(
+    ({ rank, system }) => `${rank}. ${system.name}: risk ${system.risk}, effort ${system.effort}`,
+  );
   return (
-    <g>
-      <circle cx={cx} cy={cy} r={RADIUS} fill={paint(STATES[first.system.state])} stroke={PAPER} />
-      <text
-        x={cx}
-        y={cy}
-        dy="0.35em"
-        textAnchor="middle"
-        fontSize={11}
-        fontWeight={700}
-        fill="#111"
-      >
+    <Mark label={names.join("; ")}>
+      <circle cx={x} cy={y} r={RADIUS} fill={paint(STATES[first.system.state])} stroke={PAPER} />
+      <text x={x} y={y} dy="0.35em" fontSize={11} fontWeight={700} fill="#111">
         {first.rank}
         {second && "+"}
       </text>
-    </g>
-  );
-}
-
-function Names({ point }: { point?: Point }) {
-  if (!point) return null;
-  return (
-    <Paper shadow="md" p="xs" withBorder maw={300}>
-      {point.members.map(({ rank, system }) => (
-        <Text key={rank} size="xs">
-          {rank}. {system.name}: risk {system.risk}, effort {system.effort}
-        </Text>
-      ))}
-    </Paper>
+    </Mark>
   );
 }

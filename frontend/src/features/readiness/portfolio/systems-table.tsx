@@ -69,7 +69,17 @@ export function SystemsTable({ portfolio, offset }: { portfolio: Portfolio; offs
       label: "Added p95",
       hint: "For each handshake, on this system's machines and link. Its page can measure what is missing.",
       numeric: true,
-      render: ({ cost }) => cost && <PriceFigure price={cost.p95_ns} />,
+      render: ({ cost }) =>
+        cost && (
+          <>
+            <PriceFigure price={cost.p95_ns} />
+            {cost.caution && (
+              <Detail>
+                <Hint label={cost.caution}>plus a round trip on TCP</Hint>
+              </Detail>
+            )}
+          </>
+        ),
     },
     {
       key: "bytes",

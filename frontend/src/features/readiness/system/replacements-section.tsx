@@ -49,7 +49,7 @@ const COLUMNS: Column<Replacement>[] = [
     key: "budgets",
     label: "Budgets",
     render: ({ cost: { budgets } }) => (
-      <Group gap={4} maw={300}>
+      <Group gap={4} w={230}>
         {budgets.map((check) => (
           <BudgetBadge key={check.budget} check={check} brief />
         ))}

@@ -110,14 +110,18 @@ function MoscaBar({ system: { form, assessment, quantum_year } }: { system: Syst
       : { right: share(whole - years_to_quantum) };
   return (
     <div className={classes.mosca} aria-hidden>
-      <div style={{ width: share(migration), background: "#3d348b" }}>Migrate</div>
-      <div style={{ width: share(secrecy), background: "#5f6773" }}>Must stay secret</div>
+      <div style={{ width: share(migration), background: "#3d348b" }}>
+        {migration > whole / 5 && "Migrate"}
+      </div>
+      <div style={{ width: share(secrecy), background: "#5f6773" }}>
+        {secrecy > whole / 3 && "Must stay secret"}
+      </div>
       <span
         style={{ ...line, top: -24, height: 24, padding: "0 6px", [`border${side}`]: "2px dashed" }}
       >
         Quantum computer, {quantum_year}
       </span>
-      <span style={{ top: 32 }}>Today</span>
+      <span style={{ top: 32 }}>Migration starts today</span>
       {exposure_years ? (
         <span
           style={{
