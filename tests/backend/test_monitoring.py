@@ -18,10 +18,9 @@ from pqlab_backend.runs.models import Run
 from pqlab_core import __version__, upkeep_advice
 from pqlab_core.upkeep import Vitals
 from tests.support.certificates import certificate_pem
+from tests.support.databases import on_sqlite
 from tests.support.people import add_person, with_token
 from tests.support.scripted_agent import submit
-
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture(autouse=True)

@@ -141,7 +141,7 @@ def test_ctrl_c_prints_the_finished_repetitions():
         engines = descendants(process.pid)
         process.send_signal(signal.SIGINT)
         rows = json.loads(process.stdout.read())["measurements"]
-    assert process.returncode == 130
+    assert (process.returncode, len(rows)) == (130, 3)
     assert all(row["n"] % 50 == 0 and row["n"] < 500 and row["stop_reason"] is None for row in rows)
     assert all(map(is_gone, engines))
 

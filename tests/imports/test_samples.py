@@ -2,13 +2,12 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from tests.imports.files import rows_of
+from tests.support.samples import SAMPLES
 
-SAMPLES = Path(__file__).resolve().parents[3] / "shared/samples"
 FOLDERS = ("liboqs-speed/", "openssl-speed/", "pqc-leo/")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text()) if SAMPLES.is_dir() else {}
 NAMES = [name for name in EXPECTED if name.startswith(FOLDERS)]

@@ -2,14 +2,12 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from pqlab_core.readiness.algorithms import identify
 from tests.readiness.support import assets_of
-
-SAMPLES = Path(__file__).parents[3] / "shared" / "samples"
+from tests.support.samples import SAMPLES
 
 
 def samples(folder):

@@ -1,4 +1,3 @@
-import base64
 from datetime import date
 from importlib.resources import files
 from unittest.mock import patch
@@ -14,6 +13,7 @@ from pqlab_core.tls.row import Site, SiteCertificate
 from tests.backend.conftest import api, app, settings  # noqa: F401
 from tests.readiness.support import certificate, handshake_row
 from tests.support.scripted_agent import ScriptedAgent
+from tests.support.uploads import as_file
 
 # ruff: noqa: F811
 
@@ -30,11 +30,6 @@ def tls_agent(app, name):
 @pytest.fixture
 def agent(app):
     return tls_agent(app, "lab")
-
-
-def as_file(name, data):
-    data = data.encode() if isinstance(data, str) else data
-    return {"name": name, "content": base64.b64encode(data).decode()}
 
 
 def upload(api, *contents, **more):

@@ -3,10 +3,11 @@
 import json
 
 from pqlab_backend.readiness.schemas import SystemForm
-from tests.robustness.lab import DOCUMENTS, POLICY, RULES, SHEET, Call, as_file, upload_of
+from tests.robustness.lab import DOCUMENTS, POLICY, RULES, SHEET, Call, upload_of
 from tests.studies.example import EXAMPLE
 from tests.support.archive import SPEED_KEM
 from tests.support.people import PASSWORD
+from tests.support.uploads import as_file
 
 _HOST = DOCUMENTS["tls"]["host"]
 _DAY, _MOMENT = "2030-01-01", "2030-01-01T00:00:00Z"

@@ -1,6 +1,5 @@
 """An archive with one of everything, and clients that record what the API answers."""
 
-import base64
 import json
 import traceback
 from collections import Counter, defaultdict
@@ -16,6 +15,7 @@ from tests.studies.example import EXAMPLE
 from tests.support.archive import imported
 from tests.support.people import add_person, visitor
 from tests.support.scripted_agent import ScriptedAgent, submit
+from tests.support.uploads import as_file
 
 # Written by `pqlab bench`, then given a made-up host and made-up telemetry.
 DOCUMENTS = {
@@ -31,10 +31,6 @@ RULES = {
         {"free_cores": 1, "from_degree": 1, "steps": [{"from_load": 0, "method": "karatsuba"}]}
     ],
 }
-
-
-def as_file(name, text):
-    return {"name": name, "content": base64.b64encode(text.encode()).decode()}
 
 
 def upload_of(document):

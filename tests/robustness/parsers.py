@@ -34,6 +34,7 @@ from tests.readiness.support import TODAY, assessor, system
 from tests.robustness import seeds
 from tests.robustness.lab import DOCUMENTS, RULES
 from tests.studies.example import EXAMPLE
+from tests.support.uploads import zipped
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,6 @@ def _inventory(data):
         export(form, assessor(), systems)
 
 
-def _zipped(members):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
-
-
 with zipfile.ZipFile(io.BytesIO(seeds.WORKBOOK)) as _book:
     _WORKBOOK = {name: _book.read(name) for name in _book.namelist()}
 _SHEET = "xl/worksheets/sheet1.xml"
@@ -89,13 +82,13 @@ _SHEET = "xl/worksheets/sheet1.xml"
 
 def _workbook(data):
     """The bytes are a whole workbook, or else the sheet inside one."""
-    _inventory(data if data.startswith(b"PK") else _zipped(_WORKBOOK | {_SHEET: data}))
+    _inventory(data if data.startswith(b"PK") else zipped(_WORKBOOK | {_SHEET: data}))
 
 
 def bundle_of(result):
     digests = {"r.json": hashlib.sha256(result).hexdigest(), "tables/a.csv": "0"}
     manifest = {"bundle_format": 1, "pqlab": "1", "title": "T", "machines": {"r.json": "lab"}}
-    return _zipped({"manifest.json": json.dumps(manifest | {"sha256": digests}), "r.json": result})
+    return zipped({"manifest.json": json.dumps(manifest | {"sha256": digests}), "r.json": result})
 
 
 def _bundle(data):

@@ -1,4 +1,4 @@
-"""Inputs that once gave a traceback, a 500 or a wrong figure."""
+"""Odd inputs that must give no traceback, no 500 and no wrong figure."""
 
 import json
 import plistlib
@@ -15,9 +15,9 @@ from pqlab_workers.telemetry.source import SensorError
 from tests.readiness.support import cbom, component
 from tests.robustness.awkward import changed
 from tests.robustness.lab import DOCUMENTS, upload_of
+from tests.support.databases import on_sqlite
 from tests.support.scripted_agent import submit
 
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 IMPOSSIBLE = [
     ("primitives", ("median_ns",), 0.0, "median_ns is out of range"),
     ("primitives", ("n",), 10**30, "n is out of range"),

@@ -16,12 +16,13 @@ from pqlab_backend.accounts.throttle import PER_ADDRESS, PER_NAME
 from pqlab_core.errors import InputError
 from pqlab_core.readiness import readers
 from tests.backend.conftest import shared_app
-from tests.robustness.lab import DOCUMENTS, as_file
+from tests.robustness.lab import DOCUMENTS
 from tests.robustness.seeds import WORKBOOK
+from tests.support.databases import on_sqlite
+from tests.support.uploads import as_file
 
 ROOT = Path(__file__).parents[2]
 UNITS = {"": 1, "kB": 10**3, "MB": 10**6, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def constants(module, names):

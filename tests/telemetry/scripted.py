@@ -7,14 +7,14 @@ import threading
 import time
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 import tomlkit
 
 from pqlab_workers.settings import settings_path
+from tests.support.samples import SAMPLES
 
-CAPTURES = Path(__file__).resolve().parents[3] / "shared/samples/power"
+CAPTURES = SAMPLES / "power"
 
 
 def capture(name):

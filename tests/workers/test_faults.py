@@ -103,6 +103,7 @@ def test_rows_that_span_a_suspend_fail(tmp_path, monkeypatch):
         monkeypatch.setattr(suspend, "seconds_asleep_since_boot", lambda: slept)
 
     rows = run(["ML-KEM-768"], 10, after_first_rows=sleep)
+    assert len(rows) == 6
     assert all("slept for 90 s" in row.error and row.median_ns is None for row in rows)
 
 

@@ -1,11 +1,12 @@
 """NIST's ACVP vectors, through the code that is timed."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-VECTORS = Path(__file__).resolve().parents[3] / "shared/samples/acvp"
+from tests.support.samples import SAMPLES
+
+VECTORS = SAMPLES / "acvp"
 pytestmark = pytest.mark.skipif(not VECTORS.is_dir(), reason="../shared/samples/acvp is absent")
 
 WITH_EXPANDED_KEYS = ["liboqs", "liboqs-ref", "aws-lc", "recent-openssl", "liboqs-python"]
