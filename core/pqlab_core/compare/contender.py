@@ -94,11 +94,11 @@ class Observation:
     def first_row(self) -> PrimitiveRow:
         return next(iter(self.rows.values()))
 
-    @property
+    @cached_property
     def build(self) -> str:
         return next(iter(self.outlines.values())).build
 
-    @property
+    @cached_property
     def has_only_means(self) -> bool:
         return next(iter(self.outlines.values())).other_tool
 
