@@ -19,12 +19,11 @@ from benchmarks.fleet_runs import Runs
 from benchmarks.fleet_traffic import Traffic
 from benchmarks.report import Result
 from benchmarks.servers import Server, scratch_folder, sign_in, team_server
-from pqlab_backend.agents.models import OFFLINE_AFTER
 from pqlab_backend.jobs.models import Job
 from pqlab_backend.kit.db import connect, open_session
 from pqlab_backend.measurements.models import Measurement, SampleBlock
 from pqlab_backend.measurements.packing import unpack
-from pqlab_backend.settings import database_url
+from pqlab_backend.settings import Settings, database_url
 from pqlab_core.protocol import Hello
 from pqlab_workers.capabilities import capabilities
 from pqlab_workers.libraries.probe import survey
@@ -80,8 +79,8 @@ def under_load(server: Server, recording: Recording, seconds: float) -> Iterator
     what = f"{AGENTS} agents and {DASHBOARDS} dashboards for {seconds:.0f} s"
     yield _errors(what, traffic)
     yield _rows(what, server, recording, agents)
-    silence, limit = max(each.longest_silence for each in agents), OFFLINE_AFTER.total_seconds()
-    target = f"{limit:.0f} s, when it is shown offline; a lease is longer"
+    silence, limit = max(each.longest_silence for each in agents), Settings.lease_seconds
+    target = f"{limit:.0f} s, when its lease would lapse"
     yield Result(f"{what}, an agent unheard", f"at most {silence:.1f} s", target, silence < limit)
     megabytes = max(peak, _peak_bytes(server.process)) / 1e6
     figure = f"peak {megabytes:.0f} MB; {cores:.2f} cores, {np.mean(busy):.0f} agents measuring"
