@@ -62,8 +62,8 @@ def find_pmic() -> Pmic | None:
 
 def pmic_watts(text: str) -> float:
     """Rails pair by name: a rail's current and voltage have different channel numbers."""
-    amps = dict(re.findall(r"(\w+)_A current\(\d+\)=(\d+\.\d+)A", text))
-    volts = dict(re.findall(r"(\w+)_V volt\(\d+\)=(\d+\.\d+)V", text))
+    amps = dict(re.findall(r"\b(\w+)_A current\(\d+\)=(\d+\.\d+)A", text))
+    volts = dict(re.findall(r"\b(\w+)_V volt\(\d+\)=(\d+\.\d+)V", text))
     if len(amps) < _PI_5_RAILS or not amps.keys() <= volts.keys():
         raise SensorError(f"it did not list every rail, printing {quoted(text.encode())}")
     return sum(float(amps[rail]) * float(volts[rail]) for rail in amps)
