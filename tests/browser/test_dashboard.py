@@ -57,7 +57,7 @@ def test_picked_algorithms_are_compared_on_both_liboqs_builds(page, server):
     expect(page.get_by_role("heading", name=f"reference to {vector_path} code")).to_be_visible()
     speedup = page.get_by_role("table", name="Speed-ups").get_by_role("row", name="Kyber768")
     expect(speedup).to_contain_text(f"portable → {vector_path}")
-    expect(speedup.get_by_role("cell").last).to_contain_text("· paired")
+    expect(speedup.get_by_role("cell").nth(-2)).to_contain_text("· paired")
 
     page.get_by_role("combobox", name="Baseline").click()
     page.get_by_role("option", name="Kyber768 (liboqs-ref)").click()

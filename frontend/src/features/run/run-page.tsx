@@ -1,4 +1,4 @@
-import { Button, Group } from "@mantine/core";
+import { Badge, Button } from "@mantine/core";
 import { Suspense, type ComponentType } from "react";
 import { Link } from "react-router";
 
@@ -10,9 +10,9 @@ import { Page } from "@/shared/components/page";
 import { Loading, QueryView } from "@/shared/components/query-view";
 import { SpecSummary } from "@/shared/components/spec-summary";
 import { when } from "@/shared/lib/format";
+import { rowCounts } from "@/shared/lib/runs";
 import { useRegistry, useWorkload } from "@/shared/lib/workloads";
 
-import { BundleMenu } from "./components/bundle-menu";
 import { Jobs } from "./components/jobs";
 import { Machines } from "./components/machines";
 import { RunActions } from "./components/run-actions";
@@ -22,7 +22,7 @@ export function RunPage({ id, Notes }: { id: number; Notes: ComponentType<{ run:
   const run = query.data;
   const subtitle = run && (
     <>
-      <StatusBadge status={run.status} /> &nbsp;Run {id} · {when(run.created_at)}
+      <Outcome run={run} /> &nbsp;Run {id} · {when(run.created_at)}
       {run.created_by && ` · by ${run.created_by}`} · <SpecSummary run={run} />
     </>
   );
@@ -30,14 +30,7 @@ export function RunPage({ id, Notes }: { id: number; Notes: ComponentType<{ run:
     <Page
       title={run?.title ?? `Run ${id}`}
       subtitle={subtitle}
-      actions={
-        run && (
-          <Group gap="xs" align="flex-start">
-            <BundleMenu run={run} />
-            <RunActions run={run} />
-          </Group>
-        )
-      }
+      actions={run && <RunActions run={run} />}
     >
       {run && <Notes run={run} />}
       <QueryView
@@ -52,6 +45,16 @@ export function RunPage({ id, Notes }: { id: number; Notes: ComponentType<{ run:
         {(loaded) => <Sections run={loaded} />}
       </QueryView>
     </Page>
+  );
+}
+
+/** A green "Finished" would hide that nothing came of it. */
+function Outcome({ run }: { run: Run }) {
+  const { ok, failed } = rowCounts(run);
+  return run.status === "finished" && ok === 0 && failed > 0 ? (
+    <Badge color="red">Finished with no result</Badge>
+  ) : (
+    <StatusBadge status={run.status} />
   );
 }
 

@@ -49,7 +49,7 @@ interface Props {
 export function Plot({ label, height, x, y, top = 12, upright = true, children }: Props) {
   const { ref, width } = useElementSize<HTMLDivElement>();
   const left = TITLE_ROOM + widestTick(y);
-  const right = 4 + Math.max(12, widestTick(x(Math.max(100, width - left))) / 2);
+  const right = 8 + Math.max(8, overhang(x, Math.max(100, width - left)));
   const length = Math.max(100, width - left - right);
   const across = x(length);
   return (
@@ -66,7 +66,8 @@ export function Plot({ label, height, x, y, top = 12, upright = true, children }
           {...axisProps(across)}
           ticks={spacedTicks(across, length)}
           dataKey="x"
-          height={46}
+          height={48}
+          tickMargin={6}
           label={xTitle(titleOf(across))}
         />
         <YAxis {...axisProps(y)} dataKey="y" width={left} label={yTitle(titleOf(y))} />
@@ -92,6 +93,14 @@ function titleOf({ title, scale }: TitledAxis): string {
 
 function widestTick({ ticks, tick }: TitledAxis): number {
   return Math.ceil(Math.max(0, ...ticks.map((value) => textWidth(tick(value), 12))));
+}
+
+/** How far the ticks' text would reach past the end of an axis of this length. */
+function overhang(axisFor: Props["x"], length: number): number {
+  const axis = axisFor(length);
+  const beyond = (value: number) =>
+    textWidth(axis.tick(value), 12) / 2 - length * (1 - percentAlong(axis, value) / 100);
+  return Math.ceil(Math.max(0, ...axis.ticks.map(beyond)));
 }
 
 /** Without those whose text would run into the one before. */

@@ -68,6 +68,7 @@ export function PairTable({ label, pairs, kind, subject, sortParam }: Props) {
         </>
       ),
     },
+    ...[...OPERATIONS[kind], "total" as const].map(column),
     {
       key: "path",
       label: "Code path",
@@ -78,7 +79,6 @@ export function PairTable({ label, pairs, kind, subject, sortParam }: Props) {
         </>
       ),
     },
-    ...[...OPERATIONS[kind], "total" as const].map(column),
   ];
   return (
     <DataTable

@@ -5,6 +5,8 @@ import { useUrlState } from "@/shared/lib/url-state";
 
 import type { Subject } from "../api/get-history";
 
+const FIELD = { flex: "1 1 150px", maw: 260 };
+
 interface Props {
   subjects: Subject[];
   algorithm: string;
@@ -22,6 +24,7 @@ export function Controls({ subjects, algorithm, machine, statistic }: Props) {
     <Group gap="sm" align="flex-end">
       <Select
         label="Algorithm"
+        {...FIELD}
         data={distinct([...subjects.map((each) => each.algorithm), algorithm])}
         value={algorithm}
         onChange={(name) => {
@@ -33,6 +36,7 @@ export function Controls({ subjects, algorithm, machine, statistic }: Props) {
       />
       <Select
         label="Machine"
+        {...FIELD}
         data={distinct([...withAlgorithm(algorithm).map((each) => each.machine), machine])}
         value={machine}
         onChange={(name) => update({ ...afresh, algorithm, machine: name })}
@@ -40,6 +44,7 @@ export function Controls({ subjects, algorithm, machine, statistic }: Props) {
       />
       <MultiSelect
         label="Library"
+        {...FIELD}
         placeholder={chosen.length > 0 ? undefined : "All"}
         data={distinct([...(libraries?.implementations ?? []), ...chosen])}
         value={chosen}

@@ -9,7 +9,7 @@ export function BundleMenu({ run }: { run: Run }) {
   const address = `/api/export/runs/${run.id}/bundle`;
   const namesASite = run.spec.workload === "tls" && Boolean(run.spec.target);
   return (
-    <Menu position="bottom-end" width={320}>
+    <Menu position="bottom-end" width={340} shadow="md" withInitialFocusPlaceholder={false}>
       <Menu.Target>
         <Button variant="default">Download</Button>
       </Menu.Target>

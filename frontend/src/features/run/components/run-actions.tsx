@@ -13,6 +13,7 @@ import { placementOf, placementParams } from "@/shared/run-form/placement";
 
 import { useCancelRun } from "../api/cancel-run";
 import { useResumeRun } from "../api/resume-run";
+import { BundleMenu } from "./bundle-menu";
 
 export function RunActions({ run }: { run: Run }) {
   const [cancel, resume, again] = [useCancelRun(run.id), useResumeRun(run.id), useSubmitRun()];
@@ -37,17 +38,20 @@ export function RunActions({ run }: { run: Run }) {
       title,
     });
 
-  if (!mayStart) return null;
+  if (!mayStart) return <BundleMenu run={run} />;
   if (run.jobs.some((job) => job.imported)) {
     form.delete("agent");
     return (
-      <Button variant="default" component={Link} to={`/runs/new?${form}`}>
-        Measure the same here
-      </Button>
+      <Group gap="xs">
+        <BundleMenu run={run} />
+        <Button variant="default" component={Link} to={`/runs/new?${form}`}>
+          Measure the same here
+        </Button>
+      </Group>
     );
   }
   return (
-    <Stack gap="xs" align="flex-end" maw={560}>
+    <Stack gap="xs" align="flex-end" maw={600}>
       {isActive(run) ? (
         <Button
           variant="default"
@@ -59,6 +63,7 @@ export function RunActions({ run }: { run: Run }) {
         </Button>
       ) : (
         <Group gap="xs">
+          <BundleMenu run={run} />
           {run.resumable && (
             <Tip label="Measures the cells that are left, with a fresh time budget.">
               <Button

@@ -18,10 +18,10 @@ const [GAP, TRACE_HEIGHT] = [20, 100];
 const FLAGGED = "var(--mantine-color-error)";
 const KINDS: Record<Timeline["marks"][number]["kind"], { label: string; colour: string }> = {
   timing: { label: "Timing", colour: seriesColour(0) },
-  memory: { label: "Memory pass", colour: seriesColour(3) },
+  memory: { label: "Memory pass", colour: seriesColour(2) },
   idle: { label: "Idle baseline", colour: FAINT_INK },
   energy: { label: "Energy window", colour: seriesColour(1) },
-  cooling: { label: "Cooling", colour: seriesColour(2) },
+  cooling: { label: "Cooling", colour: seriesColour(5) },
 };
 
 type Place = (seconds: number) => number;
