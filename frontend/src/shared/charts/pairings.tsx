@@ -7,7 +7,7 @@ import { familyColour } from "@/shared/lib/colours";
 import { useFamilyOf } from "@/shared/lib/use-family";
 
 const SHAPES = ["circle", "square", "triangle", "diamond", "cross", "star", "wye"] as const;
-const DASHES = [undefined, "7 4", "2 3", "12 4", "9 3 2 3", "4 6", "1 5"];
+const DASHES = [undefined, "7 4", "2 3", "12 4", "9 3 2 3", "4 4", "18 3 4 3"];
 
 export const MOST_PAIRINGS = SHAPES.length;
 export const PAIRING_KEY = "Lines have the key exchange's colour, and points the signature's.";

@@ -14,17 +14,17 @@ export function BundleMenu({ run }: { run: Run }) {
         <Button variant="default">Download</Button>
       </Menu.Target>
       <Menu.Dropdown>
-        <Menu.Item component="a" href={address}>
+        <Menu.Item fw={600} component="a" href={address}>
           Bundle
-          <Text size="xs" c="dimmed">
+          <Text size="xs" fw={400}>
             A ZIP of the tables, raw samples, methods and library hashes. <code>pqlab bundle</code>{" "}
             rebuilds or repeats it.
           </Text>
         </Menu.Item>
         {!namesASite && (
-          <Menu.Item component="a" href={`${address}?host_names=false`}>
+          <Menu.Item fw={600} component="a" href={`${address}?host_names=false`}>
             Bundle without host names
-            <Text size="xs" c="dimmed">
+            <Text size="xs" fw={400}>
               The same, for publishing.
             </Text>
           </Menu.Item>
