@@ -48,6 +48,17 @@ ca_file = click.option(
 )
 
 
+server = click.option(
+    "--server", envvar="PQLAB_SERVER", default="http://127.0.0.1:8000", show_default=True
+)
+agents = click.option("--agents", "--agent", metavar="A,B", multiple=True, help="Run on these.")
+labels = click.option(
+    "--labels", "--label", metavar="L,M", multiple=True, help="And on all with these."
+)
+timeout = click.option(
+    "--timeout", type=click.FloatRange(0), help="Seconds to wait.  [default: no limit]"
+)
+
 agent_home = click.option(
     "--home",
     type=FOLDER,
@@ -70,6 +81,12 @@ log_level = click.option(
     default="info",
     show_default=True,
 )
+
+
+def check_output(path: Path | None) -> None:
+    """Before measuring, so that a mistyped folder costs nothing."""
+    if path and not path.parent.is_dir():
+        raise InputError(f"--output: there is no folder {path.parent}")
 
 
 def read_ca(path: Path | None) -> str | None:

@@ -1,9 +1,6 @@
 """Deletes raw samples past an age. Rows, with their summaries, stay."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 
 from sqlalchemy import Engine, Select, delete, exists, func, select, update
@@ -11,13 +8,12 @@ from sqlalchemy.orm import Session
 
 from pqlab_backend.audit.service import Actor, record
 from pqlab_backend.jobs.models import UNFINISHED, Job
-from pqlab_backend.kit.db import now, open_session
+from pqlab_backend.kit.chores import hourly
+from pqlab_backend.kit.db import now
 from pqlab_backend.measurements.models import Measurement, SampleBlock
 from pqlab_backend.runs.models import Run
 
-log = logging.getLogger(__name__)
 _EXPIRY = Actor("sample expiry", None)
-_INTERVAL_SECONDS = 3600
 # Each batch is a transaction, so that agents' uploads never wait long.
 _ROWS_AT_ONCE = 200
 
@@ -41,28 +37,11 @@ def expire(session: Session, actor: Actor, days: int) -> int:
     return total
 
 
-@contextmanager
-def expiring(engine: Engine, days: int | None) -> Iterator[None]:
-    """At the start, and then every hour."""
-    stop = threading.Event()
-    if days is not None:
-        threading.Thread(
-            target=_loop, args=(engine, days, stop), name="expiry", daemon=True
-        ).start()
-    try:
-        yield
-    finally:
-        stop.set()
-
-
-def _loop(engine: Engine, days: int, stop: threading.Event) -> None:
-    while not stop.is_set():
-        try:
-            with open_session(engine) as session:
-                expire(session, _EXPIRY, days)
-        except Exception as error:  # It must outlive any outage.
-            log.warning("Old samples could not be deleted (%s)", type(error).__name__)
-        stop.wait(_INTERVAL_SECONDS)
+def expiring(engine: Engine, days: int | None) -> AbstractContextManager[None]:
+    if days is None:
+        return nullcontext()
+    failure = "Old samples could not be deleted"
+    return hourly(engine, lambda session: expire(session, _EXPIRY, days), failure)
 
 
 def _due(days: int) -> Select[int]:

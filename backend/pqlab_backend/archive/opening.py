@@ -67,11 +67,11 @@ def back_up(engine: Engine, path: Path) -> None:
 
 
 @contextmanager
-def database_errors_explained(engine: Engine) -> Iterator[None]:
+def database_errors_explained(engine: Engine | None = None) -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
-        if disk := full_disk_of(error, engine):
+        if engine and (disk := full_disk_of(error, engine)):
             where = engine.url.database if engine.dialect.name == "sqlite" else None
             full = f"the disk of {where}" if where else disk
             raise InputError(

@@ -30,13 +30,11 @@ def _add_command(workload: Workload) -> None:
     def command(output_format: str, output: Path | None, no_samples: bool, **given: Any) -> int:
         from pqlab.keeping import kept
         from pqlab.local_run import run_here
-        from pqlab_core.errors import InputError
         from pqlab_workers.settings import load_settings
 
         spec = workload.spec(given)
         settings = workload.prepare_here(spec, load_settings())
-        if output and not output.parent.is_dir():
-            raise InputError(f"--output: there is no folder {output.parent}")
+        options.check_output(output)
         document, interrupted = run_here(spec, settings)
         if no_samples:
             for row in document.measurements:

@@ -105,7 +105,7 @@ def repeat(file: Path, output_format: str, output: Path | None, connect: bool) -
     from pqlab.keeping import kept
     from pqlab.local_run import run_here
     from pqlab.tables import print_table
-    from pqlab.workloads import WORKLOADS
+    from pqlab.workloads import BY_NAME
     from pqlab_core.export.bundle import write_bundle
     from pqlab_core.export.differences import differences, side_by_side
     from pqlab_workers.settings import load_settings
@@ -117,9 +117,8 @@ def repeat(file: Path, output_format: str, output: Path | None, connect: bool) -
     # Someone else may have made the bundle.
     if (target := getattr(spec, "target", None)) and not connect:
         raise InputError(f"this run connects to {target.authority}; allow that with --connect")
-    if output and not output.parent.is_dir():
-        raise InputError(f"--output: there is no folder {output.parent}")
-    workload = next(each for each in WORKLOADS if each.name == spec.workload)
+    options.check_output(output)
+    workload = BY_NAME[spec.workload]
     document, interrupted = run_here(spec, workload.prepare_here(spec, load_settings()))
     packed = write_bundle(_of_one_machine(run.title, document)) if output else None
     with kept(document, output, output_format, packed):

@@ -53,8 +53,7 @@ def gate(
     from pqlab_workers.settings import load_settings
 
     allowed = _share(margin)
-    if output and not output.parent.is_dir():
-        raise InputError(f"--output: there is no folder {output.parent}")
+    options.check_output(output)
     settings = load_settings()
     old = _implementation(settings, "baseline", baseline)
     new = _implementation(settings, "candidate", candidate, taken=old)

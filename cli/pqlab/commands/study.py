@@ -97,13 +97,13 @@ def report(folder: Path, name: str | None, output_format: str) -> None:
     or was cancelled, and 124 on --timeout, which leaves the study going."""
 )
 @_which_and_how_much
-@click.option("--server", envvar="PQLAB_SERVER", default="http://127.0.0.1:8000", show_default=True)
+@options.server
 @options.ca_file
-@click.option("--agents", "--agent", metavar="A,B", multiple=True, help="Run on these.")
-@click.option("--labels", "--label", metavar="L,M", multiple=True, help="And on all with these.")
+@options.agents
+@options.labels
 @click.option("--server-agent", metavar="NAME", help="The agent that serves its TLS runs.")
 @click.option("--wait", is_flag=True, help="Wait for the study, and print each agent's report.")
-@click.option("--timeout", type=click.FloatRange(0), help="Seconds to wait.  [default: no limit]")
+@options.timeout
 @options.output_format
 def submit(name: str, server: str, ca_file: Path | None, output_format: str, **given: Any) -> int:
     """Run a study on a server's agents."""

@@ -29,20 +29,14 @@ def _add_command(workload: Workload) -> None:
     @submit.command(
         workload.name, params=list(workload.options), help=workload.help, epilog=_EPILOG
     )
-    @click.option(
-        "--server", envvar="PQLAB_SERVER", default="http://127.0.0.1:8000", show_default=True
-    )
+    @options.server
     @options.ca_file
-    @click.option("--agents", "--agent", metavar="A,B", multiple=True, help="Run on these.")
-    @click.option(
-        "--labels", "--label", metavar="L,M", multiple=True, help="And on all with these."
-    )
+    @options.agents
+    @options.labels
     @click.option("--server-agent", metavar="NAME", help="The agent that the others connect to.")
     @click.option("--title")
     @click.option("--wait", is_flag=True, help="Wait for the run, and print its results.")
-    @click.option(
-        "--timeout", type=click.FloatRange(0), help="Seconds to wait.  [default: no limit]"
-    )
+    @options.timeout
     @options.output_format
     def command(
         server: str,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pqlab.local_run import run_here
 from pqlab.studies.saved import Contents, SavedStudy
-from pqlab.workloads import WORKLOADS
+from pqlab.workloads import BY_NAME
 from pqlab_core.errors import InputError
 from pqlab_core.studies.definition import Size, Study
 from pqlab_core.studies.evaluate import evaluate
@@ -20,7 +20,6 @@ def run_study(
 ) -> tuple[StudyReport, bool, bool]:
     """The report, whether a row or a file failed, and whether a signal cut the study short."""
     planned, settings = plan(study, size, budget_seconds), load_settings()
-    workloads = {workload.name: workload for workload in WORKLOADS}
     saved, contents = output and SavedStudy(output), Contents(size=size)
     if saved:
         saved.begin(text)
@@ -29,7 +28,7 @@ def run_study(
     for position, part in enumerate(planned):
         print(f"Run {position + 1} of {len(planned)}: {part.spec.title}", file=sys.stderr)
         try:
-            prepared = workloads[part.spec.workload].prepare_here(part.spec, settings)
+            prepared = BY_NAME[part.spec.workload].prepare_here(part.spec, settings)
             document, interrupted = run_here(part.spec, prepared)
         except InputError as error:
             print(f"Left out: {error}", file=sys.stderr)

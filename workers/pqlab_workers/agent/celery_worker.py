@@ -20,6 +20,8 @@ from pqlab_workers.agent.enrolment import Enrolment
 from pqlab_workers.agent.executor import Executor
 from pqlab_workers.files import write_whole
 
+SQLITE_POLL_SECONDS = 0.2
+
 
 def own_broker_url(enrolment: Enrolment, address: str) -> str:
     """That Redis address with this agent's user, and the CA that it pins."""
@@ -51,7 +53,10 @@ def consume(agent_id: int, broker_url: str, executor: Executor) -> None:
         app.conf.update(
             broker_url="localhost",
             broker_transport=f"{embedded_broker.__name__}:Transport",
-            broker_transport_options={"file": embedded_broker.file_of(broker_url)},
+            broker_transport_options={
+                "file": embedded_broker.file_of(broker_url),
+                "polling_interval": SQLITE_POLL_SECONDS,
+            },
         )
 
     def run_job(job_id: int) -> None:

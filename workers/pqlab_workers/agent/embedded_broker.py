@@ -44,5 +44,4 @@ class _Channel(virtual.Channel):  # type: ignore[misc]
 
 class Transport(virtual.Transport):  # type: ignore[misc]
     Channel = _Channel
-    polling_interval = 0.2
     driver_type = driver_name = "sqlite"
