@@ -1,7 +1,5 @@
 """Turns repetitions into rows."""
 
-from statistics import fmean
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,7 +43,7 @@ class GrowingRow:
         self._ns: list[NDArray[np.int64]] = []
         self._cycles: list[NDArray[np.int64]] = []
         self._summaries: list[RepetitionSummary] = []
-        self._signature_bytes = 0
+        self._signature_bytes = self._cpu_ns = 0
         self._counter: str | None = None
         self._latest: Samples | None = None
         self._windows: list[Window] = []
@@ -62,6 +60,8 @@ class GrowingRow:
             self._counter = timings.cycle_counter
             self._cycles.append(np.array(timings.cycles, dtype=np.int64))
         self._signature_bytes += timings.signature_bytes
+        # The samples include any wait for the core, and the thread's time the work between them.
+        self._cpu_ns += min(sum(timings.ns), timings.cpu_ns)
         summary = stats.summarise(self._ns[-1])
         self._summaries.append(
             RepetitionSummary(
@@ -98,8 +98,8 @@ class GrowingRow:
         return _without_time(self._row, "failed", reason, sequence=self._updates + 1)
 
     def _add_telemetry(self, row: PrimitiveRow, context: JobContext) -> None:
-        assert row.n and row.mean_ns
-        own = row.n * row.mean_ns / 1e9 * fmean(each.cpu_share or 1 for each in self._summaries)
+        assert row.n
+        own = self._cpu_ns / 1e9
         # A repetition keeps one core busy throughout, mostly with the other rows.
         seconds = sum(window.seconds for window in self._windows)
         work = Work(row.n, cpu_seconds=own, neighbours_cpu_seconds=seconds - own)
