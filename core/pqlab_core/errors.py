@@ -18,6 +18,11 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def escaped(text: str) -> str:
+    """Another library's message may repeat the user's text, with its control characters."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def did_you_mean(word: str, names_by_spelling: Mapping[str, str]) -> str | None:
     close = difflib.get_close_matches(word[:60], names_by_spelling, n=6, cutoff=0.6)
     names = list(dict.fromkeys(names_by_spelling[spelling] for spelling in close))[:3]
@@ -49,4 +54,4 @@ def explain_problem(problem: Mapping[str, Any]) -> tuple[str | None, str]:
     if isinstance(cause, InputError):
         return cause.field or field, str(cause)
     message = str(problem["msg"])[:200]
-    return field, f"{field}: {message}" if field else message
+    return field, escaped(f"{field}: {message}" if field else message)

@@ -9,6 +9,8 @@ def significant(value: float, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}")
     if rounded == 0:
         return "0"
+    if not math.isfinite(rounded):
+        return "out of range"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
     return f"{rounded:,.{decimals}f}"
 

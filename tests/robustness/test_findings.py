@@ -7,14 +7,17 @@ from datetime import date
 import pytest
 
 from pqlab_core.errors import InputError
+from pqlab_core.export.bundle import read_bundle
 from pqlab_core.imports.detect import read
 from pqlab_core.json_text import check_characters
 from pqlab_core.readiness import readers
+from pqlab_core.units import significant
 from pqlab_workers.telemetry import powermetrics
 from pqlab_workers.telemetry.source import SensorError
 from tests.readiness.support import cbom, component
 from tests.robustness.awkward import changed
 from tests.robustness.lab import DOCUMENTS, upload_of
+from tests.robustness.parsers import bundle_of
 from tests.support.databases import on_sqlite
 from tests.support.scripted_agent import submit
 
@@ -83,3 +86,19 @@ def test_a_certificates_expiry_is_its_day_in_utc_whatever_the_offset():
     leaf = component("leaf", kind="certificate", notValidAfter="2029-12-31T20:00:00-04:00")
     [system] = readers.read("a.json", cbom(leaf).encode()).systems
     assert system.assets[0].certificate.not_after == date(2030, 1, 1)
+
+
+def test_a_figure_that_overflows_is_shown_as_out_of_range():
+    assert significant(1.7e308 * 100) == "out of range"
+
+
+def test_a_refusal_that_repeats_the_files_text_stays_on_one_line():
+    document = changed(DOCUMENTS["shor"], ("measurements", 0, "workload"), "a\nb\x1b")
+    with pytest.raises(InputError, match=r"'a\\nb\\x1b'"):
+        read("a.json", json.dumps(document).encode())
+
+
+def test_a_bundle_whose_figures_cannot_be_tabulated_is_refused():
+    document = changed(DOCUMENTS["primitives"], ("measurements", 0, "n"), 10**400)
+    with pytest.raises(InputError, match="damaged: n is out of range"):
+        read_bundle(bundle_of(json.dumps(document).encode()))

@@ -17,6 +17,7 @@ from pqlab_core.export.methods import methods_paragraph
 from pqlab_core.export.paper import paper_tables
 from pqlab_core.export.results import MachineResult, RunResults
 from pqlab_core.model import Name, Record, Text
+from pqlab_core.plausibility import fault_in
 from pqlab_core.workloads import ResultDocument
 from pqlab_core.zips import read_member
 
@@ -116,7 +117,19 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
         for name in manifest.sha256
         if name.startswith("tables/") and folder + name in archive.namelist()
     }
-    return Bundle(RunResults(title=manifest.title, results=results), manifest, tables)
+    run = RunResults(title=manifest.title, results=results)
+    _check_figures(run)
+    return Bundle(run, manifest, tables)
+
+
+def _check_figures(run: RunResults) -> None:
+    """An odd figure is kept if it can be tabulated, as it was in any bundle that pqlab wrote."""
+    rows = (row for each in run.results for row in each.document.measurements)
+    if fault := next(filter(None, map(fault_in, rows)), None):
+        try:
+            _derived(run)
+        except (ArithmeticError, ValueError):
+            raise InputError(f"the bundle is damaged: {fault}") from None
 
 
 def _derived(run: RunResults) -> dict[str, str]:

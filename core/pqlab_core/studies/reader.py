@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pqlab_core.errors import InputError, did_you_mean
+from pqlab_core.errors import InputError, did_you_mean, escaped
 from pqlab_core.studies.checking import check_study
 from pqlab_core.studies.definition import Check, Claim, Exhibit, Study
 
@@ -36,7 +36,7 @@ def read_study(text: str) -> Study:
     except ValidationError as error:
         # A misspelt key also leaves one missing, and the spelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise InputError(_explained(first)) from None
+        raise InputError(escaped(_explained(first))) from None
     check_study(study)
     return study
 
