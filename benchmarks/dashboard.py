@@ -19,6 +19,7 @@ PAGES = (
     "/",
     "/compare",
     "/runs/new",
+    "/runs/new?workload=tls",
     "/runs/1",
     "/compare/history",
     "/readiness",

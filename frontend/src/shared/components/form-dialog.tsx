@@ -1,7 +1,8 @@
 import { Button, Group, Modal } from "@mantine/core";
-import { useEffect, useState, type ComponentProps, type ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 
 import type { ApiError } from "@/api/client";
+import { useReturnFocus } from "@/shared/lib/return-focus";
 
 import { Form, FormFailure } from "./form";
 
@@ -29,9 +30,7 @@ export function FormDialog({
   onClose,
   children,
 }: Props) {
-  // A modal that is unmounted while open does not hand the focus back by itself.
-  const [opener] = useState(document.activeElement);
-  useEffect(() => () => (opener as HTMLElement | null)?.focus({ preventScroll: true }), [opener]);
+  useReturnFocus();
   return (
     <Modal
       opened
