@@ -1,10 +1,10 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { api, request } from "./client";
-import type { components } from "./schema.gen";
 import { setCsrfToken } from "./session";
+import type { Schemas } from "./types";
 
-export type Identity = components["schemas"]["Identity"];
+export type Identity = Schemas["Identity"];
 export type Role = NonNullable<Identity["role"]>;
 
 /** Each may do all that those before it may. */
@@ -32,6 +32,13 @@ export function allows(identity: Identity | undefined, needed: Role = "viewer"):
 /** Whether the user may do what needs that role. On a server with no accounts, everyone may. */
 export function useMay(needed: Role): boolean {
   return allows(useIdentityQuery().data, needed);
+}
+
+/** What someone made may be changed by them, while they are a member, and by any admin. */
+export function useMayChange(made: { created_by: string | null } | undefined): boolean {
+  const identity = useIdentityQuery().data;
+  const isOwn = allows(identity, "member") && identity?.name === made?.created_by;
+  return isOwn || allows(identity, "admin");
 }
 
 /** Takes on the identity that the server has just given. */

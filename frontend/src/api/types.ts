@@ -3,7 +3,6 @@ import type { components, operations } from "./schema.gen";
 export type Schemas = components["schemas"];
 
 export type Agent = Schemas["AgentView"];
-export type Capability = Schemas["Capability-Output"];
 export type Catalog = Schemas["Catalog"];
 export type CatalogEntry = Schemas["CatalogEntry"];
 export type CompareQuery = NonNullable<operations["compare"]["parameters"]["query"]>;

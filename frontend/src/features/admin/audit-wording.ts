@@ -12,6 +12,10 @@ const ACTIONS: Record<string, string> = {
   "agent.withdraw_invitation": "Withdrew an invitation",
   "comparison.delete": "Deleted a saved comparison",
   "comparison.save": "Saved a comparison",
+  "policy.add": "Added a policy",
+  "policy.remove": "Removed a policy",
+  "rules.override": "Overrode the orchestrator's rules",
+  "rules.restore": "Restored the measured rules",
   "run.cancel": "Cancelled a run",
   "run.delete": "Deleted a run",
   "run.edit": "Changed a run's title, notes or tags",
@@ -35,7 +39,7 @@ const ACTIONS: Record<string, string> = {
   "user.role": "Changed a role",
 };
 
-/** An action that is not listed still reads: `policy.add` is "Policy: add". */
+/** An action that is not listed still reads: `run.copy` would be "Run: copy". */
 export function actionName(action: string): string {
   return ACTIONS[action] ?? capitalised(action.replace(".", ": ").replaceAll("_", " "));
 }

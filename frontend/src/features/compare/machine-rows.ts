@@ -1,7 +1,6 @@
-import type { components } from "@/api/schema.gen";
-import type { Comparison, Entry } from "@/api/types";
+import type { Comparison, Entry, Schemas } from "@/api/types";
 
-export type MachineCell = components["schemas"]["MachineFigure"] & { entry: Entry };
+export type MachineCell = Schemas["MachineFigure"] & { entry: Entry };
 
 export interface MachineRow {
   algorithm: string;

@@ -1,16 +1,16 @@
-import { Button, Group, List, Text } from "@mantine/core";
+import { Button, Group, List } from "@mantine/core";
 import { Link } from "react-router";
 
 import { CompareTabs } from "@/shared/components/compare-tabs";
 import { EmptyState } from "@/shared/components/empty-state";
 import { FirstRunButton } from "@/shared/components/first-run-button";
+import { Headline } from "@/shared/components/headline";
 import { Page } from "@/shared/components/page";
 import { Loading, QueryView } from "@/shared/components/query-view";
 import { Card, Section } from "@/shared/components/section";
 import { capitalised } from "@/shared/lib/format";
 import { OPERATION_LABELS } from "@/shared/lib/labels";
 import { distinct } from "@/shared/lib/lists";
-import { unbroken } from "@/shared/lib/unbroken";
 import { useUrlState, withParams } from "@/shared/lib/url-state";
 
 import {
@@ -102,9 +102,7 @@ function Findings({ history, RatioCell }: { history: History; RatioCell: RatioVi
   return (
     <>
       <Card aria-label="Answer">
-        <Text fz={{ base: 18, sm: 23 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
-          {unbroken(headline ?? `There are no such times for ${algorithm} on ${machine}.`)}
-        </Text>
+        <Headline>{headline ?? `There are no such times for ${algorithm} on ${machine}.`}</Headline>
         <List size="sm" c="dimmed" mt="xs" spacing={2}>
           {caveats.map((caveat) => (
             <List.Item key={caveat}>{caveat}</List.Item>

@@ -21,7 +21,6 @@ export function MeasurementDrawer({ operations = [] }: Props) {
       position="right"
       size={680}
       title="Measurement"
-      closeButtonProps={{ "aria-label": "Close" }}
     >
       <Stack gap="lg">
         {operations.length > 1 && (

@@ -1,6 +1,5 @@
-import type { components, operations } from "@/api/schema.gen";
-
-type Schemas = components["schemas"];
+import type { operations } from "@/api/schema.gen";
+import type { Schemas } from "@/api/types";
 
 export type Band = Schemas["RuleBand"];
 export type Contest = Schemas["MethodContest"];

@@ -1,6 +1,6 @@
-import type { components, operations } from "@/api/schema.gen";
+import type { operations } from "@/api/schema.gen";
+import type { Schemas } from "@/api/types";
 
-type Schemas = components["schemas"];
 type Body<Name extends "add_system" | "import_inventory"> =
   operations[Name]["requestBody"]["content"]["application/json"];
 

@@ -1,11 +1,12 @@
 import { Button, Group, Text } from "@mantine/core";
 import { useState } from "react";
 
+import { useMayChange } from "@/api/identity";
 import type { Run } from "@/api/types";
 import { Failure } from "@/shared/components/query-view";
 import { isActive } from "@/shared/lib/runs";
 
-import { useDeleteRun, useMayChange } from "./api/change-run";
+import { useDeleteRun } from "./api/change-run";
 import { EditDialog } from "./components/edit-dialog";
 import { Tags } from "./components/tags";
 

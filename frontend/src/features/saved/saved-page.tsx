@@ -2,7 +2,7 @@ import { Button, Text } from "@mantine/core";
 import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
 
-import { allows, useIdentityQuery } from "@/api/identity";
+import { useMayChange } from "@/api/identity";
 import type { Comparison } from "@/api/types";
 import { Answer } from "@/shared/components/answer";
 import { CompareTabs } from "@/shared/components/compare-tabs";
@@ -66,8 +66,7 @@ export function SavedPage({ id, renderResults }: Props) {
 function Actions({ saved }: { saved: Saved }) {
   const remove = useDeleteSaved(saved.id);
   const [asking, setAsking] = useState(false);
-  const identity = useIdentityQuery().data;
-  const isOwn = allows(identity, "member") && identity?.name === saved.created_by;
+  const mayDelete = useMayChange(saved);
   return (
     <>
       <Button
@@ -77,7 +76,7 @@ function Actions({ saved }: { saved: Saved }) {
       >
         Open with current results
       </Button>
-      {(isOwn || allows(identity, "admin")) && (
+      {mayDelete && (
         <Button variant="default" onClick={() => setAsking(true)}>
           Delete
         </Button>

@@ -2,6 +2,7 @@ import { Button, Chip, Group, SimpleGrid, Text, TextInput } from "@mantine/core"
 import { Link } from "react-router";
 
 import { useMay } from "@/api/identity";
+import { Headline } from "@/shared/components/headline";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
 import { Card, Section } from "@/shared/components/section";
@@ -74,9 +75,7 @@ function Estimate({ estimate }: { estimate: ResourceEstimate }) {
   return (
     <>
       <Card aria-label="Answer">
-        <Text fz={{ base: 18, sm: 23 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
-          {headline}
-        </Text>
+        <Headline>{headline}</Headline>
         <Text size="sm" c="dimmed" mt="xs">
           One logical qubit is built from hundreds or thousands of physical ones, so the two are
           never set against each other here. A count alone flatters today's processors, which also

@@ -1,7 +1,7 @@
 import { Anchor, Button, Select } from "@mantine/core";
 import { Link, useParams } from "react-router";
 
-import { allows, useIdentityQuery } from "@/api/identity";
+import { useMayChange } from "@/api/identity";
 import { EmptyState } from "@/shared/components/empty-state";
 import { StatusBadge } from "@/shared/components/marks";
 import { Page } from "@/shared/components/page";
@@ -36,13 +36,11 @@ export default function StudyRunRoute() {
 
 function StudyRunPage({ id }: { id: number }) {
   const [query, cancel] = [useStudyRun(id), useCancelStudy(id)];
-  const identity = useIdentityQuery().data;
   const [params, update] = useUrlState();
   const run = query.data;
   const agent = oneOf(params.get("agent"), run?.agents ?? []) ?? run?.agents[0] ?? "";
   const active = run?.runs.some(isActive);
-  const mayCancel =
-    allows(identity, "admin") || (allows(identity, "member") && identity?.name === run?.created_by);
+  const mayCancel = useMayChange(run);
   const subtitle = run && (
     <>
       <StatusBadge status={run.status} /> &nbsp;After {run.study.credit} · {run.size} size on{" "}

@@ -88,7 +88,7 @@ export function linesOf(measurements: Measured[]): Line[] {
   }));
 }
 
-export function energyOf({ energy }: DeviceUse, basis: Basis): number | null {
+function energyOf({ energy }: DeviceUse, basis: Basis): number | null {
   if (energy === null) return null;
   return basis === "net" ? energy.net_joules_per_operation : energy.joules_per_operation;
 }

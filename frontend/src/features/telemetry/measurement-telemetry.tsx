@@ -27,7 +27,7 @@ function shown(value: number | null, format: (value: number) => string, reason?:
 
 function energyFacts({ energy, missing, side }: DeviceUse): Fact[] {
   if (energy === null) return [["Energy", shown(null, joules, missing.energy)]];
-  const noun = side === "machine" ? "operation" : "handshake";
+  const noun = side === "machine" ? "operation" : "connection";
   const marked = (format: (value: number) => string) => (value: number) =>
     energy.evidence === "estimated" ? `~${format(value)}, estimated` : format(value);
   const gross: Fact = [`Energy per ${noun}`, marked(joules)(energy.joules_per_operation)];

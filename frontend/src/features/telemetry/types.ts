@@ -4,7 +4,6 @@ export type DeviceUse = Schemas["DeviceUse-Output"];
 export type Memory = Schemas["Memory-Output"];
 export type Measured = Schemas["MeasurementView"];
 export type Timeline = Schemas["JobTimeline"];
-export type Mark = Timeline["marks"][number];
 export type Flag = DeviceUse["flags"][number];
 export type Side = DeviceUse["side"];
 

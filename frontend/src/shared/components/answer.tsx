@@ -3,14 +3,14 @@ import { List, Text } from "@mantine/core";
 import type { Comparison } from "@/api/types";
 import { unbroken } from "@/shared/lib/unbroken";
 
+import { Headline } from "./headline";
+
 /** The server's answer in words: the headline, then what qualifies it. */
 export function Answer({ comparison, large = false }: { comparison: Comparison; large?: boolean }) {
   const { headline, tally, caveats, by_machine } = comparison;
   return (
     <div>
-      <Text fz={large ? { base: 18, sm: 23 } : 17} fw={600} lh={1.35} lts="-0.012em" c="bright">
-        {headline && unbroken(headline)}
-      </Text>
+      <Headline fz={large ? undefined : 17}>{headline}</Headline>
       {tally && (
         <Text mt="xs" size={large ? "md" : "sm"}>
           {tally}

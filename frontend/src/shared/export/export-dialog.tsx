@@ -45,7 +45,6 @@ export default function ExportDialog({ title, content, onClose }: Props) {
       zIndex={300}
       title={`Export: ${title}`}
       onClose={onClose}
-      closeButtonProps={{ "aria-label": "Close" }}
       styles={{ title: { fontWeight: 650, overflowWrap: "anywhere" } }}
     >
       <Stack gap="sm">

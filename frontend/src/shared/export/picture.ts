@@ -4,7 +4,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const SCHEME = "data-mantine-color-scheme";
 const CONTROLS =
-  "[data-export-control], [data-readout], .mantine-InputWrapper-root, .mantine-SegmentedControl-root, " +
+  "[data-readout], .mantine-InputWrapper-root, .mantine-SegmentedControl-root, " +
   ".mantine-Button-root, .mantine-VisuallyHidden-root, .recharts-tooltip-wrapper";
 const FONT = ["font-family", "font-size", "font-weight", "font-style"];
 const PAINT = [

@@ -2,7 +2,7 @@ import type { Schemas } from "@/api/types";
 
 import { measurementIds, ROW_ITEMS } from "./row-items";
 
-export type Table = Schemas["Table-Output"];
+type Table = Schemas["Table-Output"];
 
 /** A table, with the measurements behind each of its rows. */
 export interface Sheet {
@@ -48,7 +48,7 @@ function cellsOf(row: HTMLTableRowElement, repeatSpans: boolean): string[] {
 }
 
 /** A cell's further lines follow its first, in brackets. */
-export function textOf(cell: Element): string {
+function textOf(cell: Element): string {
   const [first = "", ...rest] = rawText(cell)
     .split("\n")
     .map((line) => line.replace(/\s+/g, " ").trim())

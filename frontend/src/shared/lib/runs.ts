@@ -17,6 +17,12 @@ export function rowCounts(run: Run): Job["rows"] {
   return { ok: total("ok"), failed: total("failed"), unsupported: total("unsupported") };
 }
 
+/** From 0 to 1. A server's job only follows its client's, so it does not count. */
+export function progressOf({ jobs }: Run): number {
+  const measuring = jobs.filter(({ role }) => role !== "server");
+  return measuring.reduce((sum, job) => sum + job.progress, 0) / measuring.length;
+}
+
 export function hasRows(run: Run): boolean {
   return Object.values(rowCounts(run)).some((count) => count > 0);
 }
@@ -50,6 +56,6 @@ export function specParams(spec: PrimitivesSpec) {
   };
 }
 
-export function newRunPath(spec: PrimitivesSpec, agents: string[] = []): string {
-  return `/runs/new?${withParams(new URLSearchParams(), { ...specParams(spec), agent: agents })}`;
+export function newRunPath(spec: PrimitivesSpec): string {
+  return `/runs/new?${withParams(new URLSearchParams(), specParams(spec))}`;
 }

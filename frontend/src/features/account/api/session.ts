@@ -2,9 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 
 import { api, request, type ApiError } from "@/api/client";
 import { useAdoptIdentity, useIdentityQuery, type Identity } from "@/api/identity";
-import type { components } from "@/api/schema.gen";
-
-type Schemas = components["schemas"];
+import type { Schemas } from "@/api/types";
 
 export function useSetUp() {
   const { refetch } = useIdentityQuery();

@@ -1,10 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
-import type { components } from "@/api/schema.gen";
+import type { Schemas } from "@/api/types";
 import { useChange } from "@/api/use-change";
 
-type Schemas = components["schemas"];
 export type Token = Schemas["TokenView"];
 export type IssuedToken = Schemas["IssuedToken"];
 

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
-import type { components } from "@/api/schema.gen";
+import type { Schemas } from "@/api/types";
 
-type AuditPage = components["schemas"]["AuditPage"];
+type AuditPage = Schemas["AuditPage"];
 export type AuditEvent = AuditPage["events"][number];
 
 export function useAudit(before: number | undefined) {

@@ -2,10 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
 import { IDENTITY } from "@/api/identity";
-import type { components } from "@/api/schema.gen";
+import type { Schemas } from "@/api/types";
 import { useChange } from "@/api/use-change";
 
-type Schemas = components["schemas"];
 export type Person = Schemas["UserView"];
 
 // The change may be to the admin's own account, or may turn accounts on.

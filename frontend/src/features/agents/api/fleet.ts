@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
-import type { components } from "@/api/schema.gen";
-import type { Agent } from "@/api/types";
+import type { Agent, Schemas } from "@/api/types";
 import { useChange } from "@/api/use-change";
 
 /** Every agent, the revoked ones too. */
@@ -16,7 +15,7 @@ export function useFleet() {
 }
 
 export function useChangeAgent(agent_id: number) {
-  return useChange(["agents"], (body: components["schemas"]["AgentChange"]) =>
+  return useChange(["agents"], (body: Schemas["AgentChange"]) =>
     request<Agent>(api.PATCH("/api/agents/{agent_id}", { params: { path: { agent_id } }, body })),
   );
 }

@@ -1,11 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { api, request } from "@/api/client";
-import type { components } from "@/api/schema.gen";
-import type { Agent } from "@/api/types";
+import type { Agent, Schemas } from "@/api/types";
 import { useChange } from "@/api/use-change";
 
-type Schemas = components["schemas"];
 export type Invitation = Schemas["InvitationView"];
 export type IssuedInvitation = Schemas["IssuedInvitation"];
 export type Progress = "waiting" | "enrolled" | "running" | "lapsed";

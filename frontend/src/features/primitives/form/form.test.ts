@@ -10,7 +10,7 @@ const formOf = (query: string) => readForm(new URLSearchParams(query));
 const fixed = (iterations: string) =>
   formOf(`algorithm=X25519&sampling=fixed&iterations=${iterations}`);
 
-test.each(["", "0", "-5", "1.5", "1,5", "1.000", "1000001", "1e99", "many"])(
+test.each(["", "0", "-5", "1.5", "1,5", "0,125", "1.000", "1000001", "1e99", "many"])(
   "%j iterations are refused",
   (text) => {
     expect(formErrors(fixed(text), CATALOG.limits).iterations).toContain("limit of 1,000,000");

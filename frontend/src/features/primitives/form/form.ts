@@ -63,7 +63,7 @@ function sampling(form: Form) {
 // A comma counts only between thousands: "1,5" may mean one and a half, and must not become 15.
 function parseNumber(text: string): number {
   const plain = text.trim();
-  return /^(\d+|\d{1,3}(,\d{3})+)(\.\d{1,2})?$/.test(plain)
+  return /^(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d{1,2})?$/.test(plain)
     ? Number(plain.replaceAll(",", ""))
     : NaN;
 }

@@ -26,13 +26,7 @@ export function PolicyDialog({ policy, onClose }: { policy: Policy; onClose: () 
     file && add.mutate(file, { onSuccess: ({ name }) => choose({ policy: name }) });
   useReturnFocus();
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      title={policy.title}
-      size="lg"
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened onClose={onClose} title={policy.title} size="lg">
       <Stack gap="sm">
         <Text size="sm">{policy.summary}</Text>
         <FactList facts={facts(policy)} />

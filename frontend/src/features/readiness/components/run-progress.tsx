@@ -2,18 +2,18 @@ import { Anchor, Progress, Text } from "@mantine/core";
 import { Link } from "react-router";
 
 import { useRun } from "@/api/get-run";
-import { isActive } from "@/shared/lib/runs";
+import { isActive, progressOf } from "@/shared/lib/runs";
 
 /** A run that was started from this page: how far it is, or why it gave nothing. */
 export function RunProgress({ id }: { id: number }) {
   const run = useRun(id).data;
   if (!run || run.status === "finished") return null;
-  const measuring = run.jobs.filter(({ role }) => role !== "server");
-  const done = measuring.reduce((sum, { progress }) => sum + progress, 0) / measuring.length;
   const said = run.jobs.map((job) => job.error ?? job.waiting_reason ?? job.message).find(Boolean);
   return (
     <div role="status">
-      {isActive(run) && <Progress value={100 * done} animated mt="xs" aria-label="Progress" />}
+      {isActive(run) && (
+        <Progress value={100 * progressOf(run)} animated mt="xs" aria-label="Progress" />
+      )}
       <Text size="sm" mt={4} c={isActive(run) ? "dimmed" : "var(--bad)"}>
         <Anchor component={Link} to={`/runs/${id}`} inherit>
           Run {id}

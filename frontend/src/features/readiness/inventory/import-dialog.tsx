@@ -43,13 +43,7 @@ export default function ImportDialog({
   const error = preview.error ?? (accept.variables === offer ? accept.error : null);
 
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      title="Import into the inventory"
-      size="xl"
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened onClose={onClose} title="Import into the inventory" size="xl">
       <Stack>
         <Tabs defaultValue="files" onChange={() => setSource(null)}>
           <Tabs.List mb="md">

@@ -62,7 +62,6 @@ export default function SystemDialog({ current, onSaved, onClose }: Props) {
       size={960}
       // Or a field that takes the focus could lie under the buttons.
       styles={{ content: { scrollPaddingBlock: 100 } }}
-      closeButtonProps={{ "aria-label": "Close" }}
     >
       <QueryView query={useOptions()} what="the form">
         {(options) => (

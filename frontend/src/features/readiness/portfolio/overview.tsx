@@ -1,5 +1,6 @@
 import { Grid, List, SimpleGrid, Text } from "@mantine/core";
 
+import { Headline } from "@/shared/components/headline";
 import { Card } from "@/shared/components/section";
 import { exact } from "@/shared/lib/format";
 
@@ -12,9 +13,7 @@ export function Overview({ summary }: { summary: Portfolio["summary"] }) {
   const counts = SYSTEM_STATES.map((state) => [STATES[state], summary.states[state] ?? 0] as const);
   return (
     <Card aria-label="Answer">
-      <Text fz={{ base: 18, sm: 23 }} fw={600} lh={1.35} lts="-0.012em" c="bright" mb="md">
-        {summary.headline}
-      </Text>
+      <Headline mb="md">{summary.headline}</Headline>
       <Grid gap="xl">
         <Grid.Col span={{ base: 12, sm: 4 }}>
           <div className={classes.stack} aria-hidden>

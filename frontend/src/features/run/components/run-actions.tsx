@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 
-import { allows, useIdentityQuery } from "@/api/identity";
+import { useMay, useMayChange } from "@/api/identity";
 import { useSubmitRun } from "@/api/submit-run";
 import type { Run } from "@/api/types";
 import { Tip } from "@/shared/components/hint";
@@ -17,9 +17,7 @@ import { BundleMenu } from "./bundle-menu";
 
 export function RunActions({ run }: { run: Run }) {
   const [cancel, resume, again] = [useCancelRun(run.id), useResumeRun(run.id), useSubmitRun()];
-  const identity = useIdentityQuery().data;
-  const mayStart = allows(identity, "member");
-  const mayControl = allows(identity, "admin") || (mayStart && identity?.name === run.created_by);
+  const [mayStart, mayControl] = [useMay("member"), useMayChange(run)];
   const { spec, title } = run;
   const placement = placementOf(run);
   const form = withParams(new URLSearchParams({ workload: spec.workload }), {

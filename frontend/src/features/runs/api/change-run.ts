@@ -2,17 +2,10 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useLocation, useNavigate } from "react-router";
 
 import { api, request } from "@/api/client";
-import { allows, useIdentityQuery } from "@/api/identity";
 import type { Run, Schemas } from "@/api/types";
 import { useChange } from "@/api/use-change";
 
 const of = (id: number) => ({ params: { path: { run_id: id } } });
-
-export function useMayChange(run: Run): boolean {
-  const identity = useIdentityQuery().data;
-  const isOwn = allows(identity, "member") && identity?.name === run.created_by;
-  return isOwn || allows(identity, "admin");
-}
 
 export function useEditRun(id: number) {
   return useChange(["runs", "run"], (body: Schemas["RunChanges"]) =>

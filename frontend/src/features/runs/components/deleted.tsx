@@ -2,6 +2,7 @@ import { Alert, Button, Group, Text } from "@mantine/core";
 import { useState } from "react";
 import { useLocation, useNavigate } from "react-router";
 
+import { useMayChange } from "@/api/identity";
 import type { Run } from "@/api/types";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { FormDialog } from "@/shared/components/form-dialog";
@@ -9,7 +10,7 @@ import { Failure } from "@/shared/components/query-view";
 import { SpecSummary } from "@/shared/components/spec-summary";
 import { when } from "@/shared/lib/format";
 
-import { useMayChange, usePurgeRun, useRestoreRun } from "../api/change-run";
+import { usePurgeRun, useRestoreRun } from "../api/change-run";
 
 export function UndoNotice() {
   const deleted = (useLocation().state as { deleted?: Run } | null)?.deleted;

@@ -1,11 +1,12 @@
 import { ActionIcon, Menu, Text } from "@mantine/core";
 import { useState } from "react";
 
+import { useMayChange } from "@/api/identity";
 import type { Run } from "@/api/types";
 import { capitalised } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
 
-import { useDeleteRun, useMayChange, useRerun } from "../api/change-run";
+import { useDeleteRun, useRerun } from "../api/change-run";
 import { EditDialog } from "./edit-dialog";
 
 export function RunMenu({ run }: { run: Run }) {

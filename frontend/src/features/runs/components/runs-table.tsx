@@ -8,7 +8,7 @@ import { StatusBadge } from "@/shared/components/marks";
 import { SpecSummary } from "@/shared/components/spec-summary";
 import { exact, plural, when } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
-import { rowCounts } from "@/shared/lib/runs";
+import { progressOf, rowCounts } from "@/shared/lib/runs";
 
 import { RunMenu } from "./run-menu";
 import { Tags } from "./tags";
@@ -48,14 +48,10 @@ const COLUMNS: Column<Run>[] = [
   {
     key: "status",
     label: "Status",
-    render: ({ status, jobs }) => (
+    render: (run) => (
       <Group gap="xs" wrap="nowrap">
-        <StatusBadge status={status} />
-        {status === "running" && (
-          <Detail>
-            {Math.floor((100 * jobs.reduce((sum, job) => sum + job.progress, 0)) / jobs.length)}%
-          </Detail>
-        )}
+        <StatusBadge status={run.status} />
+        {run.status === "running" && <Detail>{Math.floor(100 * progressOf(run))}%</Detail>}
       </Group>
     ),
   },

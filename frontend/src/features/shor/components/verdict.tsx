@@ -1,5 +1,6 @@
 import { Paper, SimpleGrid, Text } from "@mantine/core";
 
+import { Headline } from "@/shared/components/headline";
 import { exact, significant } from "@/shared/lib/format";
 
 import type { ShorRow } from "../types";
@@ -28,11 +29,11 @@ export function Verdict({ row }: { row: ShorRow }) {
   ];
   return (
     <div>
-      <Text fz={{ base: 18, sm: 23 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
+      <Headline>
         {factors?.length
           ? `${modulus} = ${product(factors)}, from the base ${base}.`
           : `No shot factored ${modulus}.`}
-      </Text>
+      </Headline>
       <Text mt="xs" mb="md">
         {row.explanation ??
           "A shot succeeds when its own candidate period is valid and gives a factor."}

@@ -84,9 +84,5 @@ function Checks({ claim }: { claim: Claim }) {
 
 function Verdict({ of }: { of: Claim["verdict"] }) {
   const [words, colour] = VERDICTS[of];
-  return (
-    <Badge color={colour} miw="max-content">
-      {words}
-    </Badge>
-  );
+  return <Badge color={colour}>{words}</Badge>;
 }

@@ -27,7 +27,7 @@ export default function ConcurrencyChart({ curves }: { curves: Curve[] }) {
         x={() => ({ ...logAxis(levels, 3), ticks: levels, title: "Clients at once", tick: exact })}
         y={{
           ...logAxis(energies, HEIGHT / 50, 0.1),
-          title: "Energy per handshake",
+          title: "Energy per connection",
           tick: joulesTick,
         }}
       >

@@ -38,12 +38,7 @@ export function Flags({ flags }: { flags: Flag[] }) {
   return (
     <Group gap={4}>
       {flags.map((flag) => (
-        <Badge
-          key={flag}
-          size="sm"
-          color={flag === "disturbed" ? "yellow" : "red"}
-          miw="max-content"
-        >
+        <Badge key={flag} size="sm" color={flag === "disturbed" ? "yellow" : "red"}>
           {FLAG_LABELS[flag]}
         </Badge>
       ))}

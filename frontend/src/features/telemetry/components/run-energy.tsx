@@ -24,7 +24,7 @@ export function RunEnergy({ lines }: { lines: Line[] }) {
 
   const drawn = powered.filter(({ use }) => use.side === side);
   const curves = concurrencyCurves(drawn, basis);
-  const per = side === "machine" ? "operation" : "completed handshake";
+  const per = side === "machine" ? "operation" : "completed connection, with its download";
   const whose = side === "machine" ? "" : `: ${SIDE_LABELS[side].toLowerCase()}`;
   const controls = (
     <Group gap="xs">

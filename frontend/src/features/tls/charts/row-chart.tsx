@@ -12,7 +12,7 @@ import classes from "./row-chart.module.css";
 export const ROW_HEIGHT = 26;
 
 /** From a value to an SVG length. */
-export type Place = (value: number) => string;
+type Place = (value: number) => string;
 
 export interface ChartRow {
   key: string;

@@ -7,7 +7,7 @@ import type { Sweep, SweepLine, SweepPoint } from "../types";
 import { shortfallOf } from "../wording";
 import { sweepAxis, sweptValues, unbrokenRuns, valueAxis } from "./scales";
 
-export interface Series {
+interface Series {
   line: SweepLine;
   look: Look;
 }

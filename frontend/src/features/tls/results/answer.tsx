@@ -1,5 +1,6 @@
 import { Group, List, Stack, Text } from "@mantine/core";
 
+import { Headline } from "@/shared/components/headline";
 import { ProvisionalBadge } from "@/shared/components/marks";
 import { Caution } from "@/shared/components/notes";
 import { Card } from "@/shared/components/section";
@@ -62,9 +63,7 @@ export function Answer({ view }: { view: View }) {
           </Text>
           {(job.provisional || going) && <ProvisionalBadge />}
         </Group>
-        <Text fz={{ base: 17, sm: 21 }} fw={600} lh={1.35} lts="-0.012em" c="bright">
-          {unbroken(overall || headline)}
-        </Text>
+        <Headline fz={{ base: 17, sm: 21 }}>{overall || headline}</Headline>
         {overall && (
           <Text>
             {where && `${scenario.label}: `}
