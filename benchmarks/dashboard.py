@@ -8,7 +8,7 @@ import httpx
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.report import Result
-from benchmarks.responsiveness import served, stop, wait_until
+from benchmarks.servers import served, stop, wait_until
 from pqlab_core.primitives.suites import find_suite
 from tools.test_programs import chromium
 

@@ -1,22 +1,22 @@
 """What an agent costs its machine while it waits: an enrolled one, and a server's own."""
 
-import os
-import re
-import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack
 
 import httpx
 import psutil
 
-from benchmarks.report import PQLAB, Result
-from benchmarks.responsiveness import served, submit, wait_until
+from benchmarks.report import Result
+from benchmarks.servers import (
+    has_agent_online,
+    scratch_folder,
+    served,
+    submit,
+    team_server,
+    wait_until,
+)
 from pqlab_core.primitives.suites import find_suite
-from pqlab_workers.https import server_client
-from tools.test_programs import servers
 
 IDLE_SECONDS = 60
 SETTLE_SECONDS = 5
@@ -26,10 +26,13 @@ HANDSHAKES = {"workload": "tls", "kex": ["X25519MLKEM768"], "sig": ["ML-DSA-65"]
 
 def run() -> Iterator[Result]:
     with ExitStack() as stack:
-        team_api, team = stack.enter_context(team_stack())
+        team = stack.enter_context(team_server(stack.enter_context(scratch_folder())))
+        team_api, team_up = team.admin, team.process.parent()
+        assert team_up
+        wait_until(lambda: has_agent_online(team_api))
         own_api, own = stack.enter_context(served())
         agents = {
-            "enrolled, with Redis": child(team, "agent run"),
+            "enrolled, with Redis": child(team_up, "agent run"),
             "embedded": child(own, "pqlab_workers.agent"),
         }
         yield from idle(agents, "before any job")
@@ -81,39 +84,3 @@ def run_to_its_end(api: httpx.Client, spec: object) -> None:
     # Woken otherwise, the agent was not listening to its broker, and that costs less.
     if (status, job["woken_by"]) != ("finished", "celery"):
         raise RuntimeError(f"the job is {status}, woken by {job['woken_by']}: {job['error']}")
-
-
-@contextmanager
-def team_stack() -> Iterator[tuple[httpx.Client, psutil.Process]]:
-    """PostgreSQL, Redis over TLS, the API and `pqlab agent run`, with an admin signed in."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o711)  # As root, PostgreSQL runs as another user.
-        command = [str(PQLAB), "team", "up", "--dir", folder, "--host", "127.0.0.1"]
-        with subprocess.Popen(
-            [*command, "--port", "0", "--redis-port", "0"],
-            env=os.environ | servers(),
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process:
-            try:
-                with first_admin(process, Path(folder, "invitation/ca.pem")) as api:
-                    wait_until(lambda: "online" in (a["state"] for a in api.get("/agents").json()))
-                    yield api, psutil.Process(process.pid)
-            finally:
-                process.terminate()
-
-
-@contextmanager
-def first_admin(process: "subprocess.Popen[str]", ca_file: Path) -> Iterator[httpx.Client]:
-    assert process.stdout
-    printed = ""
-    while not (token := re.search(r"pqlab_setup_\S+", printed)):
-        if not (line := process.stdout.readline()):
-            raise RuntimeError(f"the team stack did not start: {printed}")
-        printed += line
-    url = re.findall(r"is at (\S+)", printed)[0]
-    with server_client(f"{url}/api", None, ca_file.read_text()) as api:
-        admin = {"token": token[0], "name": "admin", "password": os.urandom(12).hex()}
-        identity = api.post("/auth/setup", json=admin).raise_for_status().json()
-        api.headers["X-CSRF-Token"] = identity["csrf_token"]
-        yield api

@@ -1,16 +1,14 @@
 """How long a real server takes from Run to the first row, and from Cancel to a stopped engine."""
 
-import re
-import subprocess
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 
 import httpx
 import psutil
 
-from benchmarks.report import PQLAB, Result
+from benchmarks.report import Result
+from benchmarks.servers import served, stop, submit, wait_until
 from pqlab_core.primitives.suites import find_suite
 
 TRIALS = 10
@@ -29,21 +27,6 @@ def run() -> Iterator[Result]:
     for what, seconds in times.items():
         figure = f"slowest of {TRIALS} {max(seconds):.2f} s"
         yield Result(what, figure, f"{TARGET_SECONDS} s", max(seconds) <= TARGET_SECONDS)
-
-
-@contextmanager
-def served() -> Iterator[tuple[httpx.Client, psutil.Process]]:
-    with tempfile.TemporaryDirectory() as data_dir:
-        command = [str(PQLAB), "serve", "--port", "0", "--data-dir", data_dir]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                assert process.stdout
-                url = re.findall(r"http://\S+", process.stdout.readline())[0]
-                with httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=30) as api:
-                    wait_until(lambda: api.get("/agents").json()[0]["state"] == "online")
-                    yield api, psutil.Process(process.pid)
-            finally:
-                process.terminate()
 
 
 def first_row(api: httpx.Client, spec: object) -> float:
@@ -65,24 +48,7 @@ def cancel(api: httpx.Client, server: psutil.Process, trial: int) -> float:
     return time.monotonic() - started
 
 
-def submit(api: httpx.Client, spec: object) -> str:
-    return f"/runs/{api.post('/runs', json={'spec': spec}).raise_for_status().json()['id']}"
-
-
-def stop(api: httpx.Client, path: str) -> None:
-    api.post(f"{path}/cancel")
-    wait_until(lambda: api.get(path).json()["status"] not in ("queued", "running"))
-
-
 def has_engine(server: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
         return any(each.name() == "pqlab-engine" for each in server.children(recursive=True))
     return True
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 60
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError("the server did not get there in 60 s")
-        time.sleep(0.05)

@@ -19,9 +19,10 @@ from benchmarks.report import PQLAB
 from pqlab.team.postgres import Cluster
 from pqlab.team.stack import free_port
 from pqlab_workers.https import server_client
+from tools.test_programs import servers
 
 PASSWORD = "only for this benchmark"
-_START_SECONDS = 180
+_PATIENCE_SECONDS = 180
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def scratch_folder() -> Iterator[Path]:
 @contextmanager
 def postgres(folder: Path) -> Iterator[Callable[[str], str]]:
     """With its stock settings. Gives a function that makes a database and returns its URL."""
+    os.environ.update(servers())
     port = free_port()
     cluster = Cluster(folder / "postgres-data", port)
     cluster.create("benchmark")
@@ -58,8 +60,24 @@ def postgres(folder: Path) -> Iterator[Callable[[str], str]]:
         return f"{address}/{name}"
 
     with _stopped_afterwards(cluster.start()):
-        _wait_for(cluster.is_ready)
+        wait_until(cluster.is_ready)
         yield new_database
+
+
+@contextmanager
+def served() -> Iterator[tuple[httpx.Client, psutil.Process]]:
+    """`pqlab serve` as `make run` starts it."""
+    with tempfile.TemporaryDirectory() as data_dir:
+        command = [str(PQLAB), "serve", "--port", "0", "--data-dir", data_dir]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                assert process.stdout
+                url = re.findall(r"http://\S+", process.stdout.readline())[0]
+                with httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=30) as api:
+                    wait_until(lambda: has_agent_online(api))
+                    yield api, psutil.Process(process.pid)
+            finally:
+                process.terminate()
 
 
 @contextmanager
@@ -78,11 +96,24 @@ def team_server(folder: Path) -> Iterator[Server]:
     """`pqlab team up`: PostgreSQL, Redis, HTTPS and accounts."""
     ports = ["--port", str(free_port()), "--redis-port", str(free_port())]
     command = ["team", "up", "--dir", str(folder), "--host", "127.0.0.1", *ports]
-    with _started(folder, command) as (stack, url, token):
+    with _started(folder, command, **servers()) as (stack, url, token):
         api = next(child for child in stack.children() if "serve" in child.cmdline())
         ca_pem = (folder / "invitation/ca.pem").read_text()
         with _first_admin(url, ca_pem, token) as admin:
             yield Server(url, ca_pem, (folder / "server/database-url").read_text(), api, admin)
+
+
+def submit(api: httpx.Client, spec: object) -> str:
+    return f"/runs/{api.post('/runs', json={'spec': spec}).raise_for_status().json()['id']}"
+
+
+def stop(api: httpx.Client, path: str) -> None:
+    api.post(f"{path}/cancel")
+    wait_until(lambda: api.get(path).json()["status"] not in ("queued", "running"))
+
+
+def has_agent_online(api: httpx.Client) -> bool:
+    return any(each["state"] == "online" for each in api.get("/agents").json())
 
 
 def sign_in(client: httpx.Client, route: str = "login", **fields: str) -> None:
@@ -98,7 +129,7 @@ def _first_admin(url: str, ca_pem: str | None, token: str) -> Iterator[httpx.Cli
         return False
 
     with server_client(f"{url}/api", None, ca_pem) as admin:
-        _wait_for(is_up)
+        wait_until(is_up)
         sign_in(admin, "setup", name="admin", token=token)
         yield admin
 
@@ -118,7 +149,7 @@ def _started(
         )
     announced = re.compile(r"is at (\S+).*(pqlab_setup_\S+)", re.DOTALL)
     with _stopped_afterwards(process):
-        _wait_for(lambda: announced.search(printed.read_text()) or process.poll() is not None)
+        wait_until(lambda: announced.search(printed.read_text()) or process.poll() is not None)
         if (found := announced.search(printed.read_text())) is None:
             raise OSError(f"pqlab {arguments[0]} ended: {printed.read_text()[-500:]}")
         yield psutil.Process(process.pid), found[1], found[2]
@@ -133,9 +164,9 @@ def _stopped_afterwards(process: "subprocess.Popen[bytes]") -> Iterator[None]:
         process.wait()
 
 
-def _wait_for(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + _START_SECONDS
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"a server did not start in {_START_SECONDS} s")
-        time.sleep(0.1)
+            raise TimeoutError(f"a server did not get there in {_PATIENCE_SECONDS} s")
+        time.sleep(0.05)

@@ -21,7 +21,7 @@ def test_from_a_file_to_a_comparison(page, server, console_errors, tmp_path, mon
     page.goto("/import")
     page.get_by_label("File", exact=True).set_input_files(broken)
     expect(page.get_by_role("alert")).to_contain_text("broken.txt: line 13: Time (us): mean is")
-    console_errors.clear()
+    assert "422" in console_errors.pop()
     page.get_by_label("File", exact=True).set_input_files(pi)
     expect(page.get_by_role("row").filter(has_text="not in the catalog")).to_have_count(3)
     assert server.get("/runs")["runs"] == []

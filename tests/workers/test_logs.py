@@ -3,11 +3,10 @@ import logging
 
 import pytest
 
-from pqlab_backend.kit.tokens import new_token
 from pqlab_core.events import event
 from pqlab_workers.logs import formatter
 
-TOKEN = new_token("agent")
+TOKEN = "pqlab_agent_" + "aB3-x_Yz" * 5 + "k9Q"
 
 
 def formatted(log_format, message, error=None, **fields):

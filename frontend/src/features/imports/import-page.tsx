@@ -19,11 +19,7 @@ export default function ImportPage() {
       <FileChoice chosen={data !== undefined} onChoose={mutate} />
       {isPending && <Loading />}
       {error && (
-        <Failure
-          title="The file was not understood, so nothing was stored"
-          error={error}
-          verbatim
-        />
+        <Failure title="The file was not read, so nothing was stored" error={error} verbatim />
       )}
       {data && file && (
         <>

@@ -17,7 +17,8 @@ import { ImportDialog, SystemDialog } from "./inventory/dialogs";
 import { AssetsSection } from "./system/assets-section";
 import { CostSection } from "./system/cost-section";
 import { ReplacementsSection } from "./system/replacements-section";
-import { Headline, TimingSection } from "./system/timing-section";
+import { SystemAnswer } from "./system/system-answer";
+import { TimingSection } from "./system/timing-section";
 import { Verdicts } from "./system/verdicts";
 import { useTerms } from "./terms";
 import type { SystemDetail } from "./types";
@@ -87,7 +88,7 @@ function Loaded({ system }: { system: SystemDetail }) {
         </>
       }
     >
-      <Headline system={system} />
+      <SystemAnswer system={system} />
       <Verdicts of={system.assessment} />
       {system.assessment.warnings.length > 0 && (
         <Caution>{system.assessment.warnings.join(" ")}</Caution>

@@ -1,7 +1,6 @@
 //! Times blocks of multiplications at one degree and one load, and checks every result.
 
 use std::collections::HashMap;
-use std::io::Write;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +12,7 @@ use super::{MAX_DEGREE, MAX_MODULUS, Ring};
 use crate::bounded;
 use crate::error::{Error, Result};
 use crate::platform::clock::{Clock, SystemClock};
+use crate::platform::process::mark_block;
 use crate::platform::{affinity, vector};
 
 /// Pairs of operands that take turns, so that a stale result is a wrong one.
@@ -86,7 +86,7 @@ pub fn run(plan: &Plan) -> Result<Outcome> {
     let (blocks, load) = under_load(plan.load_percent, &plan.load_cores, || {
         let blocks = plan.blocks.iter().enumerate().map(|(index, block)| {
             // If this block fails, the caller reads here whose it was.
-            let _ = std::io::stderr().write_all(format!("\n@block {index}\n").as_bytes());
+            mark_block(index);
             bench.time(block)
         });
         blocks.collect::<Result<_>>()

@@ -3,43 +3,13 @@ import { SimpleGrid, Stack, Text } from "@mantine/core";
 import { FactList } from "@/shared/components/fact-list";
 import { Hint } from "@/shared/components/hint";
 import { Caution } from "@/shared/components/notes";
-import { Card, Section } from "@/shared/components/section";
-import { plural } from "@/shared/lib/format";
+import { Section } from "@/shared/components/section";
 import type { Fact } from "@/shared/lib/host-facts";
 
 import { Timeline } from "../components/timeline";
 import classes from "../readiness.module.css";
 import type { SystemDetail } from "../types";
 import { day, PHASES, years } from "../wording";
-
-/** The page's answer in one line. */
-export function Headline({ system: { assessment, policy } }: { system: SystemDetail }) {
-  const { overdue, latest_start, deadline, blockers } = assessment.roadmap;
-  const start = overdue ? "Start now." : latest_start && `Start by ${day(latest_start)}.`;
-  const exposure = assessment.mosca.exposure_years;
-  const choices = assessment.recommendations.flatMap(({ algorithm }) => algorithm ?? []);
-  const sentences = deadline
-    ? [
-        choices.length && `Move to ${choices.join(" and ")}.`,
-        start,
-        `The deadline under ${policy.title} is ${day(deadline)}.`,
-        exposure && `Recorded traffic is exposed for ${years(exposure)}.`,
-        blockers.length && `It has ${plural(blockers.length, "blocker")}.`,
-      ]
-    : [`It is ready for ${policy.title}.`];
-  return (
-    <Card aria-label="Answer">
-      <Text fz={{ base: 17, sm: 20 }} fw={600} lh={1.35} c="bright">
-        {sentences.filter(Boolean).join(" ")}
-      </Text>
-      {deadline && !latest_start && (
-        <Text size="sm" c="dimmed" mt={4}>
-          For a start date, give its years of secrecy and of migration under Edit.
-        </Text>
-      )}
-    </Card>
-  );
-}
 
 export function TimingSection({ system }: { system: SystemDetail }) {
   const { roadmap: plan, mosca, risk, effort } = system.assessment;

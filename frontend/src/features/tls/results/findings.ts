@@ -71,13 +71,14 @@ function preferenceOf({ preferred_group, follows_client_order }: Site): string {
 }
 
 export function saturationOf({ points, saturation }: SweepLine): string | null {
-  const rates = points.flatMap((point) => point.handshakes_per_second ?? []);
-  const last = points.at(-1);
+  const rates = points.flatMap(({ x, handshakes_per_second: rate }) => (rate ? [{ x, rate }] : []));
+  const last = rates.at(-1);
   if (rates.length < 2 || !last) return null;
-  const peak = `${significant(Math.max(...rates))} connections a second`;
+  const perSecond = (rate: number) => `${significant(rate)} connections a second`;
+  const peak = Math.max(...rates.map(({ rate }) => rate));
   return saturation === null
-    ? `is still rising at ${clientsText(last.x)}, with ${peak}`
-    : `saturates at ${clientsText(saturation)}, and peaks at ${peak}`;
+    ? `is still rising at ${clientsText(last.x)}, with ${perSecond(last.rate)}`
+    : `saturates at ${clientsText(saturation)}, and peaks at ${perSecond(peak)}`;
 }
 
 export function overflowOf({ sizes, initial_window_bytes }: WindowChart): string {

@@ -1,0 +1,40 @@
+import { Text } from "@mantine/core";
+
+import { Card } from "@/shared/components/section";
+import { plural } from "@/shared/lib/format";
+
+import type { SystemDetail } from "../types";
+import { day, years } from "../wording";
+
+/** The page's answer in one line. */
+export function SystemAnswer({ system: { assessment, policy } }: { system: SystemDetail }) {
+  const { overdue, latest_start, deadline, blockers } = assessment.roadmap;
+  const start = overdue ? "Start now." : latest_start && `Start by ${day(latest_start)}.`;
+  const exposure = assessment.mosca.exposure_years;
+  const choices = assessment.recommendations.flatMap(({ algorithm }) => algorithm ?? []);
+  const isGuess = assessment.recommendations.every(
+    ({ role }) => assessment[role].state === "unknown",
+  );
+  const sentences = deadline
+    ? [
+        choices.length &&
+          `${isGuess ? "If it is classical, move" : "Move"} to ${choices.join(" and ")}.`,
+        start,
+        `The deadline under ${policy.title} is ${day(deadline)}.`,
+        exposure && `Recorded traffic is exposed for ${years(exposure)}.`,
+        blockers.length && `It has ${plural(blockers.length, "blocker")}.`,
+      ]
+    : [`It is ready for ${policy.title}.`];
+  return (
+    <Card aria-label="Answer">
+      <Text fz={{ base: 17, sm: 20 }} fw={600} lh={1.35} c="bright">
+        {sentences.filter(Boolean).join(" ")}
+      </Text>
+      {deadline && !latest_start && (
+        <Text size="sm" c="dimmed" mt={4}>
+          For a start date, give its years of secrecy and of migration under Edit.
+        </Text>
+      )}
+    </Card>
+  );
+}
