@@ -98,6 +98,7 @@ def requests_of_pages(api: httpx.Client) -> dict[str, str]:
         "contenders": "/compare/contenders",
         "Compare, everything on every machine": "/compare",
         "Compare, every signature on every machine": "/compare?kind=signature",
+        "Compare, everything on one machine": f"/compare?machine={machine}",
         "Compare, eight algorithms on one machine": f"/compare?{many}&machine={machine}",
         "Compare, two across machines": "/compare?algorithm=ML-KEM-768&algorithm=X25519",
         "history's subjects": "/history/subjects",

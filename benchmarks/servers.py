@@ -69,6 +69,7 @@ def served() -> Iterator[tuple[httpx.Client, psutil.Process]]:
     """`pqlab serve` as `make run` starts it."""
     with tempfile.TemporaryDirectory() as data_dir:
         command = [str(PQLAB), "serve", "--port", "0", "--data-dir", data_dir]
+        command += ["--log-level", "warning"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stdout

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from statistics import fmean
 
 import numpy as np
@@ -100,13 +100,19 @@ def paired_ratio_of_means(pairs: Sequence[tuple[float, float]]) -> Estimate:
 
 def run_to_run_half_width(first: Sequence[float], second: Sequence[float]) -> float:
     """For the log-ratio of one run of each side, given each side's values over several runs."""
-    variances = [stdev(math.log(value) for value in side) ** 2 for side in (first, second)]
+    variances = [_log_variance(tuple(side)) for side in (first, second)]
     total = sum(variances)
     if total == 0:
         return 0.0
     # Welch-Satterthwaite degrees of freedom.
     spread = variances[0] ** 2 / (len(first) - 1) + variances[1] ** 2 / (len(second) - 1)
     return t_quantile(round(total**2 / spread, 1)) * math.sqrt(total)
+
+
+@lru_cache(maxsize=256)
+def _log_variance(values: tuple[float, ...]) -> float:
+    """Cached, since a comparison sets one baseline's runs against every contender's."""
+    return stdev(map(math.log, values)) ** 2
 
 
 def histogram(samples: ArrayLike, bins: int = 60) -> tuple[list[float], list[int]]:

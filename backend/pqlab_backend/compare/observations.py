@@ -121,6 +121,9 @@ class _UnreadRows(Mapping[Operation, PrimitiveRow]):
     def __getitem__(self, operation: Operation) -> PrimitiveRow:
         return self._reader.row(self._stored[operation])
 
+    def __contains__(self, operation: object) -> bool:
+        return operation in self._stored
+
     def __iter__(self) -> Iterator[Operation]:
         return iter(self._stored)
 

@@ -107,8 +107,7 @@ class Observation:
         return kind in (known.kinds if known else kinds_with(self.rows))
 
     def has(self, operations: tuple[Operation, ...]) -> bool:
-        found = self.outlines
-        return all(name in found and found[name].status == "ok" for name in operations)
+        return self._timed.issuperset(operations)
 
     def is_complete(self, kind: Kind) -> bool:
         return self.has(OPERATIONS[kind])
@@ -142,6 +141,10 @@ class Observation:
             found = stats.across_repetitions(self.value(operations, statistic), per_repetition)
             self._estimates[operations, statistic] = found
         return self._estimates[operations, statistic]
+
+    @cached_property
+    def _timed(self) -> set[Operation]:
+        return {name for name, each in self.outlines.items() if each.status == "ok"}
 
     # A comparison sets each figure against several others.
     @cached_property
