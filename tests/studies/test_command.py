@@ -35,7 +35,10 @@ def test_each_study_runs_from_start_to_verdict(name, tmp_path):
             assert all(each["ours"]["ci95"] for each in claim["checks"])
     for exhibit in report["exhibits"]:
         cells = [cell for row in exhibit["rows"] for cell in row["cells"]]
-        assert bool(exhibit["why_not"]) != any(cell["ours"] for cell in cells)
+        # A point of a scatter takes both of its figures.
+        needed = 2 if exhibit["chart"] == "scatter" else 1
+        ours = [sum(bool(cell["ours"]) for cell in row["cells"]) for row in exhibit["rows"]]
+        assert bool(exhibit["why_not"]) != (max(ours, default=0) >= needed)
         assert all(bool(cell["ours"]) != bool(cell["missing"]) for cell in cells)
 
     if name == "toom-cook" and report["host"]["logical_cores"] < 5:
