@@ -55,6 +55,13 @@ def test_contenders_alternate_in_a_changing_order_and_keep_their_own():
     assert slow[1] - slow[0] == 10
 
 
+def test_short_rounds_are_sent_together_in_their_order():
+    rounds = [[("a", {"sign": {"warmup": 0, "count": count}})] for count in (9, 9, 9, 30, 1)]
+    batches = schedule.joined(rounds, {"a": {"sign": 1e6}})
+    assert [len(batch) for batch in batches] == [3, 1, 1]
+    assert [turn for batch in batches for turn in batch] == [turns[0] for turns in rounds]
+
+
 @pytest.mark.parametrize(("iterations", "repetitions"), [(1, 1), (7, 7), (25, 10), (1000, 10)])
 def test_fixed_iterations_are_spread_over_ten_processes(iterations, repetitions):
     rule = FixedIterations(iterations)

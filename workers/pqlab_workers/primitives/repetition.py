@@ -71,7 +71,7 @@ class Repetitions:
             }
             outcome = {offer: self._open(offer) for offer in offers}
             blocks = {offer: self._blocks(offer, samples) for offer in offers}
-            rounds = schedule.rounds(blocks, self._rng)
+            rounds = schedule.joined(schedule.rounds(blocks, self._rng), self.costs)
             for index, turns in enumerate(rounds):
                 on_progress(index / len(rounds))
                 for _, group in groupby(turns, key=lambda turn: turn[0].runtime):

@@ -77,6 +77,22 @@ def rounds(blocks: Mapping[T, Sequence[Block]], rng: random.Random) -> list[list
     return turns
 
 
+def joined(
+    rounds: Sequence[list[tuple[T, Block]]], costs: Mapping[T, Costs]
+) -> list[list[tuple[T, Block]]]:
+    """Short rounds go to the engine together, since each wait for the next one cools its core."""
+    batches: list[list[tuple[T, Block]]] = []
+    filled_ns = BLOCK_NS
+    for turns in rounds:
+        if filled_ns >= BLOCK_NS:
+            batches.append([])
+            filled_ns = 0
+        batches[-1] += turns
+        for contender, block in turns:
+            filled_ns += sum(costs[contender][name] * block[name]["count"] for name in block)
+    return batches
+
+
 def _warmup(cost_ns: float, first_block: bool) -> int:
     """Another contender has just emptied the caches, which only a short operation feels."""
     if cost_ns < 1e6:
