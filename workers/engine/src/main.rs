@@ -17,12 +17,16 @@ mod session;
 mod tls;
 
 use std::io::{self, BufRead, Write};
-use std::thread;
 
 use crate::session::Session;
 
 /// Classic McEliece and UOV keep megabytes on the stack.
 const STACK_BYTES: usize = 64 << 20;
+
+/// Leaves the C heap to the libraries. liboqs allocates for every hash, which makes it 2% slower
+/// among the engine's own freed blocks.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> io::Result<()> {
     platform::process::die_on_memory_faults();
@@ -30,8 +34,8 @@ fn main() -> io::Result<()> {
         tls::link::gain_privilege();
     }
     platform::process::die_with_parent();
-    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
-    worker.join().expect("a panic aborts the process")
+    // Not on a thread: once there are two, glibc locks its heap for each of those allocations.
+    stacker::grow(STACK_BYTES, serve)
 }
 
 fn serve() -> io::Result<()> {
