@@ -25,6 +25,7 @@ const STACK_BYTES: usize = 64 << 20;
 
 /// Leaves the C heap to the libraries. liboqs allocates for every hash, which makes it 2% slower
 /// among the engine's own freed blocks.
+#[cfg(not(test))] // The tests count allocations with one of their own.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
