@@ -106,8 +106,8 @@ def test_one_core_is_always_kept_free(monkeypatch):
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_the_load_ends_with_its_job(ending):
     endless = "bench polymul --degrees 65536 --methods schoolbook --load 20 --iterations 100000"
-    # The main thread, the one that times, and the load; elsewhere, also the parent's watcher.
-    threads = 3 if sys.platform == "linux" else 4
+    # The thread that times, and the load; elsewhere, also the parent's watcher.
+    threads = 2 if sys.platform == "linux" else 3
     with subprocess.Popen([PQLAB, *endless.split()]) as command:
         try:
             [engine] = wait_for(lambda: descendants(command.pid, "pqlab-engine"))

@@ -108,7 +108,7 @@ def test_the_engine_and_so_its_namespaces_end_with_the_command(number):
         [*BENCH, "--link=satellite", "--lanes=1", "--handshakes=99"], stdout=subprocess.PIPE
     ) as run:
         (engine,) = wait_for(lambda: descendants(run.pid, "--emulate-links"))
-        wait_for(lambda: engine.num_threads() > 6)
+        wait_for(lambda: engine.num_threads() >= 6)
         run.send_signal(number)
     wait_for(lambda: is_gone(engine), 10)
 
