@@ -11,36 +11,39 @@ from pqlab_core.primitives.spec import PrimitivesSpec
 from pqlab_core.stats import paired_ratio_of_means
 from pqlab_workers.machine.cores import on_one_core
 
-ALTERNATIONS = 80
 THEIR_MS_PER_OPERATION = 100
-# The tolerance, and iterations that take about as long as their turn.
-SUBJECTS = {"ML-KEM-512": (0.03, 4000), "ML-KEM-768": (0.05, 4000), "ML-DSA-65": (0.05, 1000)}
+# The tolerance, alternations enough to judge it, and iterations that last about as long as theirs.
+SUBJECTS = {
+    "ML-KEM-512": (0.03, 240, 4000),
+    "ML-KEM-768": (0.05, 80, 4000),
+    "ML-DSA-65": (0.05, 80, 1000),
+}
 
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         programs = SpeedPrograms(Path(scratch), duration_in_ms=True)
-        for algorithm, (tolerance, iterations) in SUBJECTS.items():
+        for algorithm, (tolerance, alternations, iterations) in SUBJECTS.items():
             spec = PrimitivesSpec(algorithms=[algorithm], iterations=iterations)
-            for operation, means in _alternate(programs, spec).items():
+            for operation, means in _alternate(programs, spec, alternations).items():
                 ratio = paired_ratio_of_means(means)
                 yield Result(
                     f"{algorithm} {operation}, our mean over {programs.name_for(algorithm)}'s",
-                    f"{with_interval(ratio)}, {ALTERNATIONS} alternations",
+                    f"{with_interval(ratio)}, {alternations} alternations",
                     f"within {tolerance:.0%}",
                     abs(ratio.value - 1) <= tolerance,
                 )
 
 
 def _alternate(
-    programs: SpeedPrograms, spec: PrimitivesSpec
+    programs: SpeedPrograms, spec: PrimitivesSpec, alternations: int
 ) -> dict[str, list[tuple[float, float]]]:
     def their_turn() -> dict[str, float]:
         with on_one_core():
             return programs.means_ns(spec.algorithms[0], THEIR_MS_PER_OPERATION)
 
     pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for index in range(ALTERNATIONS):
+    for index in range(alternations):
         # Each side goes first half of the time.
         before = their_turn() if index % 2 else None
         rows = measure(spec)
