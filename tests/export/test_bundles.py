@@ -19,6 +19,7 @@ from pqlab_core.workloads import ResultDocument
 from tests.readiness.support import handshake_row
 from tests.support.processes import pqlab
 from tests.support.rows import HOST, timed_row
+from tests.support.uploads import zipped
 
 
 def scripted(rows, spec):
@@ -41,14 +42,6 @@ def run():
 def files_of(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
-
-
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def test_a_bundles_tables_and_methods_hold_the_runs_figures(run):
