@@ -2,31 +2,24 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
 from sqlalchemy import Engine
 
 from pqlab_backend.jobs import claims, endings
 from pqlab_backend.jobs.dispatch import Dispatcher
+from pqlab_backend.kit.background import in_background
 from pqlab_backend.kit.db import open_session
 
 log = logging.getLogger(__name__)
 INTERVAL_SECONDS = 2
 
 
-@contextmanager
-def reconciling(engine: Engine, dispatcher: Dispatcher, lease: timedelta) -> Iterator[None]:
-    stop = threading.Event()
-    arguments = (engine, dispatcher, lease, stop)
-    thread = threading.Thread(target=_loop, args=arguments, name="reconciler")
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+def reconciling(
+    engine: Engine, dispatcher: Dispatcher, lease: timedelta
+) -> AbstractContextManager[None]:
+    return in_background("reconciler", lambda stop: _loop(engine, dispatcher, lease, stop))
 
 
 def _loop(engine: Engine, dispatcher: Dispatcher, lease: timedelta, stop: threading.Event) -> None:

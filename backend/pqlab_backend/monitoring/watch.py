@@ -3,9 +3,9 @@
 import shutil
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 
+from pqlab_backend.kit.background import in_background
 from pqlab_backend.kit.db import now
 from pqlab_backend.settings import Settings
 from pqlab_core import upkeep_advice
@@ -69,19 +69,12 @@ class Watch:
         return [each for each in found if each]
 
 
-@contextmanager
-def logging_warnings(watch: Watch) -> Iterator[None]:
-    stop, warning_log = threading.Event(), WarningLog()
+def logging_warnings(watch: Watch) -> AbstractContextManager[None]:
+    warning_log = WarningLog()
 
-    def loop() -> None:
+    def loop(stop: threading.Event) -> None:
         while not stop.is_set():
             warning_log.update(watch.warnings(), now())
             stop.wait(_CHECK_SECONDS)
 
-    thread = threading.Thread(target=loop, name="warnings")
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    return in_background("warnings", loop)
