@@ -29,6 +29,7 @@ def test_exposure_counts_the_wait_for_the_vendor():
     assert late.roadmap.latest_start is late.mosca.latest_start is None
     assert late.risk == prompt.risk + 15 + 2
     assert "Press the vendor of Portal" in " ".join(portfolio.summary.points)
+    assert portfolio.summary.due[0].startswith("Press the vendor of Portal")
     assert "Nobody has said" not in " ".join(portfolio.summary.points)
 
 

@@ -90,6 +90,9 @@ class Rules(Record):
 class Summary(Record):
     headline: str
     points: list[str]
+    due: list[str] = Field(
+        description="The points about start dates and deadlines, the most urgent first."
+    )
     systems: int
     assets: int
     states: dict[State, int]

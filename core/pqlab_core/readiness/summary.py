@@ -23,7 +23,8 @@ def summarise(
     fleets = {each.name: each.fleet for each in left}
     totals = fleet.totals(fleets)
     reached = Counter(each.stages.reached for each in systems)
-    points = [*_choices(left), *_progress(reached), *_timing(left, overdue, policy, year, today)]
+    due = [*_starts(left, overdue), *_deadlines(left, policy, today)]
+    points = [*_choices(left), *_progress(reached), *due, *_exposure(left, year)]
     points += [*fleet.in_words(totals, fleets), *_cost(left)]
     if blocked := [each.name for each in left if each.roadmap.blockers]:
         points.append(f"{_count(blocked, 'has', 'have')} a blocker: {listed(blocked, 3)}.")
@@ -33,6 +34,7 @@ def summarise(
     return Summary(
         headline=_headline(len(systems), states["ready"], states["vulnerable"], policy),
         points=points,
+        due=due,
         systems=len(systems),
         assets=assets,
         states={state: states[state] for state in STATES if state != "not_applicable"},
@@ -60,13 +62,7 @@ def _headline(total: int, ready: int, vulnerable: int, policy: Policy) -> str:
     )
 
 
-def _timing(
-    left: list[SystemAssessment],
-    overdue: list[SystemAssessment],
-    policy: Policy,
-    year: int,
-    today: date,
-) -> list[str]:
+def _starts(left: list[SystemAssessment], overdue: list[SystemAssessment]) -> list[str]:
     points = []
     if names := [each.name for each in overdue if not each.roadmap.vendor_too_late]:
         points.append(
@@ -84,6 +80,11 @@ def _timing(
     ]
     if starts:
         points.append(f"The next to start is {min(starts)[1]}, by {day(min(starts)[0])}.")
+    return points
+
+
+def _exposure(left: list[SystemAssessment], year: int) -> list[str]:
+    points = []
     if exposed := [each for each in left if each.mosca.least_exposure_years]:
         most = max(exposed, key=lambda each: each.mosca.least_exposure_years)
         points.append(
@@ -92,6 +93,11 @@ def _timing(
             f"{'at least' if most.mosca.exposure_years is None else 'up to'} "
             f"{years(most.mosca.least_exposure_years)} ({most.name})."
         )
+    return points
+
+
+def _deadlines(left: list[SystemAssessment], policy: Policy, today: date) -> list[str]:
+    points = []
     if deadlines := [each.roadmap.deadline for each in left if each.roadmap.deadline]:
         point = f"The first deadline under {policy.title} is {day(min(deadlines))}."
         if ahead := [each for each in policy.milestones if today <= each.date < min(deadlines)]:

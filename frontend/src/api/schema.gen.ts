@@ -11309,6 +11309,11 @@ export interface components {
             headline: string;
             /** Points */
             points: string[];
+            /**
+             * Due
+             * @description The points about start dates and deadlines, the most urgent first.
+             */
+            due: string[];
             /** Systems */
             systems: number;
             /** Assets */

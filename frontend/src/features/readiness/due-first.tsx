@@ -10,9 +10,6 @@ import { usePortfolio } from "./api/queries";
 import { useTerms } from "./terms";
 import type { Portfolio } from "./types";
 
-// The summary's points about dates. Its systems come a page at a time by risk, so they cannot tell.
-const ABOUT_DATES = /^(Start now|Press the vendor|The next to start|The first deadline|Nobody has)/;
-
 /** For its summary, under the policy and the year that the readiness page would use. */
 export function useWholePortfolio() {
   return usePortfolio({ ...useTerms().terms, limit: 1 });
@@ -39,7 +36,7 @@ export function DueFirst({ query }: { query: UseQueryResult<Portfolio> }) {
                 yet, so there are no dates to show.
               </Text>
             );
-          const [first, ...later] = summary.points.filter((point) => ABOUT_DATES.test(point));
+          const [first, ...later] = summary.due;
           return (
             <Stack gap="xs" style={{ overflowWrap: "anywhere" }}>
               <Text fw={600} lh={1.4} c={summary.overdue > 0 ? "var(--bad)" : "bright"}>
