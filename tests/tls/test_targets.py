@@ -1,12 +1,13 @@
 import socket
 import time
+from ipaddress import ip_address
 
 import pytest
 
 from benchmarks.tls_openssl import make_chain, s_server
 from pqlab_core.errors import InputError
 from pqlab_core.tls.target import Target
-from pqlab_workers.addresses import target_addresses
+from pqlab_workers.addresses import certificate_recipients, target_addresses
 from pqlab_workers.settings import OperatorSettings, TlsSettings, load_settings, settings_path
 from tests.tls.needs import openssl
 from tests.tls.runs import row_of, rows_of
@@ -59,6 +60,36 @@ def test_an_agent_connects_nowhere_by_default(listener):
         row_of(target=at(listener))
     with pytest.raises(InputError, match=r"`interfaces` under \[tls\]"):
         row_of(LOOPBACK_ALLOWED, target=at(listener), client_interface="lo")
+    with pytest.raises(BlockingIOError):
+        listener.accept()
+
+
+@pytest.mark.parametrize(
+    ("rules", "server_name", "allowed"),
+    [
+        (["*.site.test"], None, ["10.0.0.1", "10.0.1.1"]),
+        (["*.site.test"], "api.site.test", ["10.0.0.1", "10.0.1.1"]),
+        (["10.0.1.0/24"], None, ["10.0.1.1"]),
+        (["www.site.test"], "admin.site.test", []),
+        (["www.site.test:8443", "api.site.test"], None, []),
+    ],
+)
+def test_a_client_certificate_goes_only_to_its_own_targets(rules, server_name, allowed):
+    """Nothing is connected to."""
+    settings = TlsSettings(client_certificates={"me": {"cert": "me.pem", "targets": rules}})
+    target = Target(host="www.site.test", port=443, server_name=server_name)
+    arguments = ("me", target, [ip_address("10.0.0.1"), ip_address("10.0.1.1")], settings)
+    if allowed:
+        assert list(map(str, certificate_recipients(*arguments))) == allowed
+    else:
+        with pytest.raises(InputError, match="may not present the client certificate me"):
+            certificate_recipients(*arguments)
+
+
+def test_a_client_certificate_goes_to_no_site_by_default(listener):
+    tls = {"targets": ["127.0.0.1:*"], "client_certificates": {"me": {"cert": "me.pem"}}}
+    with pytest.raises(InputError, match=r"`targets` under \[tls.client_certificates.me\]"):
+        row_of(OperatorSettings(tls=tls), target=at(listener), client_certificate="me")
     with pytest.raises(BlockingIOError):
         listener.accept()
 

@@ -1,7 +1,7 @@
 """Which addresses this agent may use, by its operator's settings."""
 
 import socket
-from ipaddress import IPv4Address, IPv6Address, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 import psutil
 
@@ -17,10 +17,8 @@ def target_addresses(target: Target, settings: TlsSettings) -> list[Address]:
     """The name is resolved once, and the engine is given only addresses that were checked."""
     if settings.user_is_here:
         return _resolve(target)
-    rules = [TargetRule.parse(text) for text in settings.targets]
-    places = [rule.where for rule in rules if rule.port in (None, target.port)]
-    networks = [place for place in places if not isinstance(place, str)]
-    named = any(_matches(place, target.host) for place in places if isinstance(place, str))
+    names, networks = _rules_for(target.port, settings.targets)
+    named = _matches(names, target.host)
     remedy = "its operator can add it to `targets` under [tls] in agent.toml"
     if not named and not networks:
         raise InputError(f"this agent may not connect to {target.authority}; {remedy}")
@@ -36,6 +34,25 @@ def target_addresses(target: Target, settings: TlsSettings) -> list[Address]:
             f"this agent may not connect to the address of {target.authority}; {remedy}"
         )
     return allowed
+
+
+def certificate_recipients(
+    name: str | None, target: Target, addresses: list[Address], settings: TlsSettings
+) -> list[Address]:
+    """Those of a target's addresses to which the client certificate `name` may be presented."""
+    if settings.user_is_here or not (certificate := settings.client_certificates.get(name or "")):
+        return addresses
+    names, networks = _rules_for(target.port, certificate.targets)
+    # One address may serve many sites, among which the server name chooses.
+    if _matches(names, target.host) and _matches(names, target.server_name or target.host):
+        return addresses
+    if allowed := [address for address in addresses if any(address in each for each in networks)]:
+        return allowed
+    site = target.authority + (f" as {target.server_name}" if target.server_name else "")
+    raise InputError(
+        f"this agent may not present the client certificate {name} to {site}; its operator can "
+        f"add that site to `targets` under [tls.client_certificates.{name}] in agent.toml"
+    )
 
 
 def connection_interval(address: Address, settings: TlsSettings) -> float:
@@ -75,8 +92,14 @@ def listening_address(interface: str | None, settings: TlsSettings) -> Address:
     return min(found, key=lambda address: address.version, default=LOOPBACK)
 
 
-def _matches(pattern: str, host: str) -> bool:
-    return host.endswith(pattern[1:]) if pattern.startswith("*.") else host == pattern
+def _rules_for(port: int, rules: list[str]) -> tuple[list[str], list[IPv4Network | IPv6Network]]:
+    places = [rule.where for rule in map(TargetRule.parse, rules) if rule.port in (None, port)]
+    names = [place for place in places if isinstance(place, str)]
+    return names, [place for place in places if not isinstance(place, str)]
+
+
+def _matches(names: list[str], host: str) -> bool:
+    return any(host.endswith(name[1:]) if name.startswith("*.") else host == name for name in names)
 
 
 def _resolve(target: Target) -> list[Address]:

@@ -74,6 +74,9 @@ class ServerCommand(Request):
 class ClientCertificate(Request):
     cert: Path
     key: Path | None = Field(default=None, description="Null: in the certificate's file.")
+    targets: list[Annotated[str, AfterValidator(_rule)]] = Field(
+        default=[], description="The sites that it may be presented to."
+    )
 
 
 class TlsSettings(Request):

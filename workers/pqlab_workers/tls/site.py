@@ -33,7 +33,9 @@ class SiteClient:
     ) -> None:
         settings, self._cancel = context.settings.tls, context.cancel
         self._engine, self._spec, self._target, self._settings = engine, spec, target, settings
-        self._addresses = addresses.target_addresses(target, settings)
+        self._addresses = addresses.certificate_recipients(
+            spec.client_certificate, target, addresses.target_addresses(target, settings), settings
+        )
         self._has_answered = False
         name = target.server_name or target.host
         page = Page(
