@@ -101,6 +101,35 @@ def test_restoring_the_measured_rules_spares_an_override_that_was_not_seen(app, 
     assert api.delete(path, params={"version": shown()["version"]}).json()["rules"] is None
 
 
+def test_an_edit_with_no_version_destroys_nothing_that_someone_else_saved(app, api, agent):
+    run = f"/runs/{submit(api, agent)[0]}"
+    _, _, rules_path, _, table = rules(app, api, agent)
+    ada = add_person(app, api, "ada", "admin")
+    bob = add_person(app, ada, "bob", "admin")
+
+    def policy(summary):
+        own = {"name": "ours", "title": "Ours", "aliases": [], "summary": summary}
+        return as_file("ours.json", json.dumps(built_in()[0].model_dump(mode="json") | own))
+
+    for method, path, body in (
+        ("PATCH", run, lambda n: {"notes": f"note {n}"}),
+        ("PATCH", run, lambda n: {"tags": [f"tag-{n}"]}),
+        ("PATCH", run, lambda n: {"title": f"Title {n} (notes)"}),
+        ("PUT", rules_path, table),
+        ("POST", "/readiness/policies", lambda n: policy(f"Number {n}.")),
+    ):
+        for number in (1, 2):
+            ada.request(method, path, json=body(number)).raise_for_status()
+        refused = bob.request(method, path, json=body(3))
+        assert (refused.status_code, refused.json()["field"]) == (409, "version")
+        seen = {"version": refused.json()["saved"]["version"]}
+        bob.request(method, path, json=body(3) | seen).raise_for_status()
+
+    ada.patch(run, json={"notes": "note 3, and more", "tags": ["tag-3", "more"]}).raise_for_status()
+    assert [each.delete(rules_path).status_code for each in (ada, bob)] == [409, 200]
+    ada.put(rules_path, json=table(4)).raise_for_status()
+
+
 def as_file(name, text):
     return {"name": name, "content": base64.b64encode(text.encode()).decode()}
 

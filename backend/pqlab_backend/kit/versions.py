@@ -14,7 +14,7 @@ from pqlab_core.model import Record
 
 LastRead = Annotated[
     int | None,
-    Field(description="As last read, so that nobody's change is overwritten. Null: no check."),
+    Field(description="As last read, so that nobody's change is overwritten."),
 ]
 
 
@@ -38,8 +38,8 @@ class Versioned(Record):
 class StaleError(ConflictError):
     """Its response holds what is stored, so that the two can be set side by side."""
 
-    def __init__(self, subject: str, saved: Mapping[str, Any]) -> None:
-        super().__init__(f"{subject} has changed since you read it, so nothing was saved")
+    def __init__(self, detail: str, saved: Mapping[str, Any]) -> None:
+        super().__init__(detail)
         self._saved = saved
 
     def problem(self) -> dict[str, Any]:
@@ -52,4 +52,14 @@ def check_version(
     """Read `saved` with `locked` and write before the commit, or two edits could both pass."""
     version = version_of(saved) if version is None else version
     if given not in (None, version):
-        raise StaleError(subject, {**saved, "version": version})
+        detail = f"{subject} has changed since you read it, so nothing was saved"
+        raise StaleError(detail, {**saved, "version": version})
+
+
+def version_needed(subject: str, saved: Mapping[str, Any]) -> StaleError:
+    """For an edit that has no version, and would destroy what another person wrote."""
+    detail = (
+        f"someone else last saved {subject}, so nothing was saved; "
+        "to replace their work, send the current `version` with your edit"
+    )
+    return StaleError(detail, {**saved, "version": version_of(saved)})

@@ -1,12 +1,12 @@
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from pqlab_backend.agents import service as agents
 from pqlab_backend.agents.models import Agent, Machine
-from pqlab_backend.audit import Actor, record
+from pqlab_backend.audit import Actor, AuditEvent, last_was_by_another, record
 from pqlab_backend.kit.db import locked, now
 from pqlab_backend.kit.errors import ConflictError, NotFoundError
-from pqlab_backend.kit.versions import check_version
+from pqlab_backend.kit.versions import check_version, version_needed
 from pqlab_backend.orchestrator import evidence
 from pqlab_backend.orchestrator.models import RuleOverride
 from pqlab_backend.orchestrator.schemas import (
@@ -59,7 +59,7 @@ def view(session: Session, agent: Agent) -> OrchestratorView:
 
 
 def override(session: Session, actor: Actor, agent: Agent, edit: RulesEdit) -> None:
-    _lock_rules(session, agent, edit.version)
+    _lock_rules(session, actor, agent, edit.version)
     rules = edit.model_dump(exclude={"version"})
     session.merge(RuleOverride(machine_id=agent.machine_id, rules=rules, saved_at=now()))
     record(session, actor, "rules.override", agent.name)
@@ -67,18 +67,23 @@ def override(session: Session, actor: Actor, agent: Agent, edit: RulesEdit) -> N
 
 
 def remove_override(session: Session, actor: Actor, agent: Agent, version: int | None) -> None:
-    _lock_rules(session, agent, version)
+    _lock_rules(session, actor, agent, version)
     session.execute(delete(RuleOverride).where(RuleOverride.machine_id == agent.machine_id))
     record(session, actor, "rules.restore", agent.name)
     session.commit()
 
 
-def _lock_rules(session: Session, agent: Agent, version: int | None) -> None:
+def _lock_rules(session: Session, actor: Actor, agent: Agent, version: int | None) -> None:
     """By their machine, since an override may have no row yet."""
     locked(session, Machine, Machine.id == agent.machine_id)
+    subject = f"the rule table of {agent.name}"
+    on_its_machine = select(Agent.name).where(Agent.machine_id == agent.machine_id)
     if version is not None:
-        saved = view(session, agent).editable_values()
-        check_version(version, f"the rule table of {agent.name}", saved)
+        check_version(version, subject, view(session, agent).editable_values())
+    elif session.get(RuleOverride, agent.machine_id) and last_was_by_another(
+        session, actor, "rules.override", AuditEvent.subject.in_(on_its_machine)
+    ):
+        raise version_needed(subject, view(session, agent).editable_values())
 
 
 def decide(session: Session, agent: Agent, query: DecisionQuery) -> MethodDecision:

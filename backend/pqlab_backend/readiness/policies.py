@@ -8,7 +8,7 @@ from pqlab_backend import audit
 from pqlab_backend.accounts.access import Caller
 from pqlab_backend.kit.db import locked
 from pqlab_backend.kit.errors import ConflictError, NotFoundError
-from pqlab_backend.kit.versions import check_version
+from pqlab_backend.kit.versions import check_version, version_needed
 from pqlab_backend.readiness.models import StoredPolicy
 from pqlab_core.errors import InputError, quoted
 from pqlab_core.readiness.policies import Policy, built_in, read_policy
@@ -39,7 +39,11 @@ def add(
     stored = by_name.get(policy.name) or StoredPolicy(name=policy.name)
     document = policy.model_dump(mode="json")
     if policy.name in by_name and stored.document != document:
-        check_version(version, f"the policy {policy.name}", {"policy": stored.document})
+        subject, saved = f"the policy {policy.name}", {"policy": stored.document}
+        check_version(version, subject, saved)
+        of_policy = audit.AuditEvent.subject == policy.name
+        if version is None and audit.last_was_by_another(session, caller, "policy.add", of_policy):
+            raise version_needed(subject, saved)
     stored.document = document
     session.add(stored)
     audit.record(session, caller, "policy.add", policy.name)

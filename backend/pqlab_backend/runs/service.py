@@ -1,16 +1,18 @@
 """Starting, repeating, describing, stopping and resuming runs."""
 
+from collections.abc import Sequence
+
 from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from pqlab_backend import audit
 from pqlab_backend.accounts.access import Caller
 from pqlab_backend.agents import own_algorithms
-from pqlab_backend.audit import Actor
+from pqlab_backend.audit import Actor, AuditEvent
 from pqlab_backend.jobs.models import MAX_ATTEMPTS, Job
 from pqlab_backend.kit.db import locked
 from pqlab_backend.kit.errors import ConflictError, ForbiddenError
-from pqlab_backend.kit.versions import check_version
+from pqlab_backend.kit.versions import check_version, version_needed
 from pqlab_backend.runs import search_index
 from pqlab_backend.runs.agent_selection import choose_agents
 from pqlab_backend.runs.models import Run
@@ -83,10 +85,24 @@ def edit(session: Session, caller: Caller, run_id: int, changes: RunChanges) -> 
     check_version(changes.version, f"run {run.id}", old)
     new = old | changes.model_dump(exclude_none=True)
     if changed := [name for name in old if new[name] != old[name]]:
+        for name in changed if changes.version is None else ():
+            if _loses(old[name], new[name]) and _edited_by_another(session, caller, run, name):
+                raise version_needed(f"the {name} of run {run.id}", old)
         run.title, run.notes, tags = str(new["title"]), str(new["notes"]), list(new["tags"])
         run.search_text = "\n".join([run.title, run.notes, *tags]).casefold()
         search_index.set_tags(session, run.id, tags)
         commit(session, caller, "run.edit", run, f"{run.title} ({', '.join(changed)})")
+
+
+def _loses(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Text that is only extended, or tags that are only added to, lose nothing."""
+    return old not in new if isinstance(old, str) else not set(old) <= set(new)
+
+
+def _edited_by_another(session: Session, caller: Caller, run: Run, field: str) -> bool:
+    # The subject that `edit` records ends with the fields that changed.
+    of_field = AuditEvent.subject.regexp_match(rf"^{run.id}: .*\([a-z, ]*{field}[a-z, ]*\)$")
+    return audit.last_was_by_another(session, caller, "run.edit", of_field)
 
 
 def cancel(session: Session, caller: Caller, run_id: int) -> None:

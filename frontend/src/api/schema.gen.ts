@@ -1941,7 +1941,7 @@ export interface components {
             labels?: string[] | null;
             /**
              * Version
-             * @description As last read, so that nobody's change is overwritten. Null: no check.
+             * @description As last read, so that nobody's change is overwritten.
              */
             version?: number | null;
         };
@@ -4789,7 +4789,7 @@ export interface components {
             name: string;
             /**
              * Version
-             * @description As last read, so that nobody's change is overwritten. Null: no check.
+             * @description As last read, so that nobody's change is overwritten.
              */
             version?: number | null;
         };
@@ -7542,7 +7542,7 @@ export interface components {
             bands: components["schemas"]["RuleBand"][];
             /**
              * Version
-             * @description As last read, so that nobody's change is overwritten. Null: no check.
+             * @description As last read, so that nobody's change is overwritten.
              */
             version?: number | null;
         };
@@ -7559,7 +7559,7 @@ export interface components {
             tags?: string[] | null;
             /**
              * Version
-             * @description As last read, so that nobody's change is overwritten. Null: no check.
+             * @description As last read, so that nobody's change is overwritten.
              */
             version?: number | null;
         };
@@ -13883,7 +13883,7 @@ export interface components {
             password?: string | null;
             /**
              * Version
-             * @description As last read, so that nobody's change is overwritten. Null: no check.
+             * @description As last read, so that nobody's change is overwritten.
              */
             version?: number | null;
         };
