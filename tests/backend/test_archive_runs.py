@@ -11,6 +11,7 @@ from pqlab_backend.kit.db import Base, connect, now, open_session
 from pqlab_backend.kit.migrate import alembic_config, upgrade
 from pqlab_backend.runs.deletion import purge_overdue
 from pqlab_backend.runs.models import Run, RunTerm
+from pqlab_core.ssh.spec import SSH_PROGRAMS
 from tests.support.archive import found, imported, measured, read
 from tests.support.people import add_person
 from tests.support.scripted_agent import ScriptedAgent, submit
@@ -202,3 +203,12 @@ def test_an_upgrade_makes_earlier_runs_searchable(settings):
             ("library", "rustls"),
         ]
     engine.dispose()
+
+
+def test_an_ssh_run_is_found_by_its_host_key(api, agent):
+    programs = {"name": SSH_PROGRAMS, "title": "OpenSSH", "available": True, "detail": ""}
+    agent.hello(capabilities=[programs])
+    body = {"spec": {"workload": "ssh", "host_keys": ["ssh-ed25519"]}, "agents": [agent.name]}
+    run = api.post("/runs", json=body).raise_for_status().json()["id"]
+    assert found(api, algorithm="ssh-ed25519") == [run]
+    assert "ssh-ed25519" in read(api, "/runs/filters")["algorithm"]

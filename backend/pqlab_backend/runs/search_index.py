@@ -14,7 +14,7 @@ from pqlab_backend.runs.models import Run, RunTerm, TermKind
 from pqlab_core.scan.targets import parse_endpoint
 from pqlab_core.workloads import Row
 
-_ALGORITHM_FIELDS = ("algorithms", "other_algorithms", "kex", "sig")
+_ALGORITHM_FIELDS = ("algorithms", "other_algorithms", "kex", "sig", "host_keys")
 _TAGS = select(RunTerm.run_id, RunTerm.value).where(
     RunTerm.run_id.in_(bindparam("runs", expanding=True)),
     # The bare column would tempt SQLite to read every run's tags.
