@@ -260,14 +260,13 @@ def _tables_of_one(
 ) -> list["Table"]:
     from pqlab_core.export.paper import paper_tables
 
-    if bad := [each for each in options.names(rows) if not each.isdecimal()]:
-        raise InputError(f"--rows takes row numbers, not {quoted(bad[0])}")
     plain = run.tables()
     rebuilt = plain | paper_tables(run)
     if table is not None and table not in rebuilt:
         raise unknown_name("table", table, [*rebuilt, _ACROSS, "kem", "signature", "handshake"])
     one = table or ("measurements" if columns or rows or kind == "csv" else None)
-    numbers = [int(each) for each in options.names(rows)]
+    count = len(rebuilt[one].rows) if one else 0
+    numbers = options.numbers("--rows", rows, options.whole_number, 1, count)
     return [
         rebuilt[name].chosen(options.names(columns), numbers) for name in ([one] if one else plain)
     ]

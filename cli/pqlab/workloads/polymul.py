@@ -8,6 +8,7 @@ from click import Option
 from pqlab.options import names, numbers, whole_number
 from pqlab.workloads.workload import Workload, list_option
 from pqlab_core.errors import InputError, explain_problem
+from pqlab_core.polymul import methods as known
 
 if TYPE_CHECKING:
     from pqlab_core.polymul.rules import RuleTable
@@ -27,20 +28,18 @@ def _spec_fields(
     rules: Path | None,
     seed: int | None,
 ) -> dict[str, Any]:
-    from pqlab_core.polymul.methods import MAX_DEGREE, MAX_THREADS, METHODS, MIN_DEGREE
-
     fields: dict[str, Any] = {"iterations": iterations, "repetitions": repetitions, "seed": seed}
     loads = tuple(each.replace("%", "") for each in load)
     for field, option, given, least, most in (
-        ("degrees", "--degrees", degrees, MIN_DEGREE, MAX_DEGREE),
-        ("loads", "--load", loads, 0, 100),
-        ("threads", "--threads", threads, 2, MAX_THREADS),
-        ("load_cores", "--load-cores", load_cores, 0, 999),
+        ("degrees", "--degrees", degrees, known.MIN_DEGREE, known.MAX_DEGREE),
+        ("loads", "--load", loads, 0, known.MAX_LOAD_PERCENT),
+        ("threads", "--threads", threads, known.MIN_THREADS, known.MAX_THREADS),
+        ("load_cores", "--load-cores", load_cores, 0, known.MAX_CORE),
     ):
         if given:
             fields[field] = numbers(option, given, whole_number, least, most)
     if methods or rules:
-        fields["methods"] = names(methods) if methods else list(METHODS)
+        fields["methods"] = names(methods) if methods else list(known.METHODS)
     return fields | {"rules": rules and _read_rules(rules)}
 
 
@@ -84,18 +83,35 @@ POLYMUL = Workload(
     name="polymul",
     help="Time polynomial multiplication in NTRU's rings, under background load.",
     options=[
-        list_option("--degrees", "N,M", "Up to 65536.  [default: 256,512,821,2048,4096,16384]"),
+        list_option(
+            "--degrees",
+            "N,M",
+            f"The polynomials' degrees, up to {known.MAX_DEGREE}.  "
+            f"[default: {','.join(map(str, known.DEFAULT_DEGREES))}]",
+        ),
         list_option(
             "--methods",
             "A,B",
             "schoolbook, karatsuba, toom3 and toom4, each also with -parallel; ntt; auto.  "
             "[default: all but auto]",
         ),
-        list_option("--load", "P,Q", "Percent of each loaded core.  [default: 0]"),
-        list_option("--threads", "T,U", "Pool sizes.  [default: every core, up to 7]"),
-        list_option("--load-cores", "C,D", "Cores to load.  [default: all but one]"),
+        list_option(
+            "--load", "P,Q", "The background load on each loaded core, in percent.  [default: 0]"
+        ),
+        list_option(
+            "--threads",
+            "T,U",
+            "The numbers of threads for the parallel methods.  "
+            f"[default: every core, up to {known.MAX_THREADS}]",
+        ),
+        list_option("--load-cores", "C,D", "The cores to put under load.  [default: all but one]"),
         Option(["--iterations"], type=int, help="Samples per row.  [default: timed blocks]"),
-        Option(["--repetitions"], default=10, show_default=True, help="Fresh processes."),
+        Option(
+            ["--repetitions"],
+            default=known.DEFAULT_REPETITIONS,
+            show_default=True,
+            help="How often to repeat each measurement, each time in a fresh process.",
+        ),
         Option(
             ["--rules"],
             type=click.Path(exists=True, dir_okay=False, path_type=Path),

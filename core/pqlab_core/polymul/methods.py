@@ -26,6 +26,11 @@ MIN_DEGREE = 2
 MAX_DEGREE = 65_536
 # Toom-4 makes seven products, so an eighth thread would have none.
 MAX_THREADS = 7
+MIN_THREADS = 2
+MAX_LOAD_PERCENT = 100
+MAX_CORE = 1023
+DEFAULT_DEGREES = (256, 512, 821, 2048, 4096, 16384)
+DEFAULT_REPETITIONS = 10
 
 _TITLES = {
     "schoolbook": "schoolbook",

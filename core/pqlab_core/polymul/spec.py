@@ -15,7 +15,6 @@ MAX_REPETITIONS = 50
 MAX_ROW_REPETITIONS = 20_000
 MAX_ITERATIONS = 100_000
 MAX_SAMPLES = 10_000_000
-MAX_CORE = 1023
 
 
 def _sorted_set(name: str) -> AfterValidator:
@@ -38,16 +37,17 @@ def _in_our_order(chosen: list[known.Method]) -> list[known.Method]:
 
 
 Degree = Annotated[int, within("a degree", known.MAX_DEGREE, least=known.MIN_DEGREE)]
-Load = Annotated[int, within("a load in percent", 100, least=0)]
-Threads = Annotated[int, within("the threads of a pool", known.MAX_THREADS, least=2)]
-Core = Annotated[int, within("a core's number", MAX_CORE, least=0)]
-_USUAL_DEGREES = [256, 512, 821, 2048, 4096, 16384]
+Load = Annotated[int, within("a load in percent", known.MAX_LOAD_PERCENT, least=0)]
+Threads = Annotated[
+    int, within("the threads of a pool", known.MAX_THREADS, least=known.MIN_THREADS)
+]
+Core = Annotated[int, within("a core's number", known.MAX_CORE, least=0)]
 _FEW = Field(max_length=MAX_ROWS, fail_fast=True)
 
 
 class PolymulSpec(WorkloadSpec):
     workload: Literal["polymul"] = "polymul"
-    degrees: Annotated[list[Degree], _FEW, _sorted_set("degree")] = _USUAL_DEGREES
+    degrees: Annotated[list[Degree], _FEW, _sorted_set("degree")] = list(known.DEFAULT_DEGREES)
     methods: Annotated[
         list[Annotated[known.Method, BeforeValidator(_spelt_our_way)]],
         _FEW,
@@ -64,7 +64,8 @@ class PolymulSpec(WorkloadSpec):
         default=None, description="Samples per row. Null: as many as fit in short blocks."
     )
     repetitions: Annotated[int, within("repetitions", MAX_REPETITIONS, least=3)] = Field(
-        default=10, description="Fresh processes. More of them narrow the intervals."
+        default=known.DEFAULT_REPETITIONS,
+        description="Fresh processes. More of them narrow the intervals.",
     )
     rules: RuleTable | None = Field(
         default=None, description="For `auto`. Null: fitted in a short pass before the run."
