@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
-from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from pqlab_backend.archive.expiry import expiring
 from pqlab_backend.body_gate import BodyGate
@@ -15,6 +14,7 @@ from pqlab_backend.dashboard import Dashboard
 from pqlab_backend.kit.db import UPLOAD_CONNECTIONS, connect, request_connections
 from pqlab_backend.kit.errors import install_handlers
 from pqlab_backend.kit.guard import RequestGuard
+from pqlab_backend.kit.proxies import ProxyHeaders
 from pqlab_backend.monitoring.health import HealthMonitor
 from pqlab_backend.monitoring.job_events import log_job_events
 from pqlab_backend.monitoring.metrics import RequestMetrics
@@ -50,7 +50,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.add_middleware(BodyGate, handlers=app.exception_handlers)
     app.add_middleware(RequestGuard, settings=settings)
     if settings.proxies:
-        app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(settings.proxies))
+        app.add_middleware(ProxyHeaders, settings=settings)
     app.add_middleware(RequestObserver)
     log_job_events()
     return app

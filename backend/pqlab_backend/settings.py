@@ -47,6 +47,8 @@ class Settings:
     public_url: str | None = None
     # The networks whose X-Forwarded-For and X-Forwarded-Proto are believed.
     proxies: tuple[str, ...] = ()
+    # What a proxy on this machine sends, to be told from the machine's other users.
+    proxy_secret: str | None = field(default=None, repr=False)
     # Once a user exists, accounts are on whatever this says.
     accounts: bool = False
     # With no accounts, it stands for the owner token until the server stops.

@@ -53,7 +53,10 @@ def announced(app: FastAPI, local_url: str, ca_file: Path | None, browser: bool)
         if settings.public_url and url.startswith("http:"):
             log.warning("Passwords and tokens will cross the network in the clear")
         if url.startswith("https:") and local_url.startswith("http:") and not settings.proxies:
-            log.warning("Name the proxy with --proxy, or all who come through it count as one")
+            log.warning(
+                "Give the reverse proxy's address with --proxy. Otherwise all users appear in the "
+                "audit log under that address, and share one limit on failed sign-ins"
+            )
         if browser and _someone_is_watching():
             stack.callback(_open_in_browser(link, data_dir).unlink, missing_ok=True)
         yield

@@ -32,14 +32,6 @@ class ListenOptions:
     def shared(self) -> bool:
         return bool(self.public_url or self.proxies) or not is_loopback(self.host)
 
-    @property
-    def _proxy_ends_tls(self) -> bool:
-        """An https:// address on another port than ours says so too."""
-        public = urlsplit(self.public_url or "")
-        return bool(self.proxies) or (
-            public.scheme == "https" and (public.port or 443) != self.port
-        )
-
     def bind(self) -> socket.socket:
         try:
             address = ipaddress.ip_address("127.0.0.1" if self.host == "localhost" else self.host)
@@ -61,11 +53,11 @@ class ListenOptions:
         return listener
 
     def tls(self, data_dir: Path) -> TlsFiles | None:
-        by_default = not (is_loopback(self.host) or self.given_tls or self._proxy_ends_tls)
+        by_default = not (is_loopback(self.host) or self.given_tls or self.proxies)
         if by_default and (self.public_url or "").startswith("http:"):
             raise InputError(
-                "beyond loopback pqlab serves HTTPS, so --url must start with https://; "
-                "behind a proxy, name it with --proxy"
+                "on any address but loopback pqlab serves HTTPS, so --url must start with "
+                "https://; if a reverse proxy is in front of it, give its address with --proxy"
             )
         if by_default and self.ca_file:
             raise InputError("--ca-file is for --tls-cert, or for a proxy named with --proxy")
@@ -95,8 +87,6 @@ def proxy_networks(given: list[str]) -> tuple[str, ...]:
         if network.prefixlen == 0:
             raise InputError(f"--proxy {each} would let anyone forge their address; name the proxy")
         networks.append(str(network))
-        if network.version == 4:  # As a socket on `::` sees it.
-            networks.append(f"::ffff:{network.network_address}/{96 + network.prefixlen}")
     return tuple(networks)
 
 

@@ -1,4 +1,4 @@
-"""Keeps the owner token and the embedded databases from the machine's other users."""
+"""Keeps the server's secrets and the embedded databases from the machine's other users."""
 
 import os
 from contextlib import suppress
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pqlab import replicas
 from pqlab_backend.accounts.owner import TOKEN_FILE, stored_token
+from pqlab_backend.kit.proxies import SECRET_FILE
 from pqlab_backend.kit.tokens import new_token
 from pqlab_workers.files import write_private
 
@@ -17,6 +18,14 @@ def owner_token(data_dir: Path) -> str:
         if not stored_token(data_dir) or not _is_private(file.stat()):
             write_private(file, new_token("owner"))
     return stored_token(data_dir)
+
+
+def proxy_secret(data_dir: Path) -> str:
+    """Made once. The caller keeps other replicas from starting meanwhile."""
+    file = data_dir / SECRET_FILE
+    if not file.exists():
+        write_private(file, new_token("proxy"))
+    return file.read_text("ascii", "replace").strip()
 
 
 def close_databases_to_others(data_dir: Path) -> None:

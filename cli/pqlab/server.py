@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from pqlab import replicas
+from pqlab import owner_files, replicas
 from pqlab.announcement import announced
 from pqlab.api_process import api_children, serve_api
 from pqlab.certificates import TlsFiles
@@ -50,6 +50,7 @@ def serve_until_stopped(
             settings = replace(
                 settings,
                 ca_pem=read_ca(ca_file),
+                proxy_secret=owner_files.proxy_secret(data_dir) if listen.proxies else None,
                 certificate_pem=tls.certificate.read_text("ascii", "ignore") if tls else None,
             )
             # With several workers this one serves nothing, so what they share goes in `settings`.

@@ -10,13 +10,16 @@ from pathlib import Path
 from pqlab_backend.accounts.owner import TOKEN_FILE
 from pqlab_backend.archive.copy import FILES_TABLE
 from pqlab_backend.kit.db import now
+from pqlab_backend.kit.proxies import SECRET_FILE
 from pqlab_core.errors import InputError, quoted
 from pqlab_workers.files import WriteError, write_private
 
 Files = dict[str, bytes]
 # Not `database-url`, which says where a backup is restored to.
 _BROKER_FILES = ("broker-url", "agent-broker-url")
-_KEPT = re.compile("|".join([r"(tls|packages)/[^/.\0][^/\0]*", TOKEN_FILE, *_BROKER_FILES]))
+_KEPT = re.compile(
+    "|".join([r"(tls|packages)/[^/.\0][^/\0]*", TOKEN_FILE, SECRET_FILE, *_BROKER_FILES])
+)
 
 
 def in_folder(data_dir: Path) -> Files:

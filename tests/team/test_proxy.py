@@ -8,10 +8,14 @@ from pathlib import Path
 
 import httpx
 import pytest
+from fastapi.responses import PlainTextResponse
+from fastapi.testclient import TestClient
 
 from pqlab import certificates
 from pqlab.listener import ListenOptions, proxy_networks
 from pqlab.team.stack import free_port
+from pqlab_backend.kit.proxies import ProxyHeaders
+from pqlab_backend.settings import Settings
 from pqlab_core.errors import InputError
 from tests.support.operator import started
 from tests.support.people import PASSWORD
@@ -46,7 +50,7 @@ def listening(host, url=None, proxies=(), https=False):
         (listening("127.0.0.1"), False),
         (listening("0.0.0.0"), True),
         (listening("::", "https://pqlab.lan:8443"), True),
-        (listening("0.0.0.0", "https://pqlab.lan"), False),
+        (listening("0.0.0.0", "https://pqlab.lan"), True),
         (listening("0.0.0.0", proxies=["10.0.0.5"]), False),
         (listening("0.0.0.0", proxies=["10.0.0.5"], https=True), True),
     ],
@@ -67,6 +71,33 @@ def test_with_no_proxy_named_no_caller_can_forge_its_address(server):
     forged = {"X-Forwarded-For": "203.0.113.7"}
     server.api.post("/invitations", json={"name": "pi"}, headers=forged).raise_for_status()
     assert server.get("/audit")["events"][0]["address"] == "127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    ("peer", "hops", "secret", "client"),
+    [
+        ("127.0.0.1", "203.0.113.7", "right", "203.0.113.7"),
+        ("::ffff:127.0.0.1", "[2001:db8::7]:4711", "right", "2001:db8::7"),
+        ("127.0.0.1", "203.0.113.7", "", "127.0.0.1"),
+        ("127.0.0.1", "203.0.113.7", "wrong", "127.0.0.1"),
+        # A local user's own header, passed on by the real proxy.
+        ("127.0.0.1", "203.0.113.7, 127.0.0.1", "right", "127.0.0.1"),
+        ("198.51.100.1", "203.0.113.9, 203.0.113.7:4711, 198.51.100.2", "", "203.0.113.7"),
+        ("198.51.100.1", "203.0.113.9, unknown", "", "198.51.100.1"),
+        ("203.0.113.9", "203.0.113.7", "right", "203.0.113.9"),
+    ],
+)
+def test_a_proxy_on_this_machine_is_known_by_its_secret(tmp_path, peer, hops, secret, client):
+    """Nothing is connected to: the addresses are only written into the request."""
+
+    async def app(scope, receive, send):
+        await PlainTextResponse(scope["client"][0])(scope, receive, send)
+
+    proxies = proxy_networks(["127.0.0.1", "198.51.100.0/24"])
+    settings = Settings.from_environment(tmp_path, proxies=proxies, proxy_secret="right")
+    caller = TestClient(ProxyHeaders(app, settings), client=(peer, 1))
+    headers = {"X-Forwarded-For": hops, "X-Proxy-Secret": secret}
+    assert caller.get("/", headers=headers).text == client
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs several loopback addresses")
@@ -91,6 +122,8 @@ def test_behind_nginx_each_caller_has_their_own_address_and_login_limit(tmp_path
         upstream = re.search(r"http://\S+", process.stdout.readline())[0]
         first = {"token": process.stdout.readline().split()[-1], "name": "ada"}
         conf = tmp_path / "nginx.conf"
+        secret = (tmp_path / "data/proxy-secret").read_text()
+        (tmp_path / "pqlab-secret.conf").write_text(f"proxy_set_header X-Proxy-Secret {secret};")
         documented = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
         location = documented.replace("http://127.0.0.1:8000", upstream)
         conf.write_text(NGINX.format(port=port, tls=tls, location=location, proxy=PROXY))
@@ -99,12 +132,15 @@ def test_behind_nginx_each_caller_has_their_own_address_and_login_limit(tmp_path
             caller(OWNER) as owner,
             caller(STRANGER) as stranger,
             caller(STRANGER, upstream) as direct,
+            caller(PROXY, upstream) as local_user,
         ):
             wait_for(is_up)
             owner.post("/auth/setup", json=first | {"password": PASSWORD}).raise_for_status()
             owner.cookies.clear()
             guesses = [login(each, "wrong").status_code for each in (stranger, direct) * 6]
             assert guesses == [401] * 10 + [429] * 2
+
+            assert login(local_user, "wrong").status_code == 401
 
             signed_in = login(owner, PASSWORD).raise_for_status()
             assert "Secure" in signed_in.headers["set-cookie"]
@@ -113,6 +149,7 @@ def test_behind_nginx_each_caller_has_their_own_address_and_login_limit(tmp_path
                 ("user.add", OWNER),
                 ("session.start", OWNER),
                 ("session.refused", STRANGER),
+                ("session.refused", PROXY),
             }
             owner.headers["X-CSRF-Token"] = signed_in.json()["csrf_token"]
             invitation = owner.post("/invitations", json={"name": "pi"}).json()
