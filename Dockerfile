@@ -20,10 +20,11 @@ FROM python:3.13-slim-bookworm
 RUN apt-get update && apt-get install -y --no-install-recommends curl \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 999 pqlab && useradd --uid 999 --gid 999 --create-home pqlab \
-    && for name in server postgres redis invitation agent; do \
+    && for name in server postgres redis invitation agent revocations; do \
         install -d -o pqlab -g pqlab -m 700 /var/lib/pqlab/$name; done
 COPY --from=build /opt/pqlab /opt/pqlab
 ENV PATH=/opt/pqlab/bin:$PATH PQLAB_DATA_DIR=/var/lib/pqlab/server \
-    PQLAB_AGENT_HOME=/var/lib/pqlab/agent PQLAB_AGENT_CONFIG=/var/lib/pqlab/agent/agent.toml
+    PQLAB_AGENT_HOME=/var/lib/pqlab/agent PQLAB_AGENT_CONFIG=/var/lib/pqlab/agent/agent.toml \
+    PQLAB_REVOCATION_LOG=/var/lib/pqlab/revocations/log.jsonl
 USER 999:999
 CMD ["pqlab", "--help"]

@@ -86,6 +86,7 @@ services:
     volumes:
       - server:/var/lib/pqlab/server
       - invitation:/var/lib/pqlab/invitation
+      - revocations:/var/lib/pqlab/revocations
     networks: [default, database]
     healthcheck:
       <<: *often
@@ -103,8 +104,12 @@ services:
       pqlab agent run --home /var/lib/pqlab/agent --server https://api:8443
       --invitation-file /var/lib/pqlab/invitation/token --ca-file /var/lib/pqlab/invitation/ca.pem
       --broker rediss://redis:6379/0 --when-revoked wait
-    environment: *log
+    environment:
+      <<: *log
+      PQLAB_LOCK_FILE: /run/host-tmp/pqlab-measuring.lock
     volumes:
+      # For the host's measuring lock. A mount of the file alone would outlive its deletion.
+      - /tmp:/run/host-tmp
       - agent:/var/lib/pqlab/agent
       - invitation:/var/lib/pqlab/invitation:ro
     healthcheck:
@@ -128,3 +133,4 @@ volumes:
   redis-settings:
   invitation:
   agent:
+  revocations:

@@ -14,6 +14,7 @@ def own_machine_settings(tmp_path, monkeypatch):
     """No test reads the developer's settings or waits on their measurements."""
     monkeypatch.setenv("PQLAB_AGENT_CONFIG", str(tmp_path / "agent.toml"))
     monkeypatch.setenv("PQLAB_LOCK_FILE", str(tmp_path / "measuring.lock"))
+    monkeypatch.setenv("PQLAB_REVOCATION_LOG", str(tmp_path / "revocations.jsonl"))
     # Where the `server` fixture keeps its data, so that commands find its secret as its owner's do.
     monkeypatch.setenv("PQLAB_DATA_DIR", str(tmp_path / "data"))
     for name in (

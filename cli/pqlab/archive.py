@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from pqlab import server_files
 from pqlab_backend.archive.copy import copy_archive
 from pqlab_backend.archive.opening import back_up, database_errors_explained, open_archive
+from pqlab_backend.archive.restored_access import revoke_again
 from pqlab_backend.kit.db import connect, open_session
 from pqlab_backend.kit.migrate import latest_revision, revision_of
 from pqlab_backend.settings import Settings, database_url, embedded_url, sqlite_url
@@ -25,7 +26,7 @@ def move_archive(source: Path, target_url: str, data_dir: Path | None = None) ->
     """What was moved, in words. The source stays as it is. `data_dir` gets the server's files."""
     file = source / "pqlab.db" if source.is_dir() else source
     if not file.is_file():
-        raise InputError(f"{source} holds no embedded archive")
+        raise InputError(f"{source} holds no SQLite archive")
     if (target_url := database_url(target_url)) == sqlite_url(file):
         raise InputError("name the target with --to or PQLAB_DATABASE_URL")
     with ExitStack() as stack:
@@ -38,8 +39,8 @@ def move_archive(source: Path, target_url: str, data_dir: Path | None = None) ->
             said = stack.enter_context(server_files.installing(read(source), data_dir))
         opened = connect(sqlite_url(file)) if source.is_dir() else _read_only(file)
         with _using(opened) as old, _using(connect(target_url)) as new:
-            counts = copy_archive(old, new)
-    return " ".join([f"Copied and checked {_in_words(counts)}.", *said, f"{file} is unchanged."])
+            counts = _copy_without_revoked(old, new, said)
+    return "\n".join([f"Copied and checked {_in_words(counts)}.", *said, f"{file} is unchanged."])
 
 
 def back_up_archive(data_dir: Path, file: Path) -> str:
@@ -61,8 +62,8 @@ def back_up_archive(data_dir: Path, file: Path) -> str:
         )
     said = f"Backed up {counted(runs, 'run')} and {counted(rows, 'measurement')} to {file}."
     if not files:
-        return f"{said} {data_dir} has no CA or other file of a server to add."
-    return f"{said} It also holds {server_files.in_words(files)}, so keep it as you would a key."
+        return f"{said} {data_dir} has no CA, token or package to add to it."
+    return f"{said} It also holds {server_files.in_words(files)}, so keep it secret."
 
 
 def restore_archive(file: Path, data_dir: Path) -> str:
@@ -78,10 +79,10 @@ def restore_archive(file: Path, data_dir: Path) -> str:
         if _is_absent(url, data_dir):
             (data_dir / "pqlab.db").touch(mode=0o600)  # The folder may be open to others.
         with server_files.installing(files, data_dir) as said, _using(connect(url)) as target:
-            counts = copy_archive(backup, target)
+            counts = _copy_without_revoked(backup, target, said)
     if "tls/ca.key" not in files and not (data_dir / "tls").exists():
-        said.append(f"It holds no CA. If agents pin one, copy its folder to {data_dir / 'tls'}.")
-    return " ".join([f"Restored and checked {_in_words(counts)}.", *said])
+        said.append(f"The backup has no CA. If your agents pin one, copy it to {data_dir / 'tls'}.")
+    return "\n".join([f"Restored and checked {_in_words(counts)}.", *said])
 
 
 @contextmanager
@@ -94,6 +95,10 @@ def archive_session(data_dir: Path, create: bool = False) -> Iterator[Session]:
                 open_archive(engine, data_dir)
         with open_session(engine) as session:
             yield session
+
+
+def _copy_without_revoked(source: Engine, target: Engine, said: list[str]) -> dict[str, int]:
+    return copy_archive(source, target, lambda copy: said.extend(revoke_again(copy)))
 
 
 def _is_current(engine: Engine) -> bool:

@@ -85,7 +85,7 @@ def test_a_wrong_source_or_target_is_named_without_its_password(tmp_path, postgr
     (junk := tmp_path / "junk.db").write_text("not a database, though long enough for a header" * 9)
     (empty := tmp_path / "empty.db").touch()
     for source, target, cause in (
-        (tmp_path, postgres.url(), "holds no embedded archive"),
+        (tmp_path, postgres.url(), "holds no SQLite archive"),
         (junk, postgres.url(), "not a database"),
         (empty, postgres.url(), "no pqlab archive"),
         (empty, postgres.url("absent"), "does not exist"),

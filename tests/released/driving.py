@@ -30,6 +30,7 @@ class Installation:
             **({"PQLAB_DATABASE_URL": database_url} if database_url else {}),
             "PQLAB_DATA_DIR": str(self.data_dir),
             "PQLAB_LOCK_FILE": str(self.lock_file),
+            "PQLAB_REVOCATION_LOG": str(folder / "revocations.jsonl"),
             "PQLAB_AGENT_CONFIG": str(folder / "agent.toml"),
             # The jobs whose results are unsent stay as they are, however slow the machine.
             "PQLAB_LEASE_SECONDS": "3600",

@@ -43,6 +43,7 @@ class Stack(Api):
             **{name: value for name, value in os.environ.items() if not name.startswith("PQLAB_")},
             "PQLAB_LEASE_SECONDS": str(LEASE_SECONDS),
             "PQLAB_LOCK_FILE": str(folder / "measuring.lock"),
+            "PQLAB_REVOCATION_LOG": str(folder / "revocations.jsonl"),
             "PQLAB_AGENT_CONFIG": str(folder / "agent.toml"),
         }
         if not find_redis():

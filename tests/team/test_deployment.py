@@ -6,9 +6,11 @@ import plistlib
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from pqlab_workers.settings import AgentEnvironment
 from tests.support.operator import first_admin, started
 from tests.support.postgres import folder_open_to_postgres
 from tests.support.processes import PQLAB, descendants, is_gone, pqlab, wait_for
@@ -31,7 +33,11 @@ def test_the_compose_file_is_valid_confined_and_what_the_other_tests_run():
     assert {name for name, each in services.items() if "healthcheck" not in each} == {"prepare"}
     assert {each["user"] for each in services.values()} == {"999:999"}
     assert "database" not in services["agent"]["networks"]
-    assert {each["source"] for each in services["agent"]["volumes"]} == {"agent", "invitation"}
+    mounts = {each["target"]: each["source"] for each in services["agent"]["volumes"]}
+    assert set(mounts.values()) == {"agent", "invitation", "/tmp"}
+    lock = Path(services["agent"]["environment"]["PQLAB_LOCK_FILE"])
+    on_the_host = Path(mounts[str(lock.parent)], lock.name)
+    assert on_the_host == AgentEnvironment.model_fields["lock_file"].default
 
     scaled = {"PQLAB_REPLICAS": "2", "PQLAB_PORT": "8443-8444", "PQLAB_WORKERS": "3"}
     api = json.loads(subprocess.check_output(command, env=os.environ | scaled))["services"]["api"]

@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, delete, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, joinedload
 
+from pqlab_backend import revocations
 from pqlab_backend.accounts.models import Credential, CredentialKind, Role, User
 from pqlab_backend.kit.db import now
 from pqlab_backend.kit.tokens import new_token, token_hash
@@ -63,10 +64,14 @@ def tokens_of(session: Session, user: User) -> Sequence[Credential]:
     return session.scalars(query.order_by(Credential.id)).all()
 
 
+def end(session: Session, credential: Credential) -> None:
+    session.delete(credential)
+    revocations.record(session, [credential.token_hash])
+
+
 def end_all(session: Session, user: User, *kinds: CredentialKind) -> None:
-    session.execute(
-        delete(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds))
-    )
+    ending = delete(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds))
+    revocations.record(session, session.scalars(ending.returning(Credential.token_hash)))
 
 
 def csrf_token(session_token: str) -> str:

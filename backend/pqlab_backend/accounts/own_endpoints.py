@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from pqlab_backend import audit
-from pqlab_backend.accounts import credentials, passwords, throttle
+from pqlab_backend.accounts import credentials, passwords, throttle, users
 from pqlab_backend.accounts.access import SESSION_COOKIE, Calling
 from pqlab_backend.accounts.models import Credential, rank
 from pqlab_backend.accounts.schemas import (
@@ -36,7 +36,7 @@ OwnSession = Annotated[Credential, Depends(_own_session)]
 
 @router.post("/logout", status_code=204)
 def log_out(response: Response, session: Db, caller: Calling, own: OwnSession) -> None:
-    session.delete(own)
+    credentials.end(session, own)
     audit.record(session, caller, "session.end", own.user.name)
     session.commit()
     response.delete_cookie(SESSION_COOKIE)
@@ -56,7 +56,7 @@ def change_password(
     with throttle.attempt(request, session, user.name, user):
         if not passwords.matches(body.current_password, user.password_hash):
             raise ForbiddenError("the current password is wrong")
-    user.password_hash = passwords.hash_password(body.password)
+    users.replace_password(session, user, passwords.hash_password(body.password))
     credentials.end_all(session, user, "session")
     audit.record(session, caller, "user.change_password", user.name)
     return start_session(request, response, session, user)
@@ -85,7 +85,7 @@ def delete_token(session: Db, caller: Calling, own: OwnSession, token_id: Id) ->
     by_id = {each.id: each for each in credentials.tokens_of(session, own.user)}
     if token_id not in by_id:
         raise NotFoundError(f"you have no token {token_id}")
-    session.delete(by_id[token_id])
+    credentials.end(session, by_id[token_id])
     audit.record(session, caller, "token.delete", by_id[token_id].name)
     session.commit()
 

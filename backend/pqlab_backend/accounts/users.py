@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select, true
 from sqlalchemy.orm import Session
 
-from pqlab_backend import audit
+from pqlab_backend import audit, revocations
 from pqlab_backend.accounts import credentials, setup_tokens
 from pqlab_backend.accounts.models import User
 from pqlab_backend.accounts.passwords import hash_password
@@ -13,6 +13,7 @@ from pqlab_backend.accounts.schemas import NewUser, UserChange
 from pqlab_backend.kit.advisory_locks import lock_until_commit
 from pqlab_backend.kit.db import locked
 from pqlab_backend.kit.errors import NotFoundError
+from pqlab_backend.kit.tokens import token_hash
 from pqlab_backend.kit.versions import check_version
 from pqlab_core.errors import InputError, quoted
 
@@ -52,6 +53,11 @@ def change(session: Session, actor: audit.Actor, user_id: int, wanted: UserChang
         raise NotFoundError(f"there is no user {user_id}")
     saved = {"role": user.role, "disabled": user.disabled}
     check_version(wanted.version, f"the account of {user.name}", saved)
+    new = saved | wanted.model_dump(include=set(saved), exclude_none=True)
+    if new != saved:
+        # Before the audit events, whose time tells a restore that the archive has this change.
+        state = revocations.AccountState(name=user.name, created_at=user.created_at, **new)
+        revocations.record(session, [], state)
     if wanted.role not in (None, user.role):
         user.role = wanted.role or user.role
         audit.record(session, actor, "user.role", f"{user.name} to {user.role}")
@@ -59,7 +65,7 @@ def change(session: Session, actor: audit.Actor, user_id: int, wanted: UserChang
         user.disabled = not user.disabled
         audit.record(session, actor, "user.disable" if user.disabled else "user.enable", user.name)
     if password_hash:
-        user.password_hash = password_hash
+        replace_password(session, user, password_hash)
         audit.record(session, actor, "user.reset_password", user.name)
     # Whoever held the old password may have made tokens with it.
     if password_hash or user.disabled:
@@ -67,3 +73,8 @@ def change(session: Session, actor: audit.Actor, user_id: int, wanted: UserChang
     if not any(each.role == "admin" and not each.disabled for each in by_id.values()):
         raise InputError(f"{user.name} is the last admin; make another first")
     return user
+
+
+def replace_password(session: Session, user: User, password_hash: str) -> None:
+    revocations.record(session, [token_hash(user.password_hash)])
+    user.password_hash = password_hash

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,7 +17,9 @@ _ROWS_AT_ONCE = 500
 FILES_TABLE = "server_files"
 
 
-def copy_archive(source: Engine, target: Engine) -> dict[str, int]:
+def copy_archive(
+    source: Engine, target: Engine, before_commit: Callable[[Connection], None] = lambda _: None
+) -> dict[str, int]:
     """The rows in each table. The target gets all of them, read back and checked, or none."""
     with source.connect() as reader, target.connect() as writer:
         _start_snapshot(reader)
@@ -44,6 +46,7 @@ def copy_archive(source: Engine, target: Engine) -> dict[str, int]:
                 raise InputError(f"the table {name} read back differently, so nothing was copied")
             _continue_ids(writer, copies[name])
             counts[name] = sent.count
+        before_commit(writer)
         writer.commit()
     return counts
 

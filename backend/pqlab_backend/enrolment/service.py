@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from pqlab_backend import audit
+from pqlab_backend import audit, revocations
 from pqlab_backend.agents import service as agents
 from pqlab_backend.agents.models import Agent
 from pqlab_backend.enrolment.models import Invitation
@@ -23,7 +23,8 @@ def invite(session: Session, actor: audit.Actor, new: NewInvitation) -> tuple[In
         raise InputError(f"{new.name} is the name of the server's own agent", "name")
     if _is_taken(session, new.name, actor.name):
         raise InputError(f"there is already an agent {new.name}; revoke it first", "name")
-    session.execute(delete(Invitation).where(Invitation.name == new.name))
+    earlier = delete(Invitation).where(Invitation.name == new.name)
+    revocations.record(session, session.scalars(earlier.returning(Invitation.token_hash)))
     token = new_token("invite")
     invitation = Invitation(
         name=new.name,
@@ -60,6 +61,7 @@ def withdraw(session: Session, actor: audit.Actor, invitation_id: int) -> None:
     if not found:
         raise NotFoundError(f"there is no open invitation {invitation_id}")
     session.delete(found[0])
+    revocations.record(session, [found[0].token_hash])
     audit.record(session, actor, "agent.withdraw_invitation", found[0].name)
 
 
@@ -83,6 +85,7 @@ def enrol(session: Session, invitation: Invitation, agent_token: str, address: s
     if holder or _is_taken(session, invitation.name, invitation.created_by):
         raise ConflictError(f"the name {invitation.name}, or that token, is already in use")
     invitation.used_at = now()
+    revocations.record(session, [invitation.token_hash])
     agent = agents.admit(session, invitation.name, agent_token)
     agent.labels, agent.paused = invitation.labels, False
     audit.record(session, audit.Actor(None, address), "agent.enrol", agent.name)

@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 from sqlalchemy.orm import Session
 
-from pqlab_backend import audit
+from pqlab_backend import audit, revocations
 from pqlab_backend.accounts.access import ADMINS_ONLY, Calling
 from pqlab_backend.agents.models import Agent
 from pqlab_backend.fleet import views
@@ -42,6 +42,7 @@ def revoke_agent(session: Db, caller: Calling, dispatcher: Dispatch, agent_id: I
     agent = _require(session, agent_id)
     if agent.revoked_at is None:
         agent.revoked_at = now()
+        revocations.record(session, [agent.token_hash])
         transitions.fail_jobs_of_revoked(session)
         audit.record(session, caller, "agent.revoke", agent.name)
     session.commit()
