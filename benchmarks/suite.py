@@ -12,7 +12,8 @@ from benchmarks.report import Result, bench_document, half_width
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.primitives.suites import find_suite
 
-LEAST_SPEEDUP = 8
+LEAST_SPEEDUP = 15
+SECONDS_FOR_A_ROW_NOT_OFFERED = 3
 MOST_HALF_WIDTH = 0.05
 # liboqs 0.13 has only their predecessors. Its programs take 3 s an operation, whichever it is.
 PREDECESSORS = {
@@ -28,12 +29,14 @@ PREDECESSORS = {
 def run() -> Iterator[Result]:
     # Once on each side of the other tools, and the worse of the two counts.
     before = _ours()
-    theirs = _their_seconds()
+    timed, not_offered = _their_seconds(), _rows_not_offered()
+    theirs = timed + SECONDS_FOR_A_ROW_NOT_OFFERED * not_offered
     runs = [before, _ours()]
     seconds = max(own for own, _ in runs)
     yield Result(
         "The standard suite's wall time, over the speed programs'",
-        f"1/{theirs / seconds:.1f}, {seconds:.1f} s against {theirs:.0f} s",
+        f"1/{theirs / seconds:.1f}, {seconds:.1f} s against {theirs:.0f} s, of which "
+        f"{timed:.0f} s were timed and the rest stand for {not_offered} rows that none offers",
         f"at most 1/{LEAST_SPEEDUP}",
         theirs / seconds >= LEAST_SPEEDUP,
     )
@@ -51,6 +54,13 @@ def _ours() -> tuple[float, list[float]]:
     started = time.monotonic()
     document = bench_document("primitives", "--suite=standard")
     return time.monotonic() - started, list(map(half_width, document.comparisons))
+
+
+def _rows_not_offered() -> int:
+    """`openssl speed` 3.0 times ECDH's derivation, signing and verification, and nothing else."""
+    algorithms = find_suite("standard").spec.measured
+    classical = [each for each in algorithms if each.generation == "classical"]
+    return sum(len(each.operations) - (2 if "sign" in each.operations else 1) for each in classical)
 
 
 def _their_seconds() -> float:

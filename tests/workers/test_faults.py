@@ -7,7 +7,9 @@ from pqlab_workers.bindings.bench import Bench, WrongResultError
 from pqlab_workers.bindings.pyca import scheme
 from pqlab_workers.context import JobContext
 from pqlab_workers.machine import suspend
+from pqlab_workers.primitives.repetition import Repetitions
 from pqlab_workers.runners import run_spec
+from pqlab_workers.sampling.loop import VoidRepetitionError
 from pqlab_workers.settings import load_settings
 from tests.support.libraries import register_faulty_liboqs
 from tests.support.rows import HOST
@@ -126,3 +128,28 @@ def test_results_through_python_are_checked_too(algorithm, method, broken, reaso
     block = {name: {"warmup": 1, "count": 3} for name in names} | {"message_bytes": 32}
     with pytest.raises(WrongResultError, match=reason):
         Bench(faulty, sizes).run(block)
+
+
+@pytest.mark.parametrize("rsa_crashes", [False, True])
+def test_a_large_job_delivers_rows_before_rsa_and_no_repetition_twice(monkeypatch, rsa_crashes):
+    quick = [f"ML-KEM-{size}" for size in (512, 768, 1024)]
+    quick += ["ML-DSA-44", "X25519", "ECDH-P256", "ECDSA-P256", "Ed25519"]
+    deliveries, run_block = [], Repetitions._run
+
+    def crash_rsa(self, batch):
+        if batch[0][0].algorithm.family == "RSA":
+            raise VoidRepetitionError([batch[0][0]], "it crashed")
+        return run_block(self, batch)
+
+    if rsa_crashes:
+        monkeypatch.setattr(Repetitions, "_run", crash_rsa)
+    spec = PrimitivesSpec(algorithms=["RSA-2048", *quick], iterations=2)
+    run_spec(spec, JobContext(HOST, load_settings(), deliveries.append, lambda _: None))
+
+    assert {each.row.algorithm for each in next(filter(None, deliveries))} == set(quick)
+    updates = [each for delivery in deliveries for each in delivery]
+    for cell, row in {each.row.cell: each.row for each in updates}.items():
+        sampled = [e.samples.repetition for e in updates if e.row.cell == cell and e.samples]
+        expected = [] if rsa_crashes and row.algorithm == "RSA-2048" else [0, 1]
+        assert sampled == [each.index for each in row.repetitions] == expected
+        assert row.status == ("ok" if expected else "failed")

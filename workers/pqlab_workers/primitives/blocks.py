@@ -16,6 +16,9 @@ STEADY_ROW_BUDGET_NS = 10e6
 # Ten repetitions of these are enough for a 99th percentile.
 WANTED_SAMPLES_PER_REPETITION = 10
 MOST_SAMPLES_PER_REPETITION = 400
+# With more contenders than this, the steady operations' budgets shrink in proportion.
+MANY_CONTENDERS = 8
+LEAST_STEADY_SHARE = 1 / 3
 
 Costs = Mapping[Operation, float]
 Block = dict[Operation, dict[str, int]]
@@ -29,16 +32,20 @@ _CHECKED_BY: dict[Operation, tuple[Operation, ...]] = {
 }
 
 
-def adaptive_quotas(costs: Costs, varying: Collection[Operation] = ()) -> dict[Operation, int]:
+def adaptive_quotas(
+    costs: Costs, varying: Collection[Operation] = (), contenders: int = 1
+) -> dict[Operation, int]:
     """`varying` operations retry at random, so only more samples pin their medians down."""
     quotas = dict.fromkeys(costs, 1)
+    steady_share = min(1, max(LEAST_STEADY_SHARE, MANY_CONTENDERS / contenders))
     for operation, cost in costs.items():
         checks = [name for name in _CHECKED_BY.get(operation, ()) if name in costs]
         checked_cost = cost + sum(costs[name] for name in checks)
         quota = min(int(ROW_BUDGET_NS / checked_cost), MOST_SAMPLES_PER_REPETITION)
         if operation not in varying:
-            enough = max(int(STEADY_ROW_BUDGET_NS / checked_cost), WANTED_SAMPLES_PER_REPETITION)
-            quota = min(quota, enough)
+            wanted = min(STEADY_ROW_BUDGET_NS / checked_cost, MOST_SAMPLES_PER_REPETITION)
+            least = min(steady_share * ROW_BUDGET_NS / checked_cost, WANTED_SAMPLES_PER_REPETITION)
+            quota = int(max(steady_share * wanted, least))
         # No phase may outnumber one that checks it.
         for name in (operation, *checks):
             quotas[name] = max(quotas[name], quota)

@@ -45,8 +45,8 @@ class Timings:
 class Repetitions:
     """Runs one repetition after another, and remembers roughly what each operation costs."""
 
-    def __init__(self, context: JobContext, rng: random.Random) -> None:
-        self._context, self._rng = context, rng
+    def __init__(self, context: JobContext, rng: random.Random, contenders: int) -> None:
+        self._context, self._rng, self._contenders = context, rng, contenders
         self.costs: dict[Offer, Costs] = {}
         self._engines: dict[Runtime, Engine] = {}
 
@@ -91,7 +91,7 @@ class Repetitions:
         if samples:
             return blocks_for(dict.fromkeys(costs, samples), costs)
         varying = [name for name in costs if retries_at_random(offer.algorithm.family, name)]
-        return blocks_for(adaptive_quotas(costs, varying), costs)
+        return blocks_for(adaptive_quotas(costs, varying, self._contenders), costs)
 
     def _trial(self, offer: Offer, count: int) -> Costs:
         """Sizes the blocks. Its times are not reported."""
@@ -112,9 +112,12 @@ class Repetitions:
             raise VoidRepetitionError([batch[error.block or 0][0]], str(error)) from None
 
 
+def has_slow_keys(offer: Offer) -> bool:
+    return offer.algorithm.family in _SLOW_FAMILIES
+
+
 def patience_for(offers: Sequence[Offer]) -> float:
-    slow = any(offer.algorithm.family in _SLOW_FAMILIES for offer in offers)
-    return _SLOW_PATIENCE if slow else 1
+    return _SLOW_PATIENCE if any(map(has_slow_keys, offers)) else 1
 
 
 def _collect(rows: dict[Operation, Timings], result: dict[str, Any]) -> None:

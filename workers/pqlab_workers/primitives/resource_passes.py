@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from pqlab_core.catalog import Operation
@@ -12,7 +13,7 @@ from pqlab_core.telemetry.window import Window, Work
 from pqlab_workers.context import JobContext
 from pqlab_workers.engine import Engine, EngineError, engine_path
 from pqlab_workers.libraries.probe import Offer
-from pqlab_workers.machine.cores import on_one_core
+from pqlab_workers.machine.cores import allowed_cores, on_one_core
 from pqlab_workers.primitives.blocks import BLOCK_OPERATIONS, Costs
 from pqlab_workers.primitives.repetition import patience_for
 from pqlab_workers.sampling.loop import VoidRepetitionError
@@ -20,9 +21,21 @@ from pqlab_workers.sampling.loop import VoidRepetitionError
 _THROUGH_PYTHON = "The interpreter's own memory would be counted. See the native library's row."
 # What a contender's inputs may take to make. A quick one gets a whole block's variety.
 _INPUTS_NS = 50e6
+# Each fills 32 MiB of stack, beside what its algorithm needs.
+_MOST_MEMORY_PROCESSES = 4
 
 
-def peak_memory(offer: Offer, costs: Costs, context: JobContext) -> dict[Operation, Memory]:
+def peak_memory(
+    costs: Mapping[Offer, Costs], context: JobContext
+) -> dict[Offer, dict[Operation, Memory]]:
+    """Nothing is timed here, so contenders run side by side, the slowest first."""
+    offers = sorted(costs, key=lambda offer: -sum(costs[offer].values()))
+    with ThreadPoolExecutor(min(len(allowed_cores()), _MOST_MEMORY_PROCESSES)) as pool:
+        peaks = pool.map(lambda offer: _peak_memory(offer, costs[offer], context), offers)
+        return dict(zip(offers, peaks, strict=True))
+
+
+def _peak_memory(offer: Offer, costs: Costs, context: JobContext) -> dict[Operation, Memory]:
     operations = offer.algorithm.operations
     if offer.runtime == "python":
         return dict.fromkeys(operations, Memory.unmeasured(_THROUGH_PYTHON))

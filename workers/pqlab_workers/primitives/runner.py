@@ -13,8 +13,9 @@ from pqlab_workers.libraries.probe import Offer, Prober
 from pqlab_workers.machine.cores import LoadWatch
 from pqlab_workers.machine.suspend import SuspendWatch
 from pqlab_workers.primitives import resource_passes
+from pqlab_workers.primitives.blocks import MANY_CONTENDERS
 from pqlab_workers.primitives.contenders import resolve
-from pqlab_workers.primitives.repetition import Repetitions
+from pqlab_workers.primitives.repetition import Repetitions, has_slow_keys
 from pqlab_workers.primitives.rows import GrowingRow
 from pqlab_workers.sampling.loop import VoidRepetitionError, sample
 from pqlab_workers.sampling.schedule import share
@@ -51,7 +52,8 @@ class _Experiment:
             if spec.iterations
             else UntilPrecise(spec.time_cap(len(offers)), f"medians are within {PRECISION:.0%}")
         )
-        self._repetitions = Repetitions(context, random.Random(spec.seed))
+        self._repetitions = Repetitions(context, random.Random(spec.seed), len(offers))
+        self._went_ahead: list[Offer] = []
         self._stop_reason: StopReason | None = None
         has_sensor = context.monitor.energy_seconds
         self._timing_share = _TIMING_SHARE_BEFORE_ENERGY if has_sensor else _TIMING_SHARE
@@ -64,14 +66,28 @@ class _Experiment:
         self._context.report(self._timing_share * fraction, message)
 
     def repeat(self, index: int, report: Callable[[float], None]) -> None:
+        # After a void repetition, those that went ahead have this one already.
+        waiting = [offer for offer in self._live if index > 0 or offer not in self._went_ahead]
+        quick = [offer for offer in waiting if not has_slow_keys(offer)]
+        if index == 0 and len(waiting) > max(len(quick), MANY_CONTENDERS) and quick:
+            # A large job shows its first rows before it waits for RSA's primes.
+            self._alternate(quick, index, lambda _: report(0))
+            self._went_ahead = quick
+            self._deliver(quick)
+            waiting = list(filter(has_slow_keys, waiting))
+        if waiting:
+            self._alternate(waiting, index, report)
+
+    def _alternate(self, offers: list[Offer], index: int, report: Callable[[float], None]) -> None:
         load, samples = (
             LoadWatch(),
             self._iterations and share(self._iterations, self._fixed, index),
         )
         with self._context.monitor.window(f"Repetition {index + 1}") as window:
-            timings = self._repetitions.run(self.contenders, samples, report)
+            timings = self._repetitions.run(offers, samples, report)
             other_load = load.other_cores_busy()
-        for offer, rows in self._live.items():
+        for offer in offers:
+            rows = self._live[offer]
             for name, row in rows.items():
                 row.add(index, timings[offer][name], other_load, window)
                 if "sign" in rows and offer.algorithm.name not in ALGORITHMS:
@@ -92,13 +108,11 @@ class _Experiment:
     def measure_memory(self) -> None:
         if not self._live:
             return
+        self._context.report(self._timing_share, "Measuring memory")
+        costs = {offer: self._repetitions.costs[offer] for offer in self._live}
         with self._context.monitor.window("Peak stack and heap", "memory"):
-            for offer, rows in self._live.items():
-                self._context.report(self._timing_share, f"Measuring memory, {offer.key}")
-                peaks = resource_passes.peak_memory(
-                    offer, self._repetitions.costs[offer], self._context
-                )
-                for name, row in rows.items():
+            for offer, peaks in resource_passes.peak_memory(costs, self._context).items():
+                for name, row in self._live[offer].items():
                     row.memory = peaks[name]
         self._deliver(self._live)
 
