@@ -24,8 +24,6 @@ Basis = Literal["paired", "run_to_run", "margin", "imported"]
 # How a figure follows from its repetitions. A `pooled` one, such as p95, is of all their samples.
 Average = Literal["geometric", "arithmetic", "pooled"]
 AVERAGE_OF: dict[str, Average] = {"median": "geometric", "mean": "arithmetic", "p95": "pooled"}
-# The contender's values in recent jobs, and then the baseline's.
-Runs = tuple[Sequence[float], Sequence[float]]
 
 VERDICT_WORDS: dict[Verdict, str] = {
     "faster": "faster",
@@ -91,11 +89,8 @@ class RowComparison(Ratio):
     p95: Ratio | None = None
 
 
-def ratio(contender: Estimate, baseline: Estimate, runs: Runs | None = None) -> Ratio:
-    """Paired if the two were alternated, and otherwise widened for what drifts between jobs.
-
-    If given, `runs` stands in for the estimates' own.
-    """
+def ratio(contender: Estimate, baseline: Estimate) -> Ratio:
+    """Paired if the two were alternated, and otherwise widened for what drifts between jobs."""
     value, pairs = contender.value / baseline.value, _pairs(contender, baseline)
     basis: Basis
     if contender.imported or baseline.imported:
@@ -108,9 +103,7 @@ def ratio(contender: Estimate, baseline: Estimate, runs: Runs | None = None) -> 
         if reach is None and len(pairs) >= stats.MIN_REPETITIONS:
             explanation = "There are too few samples for an interval of this percentile."
     else:
-        basis, reach, explanation = _unpaired(
-            contender, baseline, runs or (contender.runs, baseline.runs)
-        )
+        basis, reach, explanation = _unpaired(contender, baseline)
     interval = reach and (value / math.exp(reach[0]), value * math.exp(reach[1]))
     doubt = contender.doubt or baseline.doubt
     verdict = "not_enough_data" if doubt else verdict_of(interval, contender.is_rate)
@@ -211,15 +204,13 @@ def _paired_reach(
     return own and (max(width, own[0]), max(width, own[1]))
 
 
-def _unpaired(
-    contender: Estimate, baseline: Estimate, runs: Runs
-) -> tuple[Basis, Interval | None, str]:
+def _unpaired(contender: Estimate, baseline: Estimate) -> tuple[Basis, Interval | None, str]:
     own = _independent_reach(contender, baseline)
     if own is None:
         return "margin", None, "Measured apart, and one side has too few repetitions."
-    counts = len(runs[0]), len(runs[1])
+    counts = len(contender.runs), len(baseline.runs)
     if min(counts) >= MIN_RUNS:
-        width = _run_to_run_half_width(*runs)
+        width = _run_to_run_half_width(contender.runs, baseline.runs)
         explanation = "Measured apart: allows for the variance seen over {} and {} runs."
         return "run_to_run", (max(width, own[0]), max(width, own[1])), explanation.format(*counts)
     margin = max(contender.margin, baseline.margin)

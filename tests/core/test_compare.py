@@ -32,6 +32,17 @@ def test_verdicts(interval, verdict):
     assert verdict_of(interval) == verdict
 
 
+def test_a_narrow_interval_gets_the_digits_that_tell_its_ends_apart():
+    comparison = compare(
+        [
+            observation("ML-KEM-768", "liboqs", [13_790, 13_800, 13_810]),
+            observation("X25519", "aws-lc", [10_000] * 3),
+        ],
+        "kem",
+    )
+    assert "95% interval 1.378–1.382×" in comparison.headline
+
+
 def test_the_answer_is_a_sentence_against_the_classical_baseline():
     comparison = compare(
         [

@@ -1,8 +1,8 @@
 """Stored rows as a comparison's observations. Most are needed only in outline."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic_core import from_json
@@ -38,6 +38,14 @@ _SUBJECTS = (
     .join(Machine)
     .where(Series.id.in_(_IDS))
 )
+
+# By their text, so nothing is ever stale. One view after another shows mostly the same rows.
+_parse_primitive = lru_cache(maxsize=1024)(PrimitiveRow.model_validate_json)
+
+
+@lru_cache(maxsize=8192)
+def _parse_outline(text: str) -> Outline:
+    return Outline._make(from_json(text))
 
 
 class StoredRow(NamedTuple):
@@ -80,7 +88,7 @@ def observations_of(
         if subject := subjects.get(each.series_id):
             contender, operation = subject
             grouped[contender, each.job_id].append((operation, each))
-    reader = _Reader(session, list(found.values()), PrimitiveRow)
+    reader = _Reader(session, list(found.values()), _parse_primitive)
     observations = []
     for (contender, job_id), members in grouped.items():
         observations += _of_job(contender, jobs[job_id], members, reader, kind)
@@ -105,7 +113,7 @@ def handshake_observations_of(
 ) -> list[HandshakeObservation]:
     """Likewise. `contenders` has that of each series."""
     found, jobs = _recent(session, query, depth)
-    reader = _Reader(session, found, HandshakeRow)
+    reader = _Reader(session, found, HandshakeRow.model_validate_json)
     return [
         HandshakeObservation(
             contender=contenders[each.series_id],
@@ -169,9 +177,11 @@ def _by_id(session: Session, query: Select[*tuple[Any, ...]], ids: Iterable[int]
 class _Reader(Generic[R]):
     """Fetches a job's rows when one is first asked for, and parses only those asked for."""
 
-    def __init__(self, session: Session, found: Sequence[StoredRow], model: type[R]) -> None:
+    def __init__(
+        self, session: Session, found: Sequence[StoredRow], parse: Callable[[str], R]
+    ) -> None:
         self._session = session
-        self._model: type[R] = model
+        self._parse: Callable[[str], R] = parse
         self._texts = {each.id: each.text for each in found if each.text}
         self._rows: dict[int, R] = {}
         self._of_job = defaultdict(list)
@@ -185,7 +195,7 @@ class _Reader(Generic[R]):
                 self.fetch(self._of_job[stored.job_id])
             if stored.id not in self._texts:
                 raise ConflictError("one of these runs was purged just now; ask again")
-            self._rows[stored.id] = self._model.model_validate_json(self._texts[stored.id])
+            self._rows[stored.id] = self._parse(self._texts[stored.id])
         return self._rows[stored.id]
 
     def fetch(self, ids: list[int]) -> None:
@@ -221,9 +231,7 @@ def _of_job(
         return [_observation(contender, job, members, reader, kind)]
     by_build = defaultdict(list)
     for name, each in members:
-        outline = (
-            Outline._make(from_json(each.outline)) if each.outline else outline_of(reader.row(each))
-        )
+        outline = _parse_outline(each.outline) if each.outline else outline_of(reader.row(each))
         by_build[outline.build if outline.other_tool else ""].append((name, each))
     found = [_observation(contender, job, each, reader, kind) for each in by_build.values()]
     return named_by_build(found) if len(found) > 1 else found
@@ -242,7 +250,7 @@ def _observation(
     for name, each in members:
         ids[name] = each.id
         if each.outline:
-            outlines[name] = Outline._make(from_json(each.outline))
+            outlines[name] = _parse_outline(each.outline)
         provisional = provisional or not each.accepted
         cut_short = cut_short or job.cut_short(each)
     rows: Mapping[Operation, PrimitiveRow] = _UnreadRows(stored, reader)

@@ -43,9 +43,6 @@ from pqlab_core.tls.scenario import HandshakeScenario
 from pqlab_core.workloads import HANDSHAKE_WORKLOADS
 
 _Q = TypeVar("_Q", CompareQuery, HandshakeQuery)
-_ONLY_KEMS = [each.name for each in catalog.ALGORITHMS.values() if list(each.kinds) == ["kem"]]
-# By dialect and depth. Building this statement takes milliseconds.
-_NEWEST_ROWS: dict[tuple[str, int], Select[*tuple[Any, ...]]] = {}
 
 
 def comparison(session: Session, query: CompareQuery) -> Comparison:
@@ -165,12 +162,13 @@ def _compared_rows(session: Session, run_id: int | None) -> Select[*tuple[Any, .
     if run_id is not None:
         # Whole and in one reading, since a running job's rows change.
         return _of_run(run_id, *COLUMNS, null(), ROW_TEXT)
-    key = session.get_bind().dialect.name, RECENT_JOBS
-    if key not in _NEWEST_ROWS:
-        columns = (*COLUMNS, OUTLINE_TEXT, null())
-        rows = newest_rows(session, Measurement.compared_at, RECENT_JOBS, *columns)
-        _NEWEST_ROWS[key] = rows.join(Machine, Series.machine_id == Machine.id)
-    return _NEWEST_ROWS[key]
+    return _newest_rows(session.get_bind().dialect.name, RECENT_JOBS)
+
+
+@cache  # Building this statement takes milliseconds.
+def _newest_rows(dialect: str, depth: int) -> Select[*tuple[Any, ...]]:
+    rows = newest_rows(dialect, Measurement.compared_at, depth, *COLUMNS, OUTLINE_TEXT, null())
+    return rows.join(Machine, Series.machine_id == Machine.id)
 
 
 @cache
@@ -239,10 +237,15 @@ def _usual_kind(
     session: Session, run_id: int | None, conditions: list[ColumnElement[bool]]
 ) -> catalog.Kind:
     """RSA is both kinds, so it does not decide."""
-    # One KEM settles it, without a look at every series.
-    kems = _timed_series(run_id, Series.id).where(*conditions, Series.algorithm.in_(_ONLY_KEMS))
-    if session.scalar(kems.limit(1)) is not None:
-        return "kem"
-    contenders = _measured(session, run_id, conditions)
-    kinds = {each.kinds[0] for each in contenders if len(each.kinds) == 1}
-    return "signature" if kinds == {"signature"} else "kem"
+
+    def has_one_that_is_only(kind: catalog.Kind) -> bool:
+        known = catalog.ALGORITHMS.values()
+        is_of_kind = Series.algorithm.in_([e.name for e in known if list(e.kinds) == [kind]]) | (
+            Series.algorithm.not_in(catalog.ALGORITHMS)
+            & Series.operation.in_(catalog.OPERATIONS[kind][1:])
+        )
+        query = _timed_series(run_id, Series.id).where(*conditions, is_of_kind)
+        return session.scalar(query.limit(1)) is not None
+
+    only_signatures = not has_one_that_is_only("kem") and has_one_that_is_only("signature")
+    return "signature" if only_signatures else "kem"

@@ -14,7 +14,7 @@ from sqlalchemy import (
     true,
     union_all,
 )
-from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
+from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from pqlab_backend.kit.db import UtcDateTime
 from pqlab_backend.measurements.models import Measurement, Series
@@ -26,7 +26,7 @@ Moment = InstrumentedAttribute[datetime] | InstrumentedAttribute[datetime | None
 
 
 def newest_rows(
-    session: Session, moment: Moment, depth: int, *columns: Any
+    dialect: str, moment: Moment, depth: int, *columns: Any
 ) -> Select[*tuple[Any, ...]]:
     """Each series' accepted rows of its last `depth` moments. The caller chooses the series.
 
@@ -47,7 +47,7 @@ def newest_rows(
     moments = alike(counted, at).where(at.is_not(None)).distinct().order_by(at.desc())
     oldest = func.coalesce(moments.offset(depth - 1).limit(1).scalar_subquery(), _EARLIEST)
     ids = alike(chosen, chosen.id).where(getattr(chosen, moment.key) >= oldest)
-    if session.get_bind().dialect.name == "postgresql":
+    if dialect == "postgresql":
         # With IN, it would test every row of the table against every series.
         is_chosen = Measurement.id == any_(func.array(ids.scalar_subquery()))
     else:

@@ -80,7 +80,8 @@ def _installed(library: Implementation) -> Installed:
 
 def _newest(session: Session, workload: str, depth: int, machines: list[int]) -> Sequence[Any]:
     """Newest first, and those that were cut short after all that are complete."""
-    recent = newest_rows(session, Measurement.created_at, depth, *COLUMNS, Measurement.outline)
+    dialect = session.get_bind().dialect.name
+    recent = newest_rows(dialect, Measurement.created_at, depth, *COLUMNS, Measurement.outline)
     recent = recent.where(Series.workload == workload, Series.machine_id.in_(machines))
     order = (Measurement.created_at.desc(), Measurement.id.desc())
     found = session.execute(recent.order_by(*order)).all()

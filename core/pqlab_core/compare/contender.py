@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -160,25 +160,23 @@ class History:
     def __init__(self, observations: Iterable[Observation], statistic: Statistic) -> None:
         self.of = by_contender(observations)
         self.statistic: Statistic = statistic
-        self._runs: dict[tuple[Contender, str, tuple[Operation, ...]], tuple[float, ...]] = {}
+        self._estimates: dict[tuple[Contender, int, str, tuple[Operation, ...]], Estimate] = {}
 
     def ratio(
         self, contender: Observation, baseline: Observation, operations: tuple[Operation, ...]
     ) -> Ratio:
-        top = contender.estimate(operations, self.statistic)
-        bottom = baseline.estimate(operations, self.statistic)
-        if contender.job_id == baseline.job_id:
-            return ratio(top, bottom)
-        runs = self._values(contender, operations), self._values(baseline, operations)
-        return ratio(top, bottom, runs)
+        if contender.job_id != baseline.job_id:
+            return ratio(*(self._with_runs(each, operations) for each in (contender, baseline)))
+        return ratio(*(each.estimate(operations, self.statistic) for each in (contender, baseline)))
 
-    def _values(self, side: Observation, operations: tuple[Operation, ...]) -> tuple[float, ...]:
-        """Of its contender's runs on the same build."""
-        key = side.contender, side.build, operations
-        if key not in self._runs:
+    def _with_runs(self, side: Observation, operations: tuple[Operation, ...]) -> Estimate:
+        """With the values of its contender's runs on the same build."""
+        key = side.contender, side.job_id, side.build, operations
+        if key not in self._estimates:
             alike = [run for run in self.of.get(side.contender, ()) if run.build == side.build]
-            self._runs[key] = tuple([run.value(operations, self.statistic) for run in alike])
-        return self._runs[key]
+            runs = tuple([run.value(operations, self.statistic) for run in alike])
+            self._estimates[key] = replace(side.estimate(operations, self.statistic), runs=runs)
+        return self._estimates[key]
 
 
 def ratio_of(

@@ -42,3 +42,7 @@ test("a slower reference build is a faster optimised one", () => {
 test("the five verdicts can be told apart without colour", () => {
   expect(new Set(Object.values(VERDICT_LOOKS).map(({ sign }) => sign)).size).toBe(5);
 });
+
+test("a narrow interval gets the digits that tell its ends apart", () => {
+  expect(ratioWords(aRatio(1.38, [1.378, 1.382], "slower")).interval).toBe("1.378–1.382×");
+});

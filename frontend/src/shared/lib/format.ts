@@ -94,11 +94,16 @@ export function duration(ns: number, like = ns): string {
 }
 
 /** One end of an interval, with as many more digits as it takes to tell it from the other. */
-function endIn(end: number, [low, high]: Interval, unit: string): string {
+function endIn(end: number, [low, high]: Interval, unit?: string): string {
+  const scale = unit ? scaleOf(unit) : 1;
   const digits = [4, 5, 6].find((count) => low.toPrecision(count) !== high.toPrecision(count));
-  if (!digits || rounded(low) !== rounded(high)) return digitsIn(end, unit);
+  if (!digits || rounded(low) !== rounded(high)) return significant(rounded(end) / scale);
   const precision = { minimumSignificantDigits: digits, maximumSignificantDigits: digits };
-  return (end / scaleOf(unit)).toLocaleString("en-US", precision);
+  return (end / scale).toLocaleString("en-US", precision);
+}
+
+export function ratioInterval(interval: Interval): string {
+  return `${interval.map((end) => endIn(end, interval)).join("–")}×`;
 }
 
 export function durationEnds(interval: Interval): string[] {
