@@ -1,6 +1,8 @@
 """`make bench` runs them all, and `python -m benchmarks NAME...` the named ones."""
 
 import sys
+import time
+import traceback
 from importlib import import_module
 
 from pqlab_core.errors import unknown_name
@@ -43,7 +45,13 @@ host = host_facts()
 print(f"{host.cpu}, {host.logical_cores} logical cores, {host.os}", flush=True)
 missed = False
 for name in names:
-    for result in import_module(f"benchmarks.{name}").run():
-        print(result, flush=True)
-        missed |= not result.met
+    started = time.monotonic()
+    try:
+        for result in import_module(f"benchmarks.{name}").run():
+            print(result, flush=True)
+            missed |= not result.met
+    except Exception:  # It counts as a miss, and must not cost the hours of those that follow.
+        traceback.print_exc()
+        missed = True
+    print(f"`{name}` took {time.monotonic() - started:.0f} s\n", flush=True)
 sys.exit(int(missed))

@@ -1,4 +1,4 @@
-"""The dashboard in Chromium: from pressing Run to a row on screen, and each page's script."""
+"""The dashboard in Chromium: from pressing Run to a result on screen, and each page's script."""
 
 import time
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from tools.test_programs import chromium
 
 TRIALS = 10
 TARGET_SECONDS = 2
+TLS_TARGET_SECONDS = 20
 MOST_SCRIPT_BYTES = 300_000
 PAGES = (
     "/",
@@ -44,6 +45,13 @@ def run() -> Iterator[Result]:
                 f"under {TARGET_SECONDS} s",
                 max(seconds) < TARGET_SECONDS,
             )
+        seconds = [_both_verdicts(browser, api) for _ in range(TRIALS)]
+        yield Result(
+            "Run pressed to both final verdicts, the TLS form's default run",
+            f"median {median(seconds):.1f} s, slowest of {TRIALS} {max(seconds):.1f} s",
+            f"under {TLS_TARGET_SECONDS} s",
+            max(seconds) < TLS_TARGET_SECONDS,
+        )
         sizes = {path: _script_bytes(browser, api, path) for path in PAGES}
     yield Result(
         "Compressed script of a first page load, with results",
@@ -68,6 +76,23 @@ def _first_row(browser: Browser, api: httpx.Client, preset: str) -> float:
         wait_until(page.locator("table[aria-label=Measurements] tbody tr").count)
         elapsed, path = time.monotonic() - started, httpx.URL(page.url).path
     stop(api, path)
+    return elapsed
+
+
+def _both_verdicts(browser: Browser, api: httpx.Client) -> float:
+    """What the hybrid key exchange costs, and what ML-DSA certificates cost."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(_link(api, "/runs/new?workload=tls"))
+        page.wait_for_load_state("networkidle")
+        started = time.monotonic()
+        page.get_by_role("button", name="Run", exact=True).click()
+        answer = page.locator("[aria-label=Answer]").filter(has_not_text="provisional")
+        answer.wait_for(timeout=120_000)
+        elapsed, run = time.monotonic() - started, httpx.URL(page.url).path
+        text = answer.inner_text()
+    assert api.get(run).json()["status"] == "finished"
+    assert "X25519MLKEM768" in text and "ML-DSA-65" in text, text
     return elapsed
 
 
