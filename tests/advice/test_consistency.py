@@ -26,7 +26,7 @@ def advised(found):
 @pytest.mark.parametrize(
     ("facts", "qualifier", "is_deployed"),
     [
-        ({"use": "tls", "exposure": "internet"}, "once browsers take it", False),
+        ({"use": "tls", "exposure": "internet"}, "once browsers accept it", False),
         ({"use": "tls"}, "not for browsers", True),
         ({"use": "vpn"}, "once it is supported", False),
         ({"use": "tls", "exposure": "internal"}, None, True),

@@ -48,7 +48,12 @@ def test_the_first_stage_removes_nothing_and_the_last_leaves_nothing_classical(u
             continue
         configured += 1
         before, after = key_exchanges_in(first), key_exchanges_in(last)
-        assert set(before) >= {*today.split(", "), "X25519", "ECDH-P256", *after}
+        assert set(before) >= {*today.split(", "), *after}
+        classical = {name for name, each in before.items() if each.status == "vulnerable"}
+        if today == "ECDH-P521":
+            assert classical == {today}
+        else:
+            assert classical >= {"X25519", "ECDH-P256"}
         migrated = judge.system(system(", ".join(after), use=use, software=software))
         assert migrated.key_exchange.state == "ready", policy.name
         line = found.recommendations[0].configuration
@@ -59,6 +64,31 @@ def test_the_first_stage_removes_nothing_and_the_last_leaves_nothing_classical(u
         if use in ("tls", "quic"):
             assert "13" in pasted(last)[0].replace(".", "")
     assert configured
+
+
+@pytest.mark.parametrize(
+    ("today", "kept"),
+    [
+        ("ECDH-P384", {"ECDH-P384", "ECDH-P521"}),
+        ("TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384, P-384", {"ECDH-P384", "ECDH-P521"}),
+        ("X25519Kyber768Draft00", set()),
+        ("ECDH-P384, RSA-2048", {"X25519", "ECDH-P256", "ECDH-P384", "ECDH-P521"}),
+    ],
+)
+@pytest.mark.parametrize(("use", "software"), [("tls", "Caddy"), ("ssh", "OpenSSH 10.5")])
+def test_the_first_stage_accepts_nothing_weaker_than_the_server_does(use, software, today, kept):
+    first = stages(today, use=use, software=software).upcoming
+    offered = key_exchanges_in(first)
+    assert {name for name, each in offered.items() if each.status == "vulnerable"} == kept
+    assert ("provided that" in first.locks_out) == (len(kept) == 2)
+
+
+def test_a_gateway_on_strong_groups_is_not_given_the_default_proposals():
+    [line] = pasted(stages("ECDH-P384", use="vpn", policy="cnsa-2.0").upcoming)
+    assert line == (
+        "proposals = aes256gcm16-prfsha384-ecp384-ke1_mlkem1024, "
+        "aes256gcm16-prfsha384-prfsha512-ecp384, aes256-sha384-sha512-ecp384"
+    )
 
 
 def test_every_use_gets_dated_stages_that_say_what_could_break():
@@ -118,7 +148,7 @@ def test_a_certificates_curve_and_an_unnamed_group_are_not_lost_silently():
 
 def test_a_public_site_keeps_its_classical_certificate():
     _, second, last = stages(software="nginx", exposure="internet").steps
-    assert second.blocker.startswith("Browsers take no ML-DSA") and not second.configuration
+    assert second.blocker.startswith("Browsers do not accept ML-DSA") and not second.configuration
     assert "certificate" not in "".join(pasted(last))
     assert stages(software="nginx", exposure="internal").steps[1].configuration
 
@@ -131,9 +161,17 @@ def test_certificates_that_no_release_supports_get_no_lines(facts):
     assert "no release" in second.blocker and second.configuration is None
 
 
-def test_another_library_does_not_get_openssls_lines():
-    first = stages(software="nginx on BoringSSL").upcoming
-    assert first.configuration is None and "no lines for BoringSSL" in first.notes[-1]
+@pytest.mark.parametrize(
+    ("software", "library"),
+    [
+        ("nginx on BoringSSL", "BoringSSL"),
+        ("envoy", "BoringSSL"),
+        ("Microsoft-IIS/10.0", "Schannel"),
+    ],
+)
+def test_another_library_does_not_get_openssls_lines(software, library):
+    first = stages(software=software).upcoming
+    assert first.configuration is None and f"no configuration for {library}" in first.notes[-1]
 
 
 def test_lines_that_were_not_tried_say_so():
@@ -141,7 +179,7 @@ def test_lines_that_were_not_tried_say_so():
         configuration = stages(use=use, software=software).upcoming.configuration
         tried = use != "quic" and (software or "OpenSSL") in TESTED
         assert configuration.tested == tried, software
-        assert ("has not tried" in configuration.testing) != tried
+        assert ("has not tested" in configuration.testing) != tried
     assert not stages(software="Go 1.27").steps[1].configuration.tested
 
 

@@ -60,6 +60,7 @@ def test_the_second_tab_keeps_its_text_and_sees_the_first_tabs(page, server, run
 
 def test_a_system_keeps_both_peoples_changes(page, server, console_errors):
     form = {"name": "Shop", "key_exchange": "X25519", "secrecy_years": 1.125, "mutual": True}
+    form |= {"migration_years": 2.125, "lower_bounds": ["migration_years"]}
     made = server.api.post("/readiness/systems", json=form).raise_for_status().json()
     path = f"/readiness/systems/{made['id']}"
     page.goto(path)

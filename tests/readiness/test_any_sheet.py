@@ -130,7 +130,7 @@ def test_a_guess_never_refuses_a_file():
 
 @pytest.mark.parametrize(
     ("cell", "years"),
-    [("10+", 10), ("10+ years", 10), ("> 7", 7), ("5-10", 10), ("~6 months", 0.5)],
+    [("up to 10 years", 10), ("< 7", 7), ("5-10", 10), ("~6 months", 0.5)],
 )
 def test_rough_years_are_read_with_a_note(cell, years):
     found = reading(f"Name,Secrecy\nShop,{cell}")

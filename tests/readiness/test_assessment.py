@@ -166,4 +166,4 @@ def test_a_bad_policy_file_is_refused(data, message):
 def test_a_wait_that_brings_exposure_is_a_blocker_even_within_the_deadline():
     facts = {"secrecy_years": 2, "migration_years": 2, "vendor_date": date(2033, 1, 1)}
     blockers = assessor().system(system("X25519", "Ed25519", **facts)).roadmap.blockers
-    assert blockers[-1] == "Waiting makes it 1.5 years late for the quantum computer."
+    assert blockers[-1] == "Because of that wait, it ends 1.5 years after it is due."

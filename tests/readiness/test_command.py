@@ -68,6 +68,26 @@ def test_conditions(sheet, policy, condition, code):
     assert CliRunner().invoke(readiness, arguments, standalone_mode=False).return_value == code
 
 
+@pytest.mark.parametrize(
+    ("budgets", "codes"), [("100,", [1, 0]), (",10", [1, 1]), (",9999", [0, 0])]
+)
+def test_a_budget_that_was_not_measured_fails_the_gate(sheet, budgets, codes):
+    sheet.write_text(f"Name,Use,Key exchange,Latency budget,Bytes budget\nA,SUCI,X25519,{budgets}")
+    done = [
+        CliRunner().invoke(readiness, [str(sheet), "--fail-on", each], standalone_mode=False)
+        for each in ("over-budget", "clearly-over-budget")
+    ]
+    assert [each.return_value for each in done] == codes
+    reason = "The latency budget of A could not be checked. No measurements were given."
+    assert (reason in done[0].stderr) == (codes == [1, 0])
+
+
+def test_the_table_gives_every_reason_why_an_asset_fails(sheet):
+    sheet.write_text('Name,Key exchange\nA,"X25519, P-384, Kyber768, ML-KEM-768"')
+    shown = CliRunner().invoke(readiness, [str(sheet)], standalone_mode=False).stdout
+    assert "breaks X25519 and ECDH-P384. Kyber768 is pre-standard" in " ".join(shown.split())
+
+
 def test_a_real_result_file_prices_the_replacement(tmp_path, sheet):
     sheet.write_text("Name,Use,Key exchange\nSIMs,SUCI,X25519\n")
     results = tmp_path / "results.json"

@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from pqlab.commands.readiness import readiness
+from pqlab_core.readiness.exports import export
+from pqlab_core.readiness.merging import merge, preview
 from pqlab_core.readiness.mosca import years_between
+from pqlab_core.readiness.readers import read
 from tests.readiness.support import TODAY, assessor, system
 
 
@@ -28,9 +31,9 @@ def test_exposure_counts_the_wait_for_the_vendor():
     assert (late.roadmap.overdue, late.roadmap.steps[0].start) == (True, TODAY)
     assert late.roadmap.latest_start is late.mosca.latest_start is None
     assert late.risk == prompt.risk + 15 + 2
-    assert "Press the vendor of Portal" in " ".join(portfolio.summary.points)
-    assert portfolio.summary.due[0].startswith("Press the vendor of Portal")
-    assert "Nobody has said" not in " ".join(portfolio.summary.points)
+    assert "Ask the vendor of Portal" in " ".join(portfolio.summary.points)
+    assert portfolio.summary.due[0].startswith("Ask the vendor of Portal")
+    assert "does not say" not in " ".join(portfolio.summary.points)
 
 
 def test_exposure_the_roadmap_and_overdue_agree():
@@ -53,7 +56,7 @@ def test_a_vendor_that_is_ready_adds_no_wait():
 def test_a_vendor_with_no_date_leaves_the_exposure_unknown(vendor):
     [found] = assessed(secrecy_years=5, migration_years=2, vendor_readiness=vendor).systems
     assert found.mosca.exposure_years is None
-    assert found.mosca.explanation == "Nobody has said when the vendor will be ready."
+    assert found.mosca.explanation == "The inventory does not say when the vendor will be ready."
 
 
 def test_a_blank_secrecy_gives_no_start_date():
@@ -63,7 +66,7 @@ def test_a_blank_secrecy_gives_no_start_date():
     assert (plan.latest_start, plan.steps, plan.overdue) == (None, [], False)
     assert (found.mosca.finish_by, plan.no_start_reason) == (None, "Its secrecy is not known.")
     assert found.risk > brief.risk
-    assert "Nobody has said how long the data of Portal must stay secret." in points
+    assert "does not say exactly how long the data of Portal must stay secret." in points
     assert "to migrate" not in points
 
 
@@ -90,3 +93,42 @@ def test_no_output_shows_a_start_for_a_blank_secrecy(tmp_path):
     for output in (table, document, report.read_text(encoding="utf-8")):
         assert "2033-01-01" not in output
         assert "1 Jan 2033" not in output
+
+
+def from_a_sheet(secrecy, migration):
+    return read(
+        "a.csv",
+        f"Name;Key exchange;Secrecy;Migration time\nA;X25519;{secrecy};{migration}".encode(),
+    )
+
+
+@pytest.mark.parametrize(
+    "cell", ["5+", "5+ years", "5 years +", "> 5", "≥5", "more than 5", "2-5+"]
+)
+def test_a_minimum_secrecy_is_never_said_to_be_in_time(cell):
+    [found] = assessor().portfolio(from_a_sheet(cell, 1).systems).systems
+    assert (found.mosca.exposure_years, found.roadmap.latest_start) == (None, None)
+    assert (found.roadmap.due, found.roadmap.missing) == (date(2030, 1, 1), ["secrecy_years"])
+    assert all(each.may_be_sooner for each in found.stages.steps)
+
+
+@pytest.mark.parametrize("cells", [("10+", 1), (1, "10+")])
+def test_a_minimum_that_is_too_long_already_makes_a_system_overdue(cells):
+    [found] = assessor().portfolio(from_a_sheet(*cells).systems).systems
+    assert (found.mosca.exposure_years, found.mosca.least_exposure_years) == (None, 3)
+    assert found.roadmap.overdue
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_a_minimum_survives_an_export_and_a_blank_until_an_exact_number_replaces_it(form):
+    stored = merge([], [from_a_sheet("1,1250+", "2+")])
+    [again] = read(f"a.{form}", export(form, assessor(), stored)).systems
+    assert (again.secrecy_years, again.lower_bounds) == (
+        1.125,
+        ["secrecy_years", "migration_years"],
+    )
+    exact = from_a_sheet("", 2)
+    [edited] = merge(stored, [exact])
+    assert edited.lower_bounds == ["secrecy_years"]
+    [change] = preview(stored, [edited], [exact]).changes[0].fields
+    assert (change.before, change.after) == ("2+", "2")

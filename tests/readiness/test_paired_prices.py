@@ -94,7 +94,7 @@ def test_an_older_pair_does_not_hide_newer_failures():
 def test_rows_measured_apart_are_widened_and_a_paired_run_is_offered():
     jobs = steady(1.1, kex=[HYBRID]), steady(1, kex=["X25519"])
     cost = cost_of(*jobs)
-    assert cost.median_ns.within_margin and says(cost, "measured apart")
+    assert cost.median_ns.within_margin and says(cost, "measured separately")
     assert is_asked_again(*jobs)
 
 
@@ -140,15 +140,23 @@ def test_a_named_library_is_set_against_itself_and_the_reference_code_is_passed_
     rows = steady(9, 2.5, 5, 2, implementations=["liboqs-ref", "aws-lc"])
     cost = cost_of(rows)
     assert cost.median_ns.value == pytest.approx(0.5e6, rel=0.02)
-    assert says(cost, "on aws-lc, less X25519 + ML-DSA-65 on aws-lc")
+    assert says(cost, "on aws-lc minus X25519 + ML-DSA-65 on aws-lc")
 
 
 def test_a_budget_within_the_interval_of_p95_is_too_close_to_call():
-    rows = steady(60, 50)
-    low, high = cost_of(rows).p95_ns.ci95
+    # The link's delay makes this difference, so the machine's drift has no part in it.
+    rows = steady(60, 50, links=["lte"], server_cpu_ms=[0.2, 0.2])
+    low, high = cost_of(rows, link="lte").p95_ns.ci95
     budgets = (0.99 * low, 1.01 * low, 0.99 * high, 1.01 * high)
-    found = [cost_of(rows, latency_budget_ms=each / 1e6).budgets[0].outcome for each in budgets]
-    assert found == ["over", "unknown", "unknown", "within"]
+    found = [cost_of(rows, link="lte", latency_budget_ms=each / 1e6) for each in budgets]
+    assert [each.budgets[0].outcome for each in found] == ["over", "unknown", "unknown", "within"]
+
+
+@pytest.mark.parametrize("added_ms", [1.19, 1.65])
+def test_a_slow_run_and_a_fast_run_of_one_machine_never_give_opposite_outcomes(added_ms):
+    rows = steady(1 + added_ms, 1)
+    found = [cost_of(rows, latency_budget_ms=ms).budgets[0].outcome for ms in (0.7, 1.4, 2.7)]
+    assert found == ["over", "unknown", "within"]
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def test_cnsa_dates_vpns_earlier(use, year):
         (1, 8, "high", 2035, "31 Dec 2035."),
         (1, 9, "medium", 2035, "31 Dec 2035."),
         (1, None, "high", 2030, "may take over 8 years."),
-        (None, 1, "low", 2035, "at least 10 years, which nobody has said."),
+        (None, 1, "low", 2035, "at least 10 years, which the inventory does not say."),
     ],
 )
 def test_high_risk_in_the_eu(policy, secrecy, migration, criticality, year, reason):

@@ -13,7 +13,16 @@ from pqlab_core.readiness.software import Release, read_software
 from pqlab_core.ssh.row import SshRow
 from pqlab_core.tls.row import Provider
 from tests.readiness.support import assessor, handshake_row, system
-from tests.readiness.test_pricing import HYBRID, TODAY, WHERE, archive, operations, outcomes, portal
+from tests.readiness.test_pricing import (
+    HYBRID,
+    MONTHLY_GB,
+    TODAY,
+    WHERE,
+    archive,
+    operations,
+    outcomes,
+    portal,
+)
 from tests.support.handshakes import handshake_rows
 from tests.support.rows import timed_row
 
@@ -45,6 +54,8 @@ STACKS = [*pair(1), *on("openssl-bundled", "3.6.3", *pair(2)), *on("ours", "3.5.
         ("Apache/2.4.62 (Debian) OpenSSL/3.0.15", "Apache 2.4.62", "OpenSSL 3.0.15"),
         ("OpenSSH_9.6p1 Ubuntu-3", "OpenSSH 9.6", "None"),
         ("Apache Tomcat 10 on OpenJDK 21", "Java 21", "None"),
+        ("Apache Tomcat/10.1", "Java", "None"),
+        ("Tomcat 10 on OpenSSL 3.5", "None", "OpenSSL 3.5"),
         ("Google Front End", "None", "None"),
     ],
 )
@@ -203,6 +214,19 @@ def test_ikev2_counts_fragments_and_the_wait_for_a_lost_one():
     assert lossy.p95_ns.value - lossy.median_ns.value == pytest.approx(4e9)
 
 
+def test_ikev2_is_billed_for_headers_and_for_every_exchange_that_is_repeated():
+    def monthly(link):
+        found = assessor().system(
+            system("X25519", "ECDSA-P256", use="vpn", link=link, daily_handshakes=1)
+        )
+        return found.cost.wire_bytes.value, found.fleet.monthly_bytes.value / 30.4375
+
+    (size, clean), (_, lossy) = monthly("ideal"), monthly("lte")
+    assert clean == pytest.approx(size + 17 * 28)
+    # IKE_AUTH has most of the bytes, and loses one of its 16 fragments in 7.7% of setups.
+    assert lossy / clean == pytest.approx(1.075, abs=0.005)
+
+
 def test_suci_sends_one_larger_message_and_takes_no_round_trip():
     cost = assessor().system(system("ECIES Profile B", use="suci", link="nb-iot")).cost
     assert cost.wire_bytes.value == 1088 + 32 - 33
@@ -244,11 +268,11 @@ def test_a_total_keeps_every_known_part_by_currency_and_names_what_is_missing():
     ]
     summary = assessor(archive=archive(TODAY, HYBRID)).portfolio(systems).summary
     money = {each.currency: each for each in summary.totals if each.what == "monthly_money"}
-    assert money["EUR"].price.value == pytest.approx(2 * 121.75 + 3)
-    assert money["USD"].price.value == pytest.approx(121.75 + 3)
-    [point] = [each for each in summary.points if each.startswith("The change each month")]
-    assert "+247 EUR" in point and "+125 USD" in point
-    assert "money of Blank" in point and "the cost of cores for No peak" in point
+    assert money["EUR"].price.value == pytest.approx(2 * 2 * MONTHLY_GB + 3)
+    assert money["USD"].price.value == pytest.approx(2 * MONTHLY_GB + 3)
+    [point] = [each for each in summary.points if each.startswith("The estimated change")]
+    assert "+266 EUR" in point and "+135 USD" in point
+    assert "cost of Blank" in point and "the cost of cores for No peak" in point
 
 
 @pytest.mark.parametrize(

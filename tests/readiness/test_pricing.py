@@ -13,6 +13,9 @@ from tests.support.rows import timed_row
 WHERE = {"client_machine": "pi", "server_machine": "xeon", "link": "lte"}
 TODAY = handshake_row("X25519", "ML-DSA-65", 50, 60)
 HYBRID = handshake_row("X25519MLKEM768", "ML-DSA-65", 52, 70, size=3000, cpu_ms=0.5)
+# A million times 2,000 B a day. Each 1,376 B segment and its acknowledgement have 52 B of headers,
+# and 0.5% of packets are sent again.
+MONTHLY_GB = 60.875 * (1376 + 2 * 52) / 1376 / 0.995
 
 
 def archive(*rows, client="pi", server="xeon", into=None):
@@ -66,10 +69,10 @@ def test_tls_costs_the_difference_of_two_measured_handshakes():
         "cores": "within",
         "energy": "unknown",
     }
-    assert found.fleet.monthly_bytes.value == pytest.approx(60.875e9)
+    assert found.fleet.monthly_bytes.value == pytest.approx(MONTHLY_GB * 1e9)
     assert found.fleet.server_cores.value == pytest.approx(0.5)
     assert found.fleet.reconnect_seconds.value == pytest.approx(10)
-    assert found.fleet.monthly_money.value == pytest.approx(2 * 60.875 + 3)
+    assert found.fleet.monthly_money.value == pytest.approx(2 * MONTHLY_GB + 3)
     prices = found.fleet.model_dump(exclude={"currency"}).values()
     assert {price["evidence"] for price in prices} == {"estimated"}
 
@@ -250,10 +253,30 @@ def test_an_rsa_key_is_not_made_anew_for_each_exchange():
 def test_an_estimate_says_when_tcp_would_add_a_round_trip(use, outcome):
     # Two ML-DSA-65 certificates outgrow ten segments. One at each end does not.
     judge = gateways("X25519", "X25519MLKEM768", "ECDSA-P256", "ML-DSA-65")
-    facts = {"use": use, "software": "liboqs 1.0", "latency_budget_ms": 30}
-    cost = judge.system(system("X25519", "ECDSA-P256", **facts, **WHERE)).cost
+    facts = {"use": use, "software": "liboqs 1.0", "latency_budget_ms": 15, "link": "5g"}
+    cost = judge.system(system("X25519", "ECDSA-P256", **WHERE | facts)).cost
     assert outcomes(cost) == {"latency": outcome}
-    assert ("about 50.0 ms" in (cost.caution or "")) == (use == "other")
+    assert ("about 20.0 ms" in (cost.caution or "")) == (use == "other")
+
+
+@pytest.mark.parametrize(("budget", "outcome"), [(30, "over"), (500, "unknown"), (1100, "within")])
+def test_an_estimate_counts_lost_packets_and_passes_only_with_room_for_a_timeout(budget, outcome):
+    judge = gateways("X25519", "X25519MLKEM768", "ECDSA-P256", "ML-DSA-65")
+    facts = {"use": "iot", "software": "liboqs 1.0", "latency_budget_ms": budget}
+    cost = judge.system(system("X25519", "ECDSA-P256", **facts, **WHERE)).cost
+    # At 0.5%, one of 16 packets is lost in 8% of handshakes, and one of today's two in 1%.
+    assert cost.p95_ns.value - cost.median_ns.value == pytest.approx(50e6)
+    assert outcomes(cost) == {"latency": outcome}
+
+
+@pytest.mark.parametrize(
+    ("cores", "outcome"), [(0.3, "over"), (0.4, "unknown"), (0.7, "unknown"), (0.8, "within")]
+)
+def test_a_cores_budget_allows_for_drift_between_runs(cores, outcome):
+    busy = portal(peak_handshakes=1000, server_cores=cores)
+    assert outcomes(assessor(archive=archive(TODAY, HYBRID)).system(busy).cost) == {
+        "cores": outcome
+    }
 
 
 def test_the_report_holds_the_fleet_its_cost_and_the_rows_behind_it():
@@ -262,10 +285,10 @@ def test_the_report_holds_the_fleet_its_cost_and_the_rows_behind_it():
     fleet = portal(devices=5000, daily_handshakes=120_000)
     report = export("html", assessor(archive=found), [fleet]).decode()
     decision, evidence = report.split("</section>")[0], report.partition("<h2>Evidence")[2]
-    # 2,000 B and 0.3 ms, 120,000 times a day for 30.4375 days.
-    for fact in ("Deploy X25519MLKEM768", "5,000 devices", "+7.3 GB", "+18.3 min"):
+    # 2,162 metered bytes and 0.3 ms, 120,000 times a day for 30.4375 days.
+    for fact in ("Deploy X25519MLKEM768", "5,000 devices", "+7.9 GB", "+18.3 min"):
         assert fact in decision
-    assert "+1.46 MB" in report and "10 Mbit/s up" in report
+    assert "+1.58 MB" in report and "10 Mbit/s up" in report
     assert all(fact in evidence for fact in ("Cortex-A76", "50.0 ms", "52.0 ms", "3,300"))
 
 

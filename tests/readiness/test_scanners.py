@@ -296,14 +296,17 @@ def test_zeek_shows_what_was_used_and_never_that_a_server_is_ready(form):
     assert "protocol_version" in cause(found["old.example:443"])
 
 
-def test_zeek_logs_that_are_imported_together_add_up_and_a_later_import_replaces_them():
+def test_zeek_logs_add_up_so_that_a_quiet_one_hides_nothing():
     def log(group):
         row = f"192.0.2.7 443 TLSv13 TLS_AES_128_GCM_SHA256 {group} - -"
         return read("ssl.log", zeek_table([row]).encode())
 
     [together] = merge([], [log("x25519"), log(HYBRID)])
     [later] = merge([together], [log(HYBRID)])
-    assert (used(together), used(later)) == ({"X25519", HYBRID}, {HYBRID})
+    assert used(together) == used(later) == {"X25519", HYBRID}
+    assert later.assets == together.assets
+    [cleared] = merge([together], [log(HYBRID)], replace_assets=True)
+    assert used(cleared) == {HYBRID}
 
 
 def test_joined_zeek_logs_are_each_read_by_their_own_header():

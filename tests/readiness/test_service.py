@@ -387,3 +387,15 @@ def test_the_form_reads_numbers_and_dates_as_a_sheet_does(api):
     ):
         refusal = api.post("/readiness/systems", json={"name": "B", field: text}).json()
         assert refusal["field"] == field and cause in refusal["detail"]
+
+
+def test_the_form_keeps_a_minimum_until_an_exact_number_is_typed(api):
+    api.post("/readiness/systems", json={"name": "A", "secrecy_years": "10+"}).raise_for_status()
+    page = get(api, "systems/1")
+    edit = page["form"] | {"version": page["version"], "owner": "Web"}
+    api.put("/readiness/systems/1", json=edit).raise_for_status()
+    saved = api.put("/readiness/systems/1", json=edit).json()["saved"]
+    assert (saved["secrecy_years"], saved["lower_bounds"]) == ("10+", ["secrecy_years"])
+    api.put("/readiness/systems/1", json=saved | {"secrecy_years": "12"}).raise_for_status()
+    form = get(api, "systems/1")["form"]
+    assert (form["secrecy_years"], form["lower_bounds"]) == (12, [])

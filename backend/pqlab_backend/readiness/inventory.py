@@ -197,7 +197,8 @@ def create(session: Session, caller: Caller, form: SystemForm) -> StoredSystem:
 def edit(session: Session, caller: Caller, system_id: int, form: SystemEdit) -> None:
     locked(session, StoredSystem, StoredSystem.id == system_id)
     stored = require(session, system_id)
-    saved = form_of(as_system(stored)).model_dump(mode="json")
+    shown = form_of(as_system(stored))
+    saved = shown.model_dump(mode="json") | {e: shown.as_written(e) for e in shown.lower_bounds}
     check_version(form.version, "the system", saved, stored.version)
     with changing(session, caller, "edit", form.name):
         put(session, _filled(session, form, stored), stored)

@@ -17,53 +17,66 @@ if TYPE_CHECKING:
     from pqlab_core.readiness.pricing.evidence import Archive
 
 MAX_RESULTS_BYTES = 512 * 2**20
+MOST_REASONS = 10
 _INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
-@click.command(epilog="Exits 1 if a --fail-on condition is met, and 2 on bad input.")
+@click.command(epilog="The exit code is 1 if a --fail-on condition is met, and 2 on bad input.")
 @click.argument("files", nargs=-1, type=_INPUT, metavar="FILE...")
 @click.option(
     "--policy",
     default="nist-ir-8547",
     show_default=True,
-    help="Or us-federal, cnsa-2.0, eu, eccg, uk-ncsc, bsi, anssi, asd, canada, or a policy file.",
+    metavar="NAME|FILE",
+    help="The policy to check against: nist-ir-8547, us-federal, cnsa-2.0, eu, eccg, uk-ncsc, bsi, "
+    "anssi, asd, canada, or your own TOML or JSON file.",
 )
 @click.option(
     "--quantum-year",
     type=int,
-    help="When a quantum computer first breaks today's cryptography.  [default: 2035]",
+    metavar="YEAR",
+    help="The year in which a quantum computer is assumed to break today's public-key "
+    "cryptography.  [default: 2035]",
 )
-@click.option("--system", help="The system that the CBOMs, certificates and scans belong to.")
+@click.option(
+    "--system", metavar="NAME", help="Put the CBOMs, certificates and scans into this one system."
+)
 @click.option(
     "--column",
     "columns",
     multiple=True,
     metavar="HEADING=FIELD",
     help="Read a sheet's column, by heading or letter, as name, algorithms, key_exchange, planned, "
-    "ignore or any other field of the template. May repeat.",
+    "ignore or any other field of the template. Can be repeated.",
 )
 @click.option(
-    "--skip-sheet", "skipped", multiple=True, metavar="NAME", help="Leave it out. May repeat."
+    "--skip-sheet",
+    "skipped",
+    multiple=True,
+    metavar="NAME",
+    help="Leave out this sheet of a workbook. Can be repeated.",
 )
 @click.option(
     "--results",
     multiple=True,
     type=_INPUT,
-    help="A file from `pqlab bench --output` to price the replacements with. May repeat.",
+    help="Price the replacements with this file from `pqlab bench --output`. Can be repeated.",
 )
 @click.option(
     "--fail-on",
     multiple=True,
     metavar="CONDITION,...",
-    help="vulnerable, unknown (or worse), non-compliant, not-ready, overdue or over-budget.",
+    help="Exit with 1 if a system is vulnerable, unknown (which includes vulnerable), "
+    "non-compliant, not-ready, overdue, over-budget (which includes a budget that could not be "
+    "checked) or clearly-over-budget.",
 )
-@click.option("--report", "html", type=_OUTPUT, help="Write the report, as one HTML file.")
+@click.option("--report", "html", type=_OUTPUT, help="Write a printable report as one HTML file.")
 @click.option("--csv", type=_OUTPUT, help="Write the systems and their results as CSV.")
-@click.option("--xlsx", type=_OUTPUT, help="The same, as a workbook.")
+@click.option("--xlsx", type=_OUTPUT, help="Write the same table as an Excel workbook.")
 @click.option("--cbom", type=_OUTPUT, help="Write the inventory as a CycloneDX 1.6 CBOM.")
 @click.option("--example", is_flag=True, help="Assess a fictional telecom operator.")
-@click.option("--template", type=_OUTPUT, help="Write an empty sheet (.csv or .xlsx), and stop.")
+@click.option("--template", type=_OUTPUT, help="Only write an empty .csv or .xlsx to fill in.")
 @options.output_format
 def readiness(
     files: tuple[Path, ...],
@@ -79,13 +92,17 @@ def readiness(
     output_format: str,
     **paths: Path | None,
 ) -> int:
-    """Plan a post-quantum migration from scans, spreadsheets, CBOMs and certificates."""
+    """Plan a post-quantum migration from scans, spreadsheets, CBOMs and certificates.
+
+    Each FILE is recognised by its content. The plan says which systems a quantum computer would
+    break, when each must start to migrate, and what the replacement costs.
+    """
     # The command makes many small objects and no garbage, so collecting would only cost time.
     gc.disable()
     from pqlab_core.readiness import exports
     from pqlab_core.readiness.assessment import Assessor
     from pqlab_core.readiness.example import example as fictional
-    from pqlab_core.readiness.gate import CONDITIONS
+    from pqlab_core.readiness.gate import CONDITIONS, unchecked_budgets
     from pqlab_core.readiness.merging import merge, notes_of
     from pqlab_core.readiness.wording import listed
     from pqlab_workers.files import write_whole
@@ -97,7 +114,7 @@ def readiness(
         write_whole(template, write(exports.sheets.template()))
         return 0
     if not files and not example:
-        raise InputError("give a CBOM, a certificate or a spreadsheet, or try --example")
+        raise InputError("give a scan, a spreadsheet, a CBOM or a certificate, or try --example")
     conditions = [name.lower().replace("_", "-") for name in options.names(fail_on)]
     if strange := [name for name in conditions if name not in CONDITIONS]:
         raise unknown_name("--fail-on condition", strange[0], CONDITIONS)
@@ -122,6 +139,12 @@ def readiness(
     met = {each: names for each in conditions if (names := CONDITIONS[each](assessment))}
     for condition, names in met.items():
         click.echo(f"pqlab: --fail-on {condition}: {listed(names)}", err=True)
+    if "over-budget" in met:
+        unchecked = unchecked_budgets(assessment)
+        for sentence in unchecked[:MOST_REASONS]:
+            click.echo(sentence, err=True)
+        if unchecked[MOST_REASONS:]:
+            click.echo("Use --format json to see the outcome of every budget.", err=True)
     # Or Python would search all those objects for cycles as it exits.
     gc.freeze()
     return int(bool(met))

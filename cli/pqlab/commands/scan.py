@@ -11,8 +11,8 @@ from pqlab_core.errors import InputError
 if TYPE_CHECKING:
     from pqlab_core.workloads import ResultDocument
 
-_EXIT_CODES = """Exits 1 if an endpoint could not be scanned, 2 on bad input, and 130 after Ctrl-C,
-which still keeps what had finished."""
+_EXIT_CODES = """The exit code is 1 if an endpoint could not be scanned, and 2 on bad input. After
+Ctrl-C it is 130, and the endpoints that had finished are still reported."""
 
 
 @click.command(params=list(SCAN.options), help=SCAN.help, epilog=_EXIT_CODES)
@@ -20,7 +20,8 @@ which still keeps what had finished."""
 @click.option(
     "--output",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Write the JSON for `pqlab readiness`. If it holds an earlier scan, say what changed.",
+    help="Write the result as JSON, which `pqlab readiness` reads. If the file holds an earlier "
+    "scan, print what has changed.",
 )
 def scan(output_format: str, output: Path | None, **given: Any) -> int:
     from pqlab.local_run import run_here

@@ -5,9 +5,14 @@ import click
 from pqlab.tables import print_table
 from pqlab.tables.stages import print_stages
 from pqlab_core.readiness.pricing.cost import Cost, Price
-from pqlab_core.readiness.results import Assessment, Recommendation, SystemAssessment
+from pqlab_core.readiness.results import (
+    Assessment,
+    AssetAssessment,
+    Recommendation,
+    SystemAssessment,
+)
 from pqlab_core.readiness.sanitising import label
-from pqlab_core.readiness.verdicts import STATE_TITLES
+from pqlab_core.readiness.verdicts import STATE_TITLES, reasons_for
 from pqlab_core.readiness.wording import counted, listed
 
 MOST_ROWS = 50
@@ -34,15 +39,19 @@ def print_assessment(assessment: Assessment) -> None:
                 label(each.name, 40) if each.name != each.system else "–",
                 listed(each.algorithms, 3) or "–",
                 each.quantum_status,
-                next(
-                    (one.reason for one in each.findings if one.compliance == each.compliance),
-                    "The file does not say all that it uses.",
-                ),
+                _why(each),
             ]
             for each in failing[:MOST_ROWS]
         ]
         print_table(("System", "Asset", "Algorithms", "Status", "Why"), (), rows)
         _say_what_is_left(len(failing), "asset")
+
+
+def _why(asset: AssetAssessment) -> str:
+    reasons = reasons_for([each for each in asset.findings if each.compliance != "passes"])
+    if asset.incomplete or not reasons:
+        reasons.append("Not all of its algorithms are known.")
+    return " ".join(reasons)
 
 
 def _system_row(system: SystemAssessment) -> list[str]:
@@ -74,4 +83,4 @@ def _shown(price: Price, cost: Cost) -> str:
 
 def _say_what_is_left(count: int, noun: str) -> None:
     if count > MOST_ROWS:
-        click.echo(f"{counted(count - MOST_ROWS, f'more {noun}')}: --format json lists them all.")
+        click.echo(f"Use --format json to see {counted(count - MOST_ROWS, f'more {noun}')}.")

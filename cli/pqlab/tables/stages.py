@@ -32,8 +32,8 @@ def print_stages(systems: Sequence[SystemAssessment]) -> None:
                 click.echo(f"     Locked out: {stage.locks_out}")
     if left:
         more = len(left) - MOST_SYSTEMS
-        rest = f", for {counted(more, 'more system')} too" if more > 0 else ""
-        click.echo(f"\n--report and --format json give every stage in full{rest}.")
+        rest = f", including those of {counted(more, 'more system')}" if more > 0 else ""
+        click.echo(f"\nUse --report or --format json to see every stage in full{rest}.")
 
 
 def _print_details(stage: Stage) -> None:

@@ -57,10 +57,19 @@ SCAN = Workload(
             ["--targets"],
             type=click.Path(exists=True, dir_okay=False, allow_dash=True),
             multiple=True,
-            help="A file with more endpoints, one on each line.",
+            help="Read more endpoints from this list or table. Can be repeated.",
         ),
-        Option(["--ca"], metavar="FILE", help="Check chains against these.  [default: system's]"),
-        Option(["--give-up-after"], metavar="TIME", help="For one answer.  [default: 5s]"),
+        Option(
+            ["--ca"],
+            metavar="FILE",
+            help="Verify certificate chains against the CAs in this PEM file, instead of "
+            "the system's roots.",
+        ),
+        Option(
+            ["--give-up-after"],
+            metavar="TIME",
+            help="How long to wait for each answer from a server.  [default: 5s]",
+        ),
         Option(
             ["--http-head"],
             is_flag=True,

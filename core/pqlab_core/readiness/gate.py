@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pqlab_core.readiness.pricing.budgets import BudgetOutcome
 from pqlab_core.readiness.results import Assessment
 
 
@@ -19,6 +20,24 @@ def _assets(*statuses: str) -> Callable[[Assessment], list[str]]:
     return offenders
 
 
+def _budgets(*outcomes: BudgetOutcome) -> Callable[[Assessment], list[str]]:
+    return lambda found: [
+        each.name
+        for each in found.systems
+        if each.cost and any(check.outcome in outcomes for check in each.cost.budgets)
+    ]
+
+
+def unchecked_budgets(found: Assessment) -> list[str]:
+    """A sentence for each budget whose outcome is unknown."""
+    return [
+        f"The {check.budget} budget of {each.name} could not be checked. {check.reason}"
+        for each in found.systems
+        for check in (each.cost.budgets if each.cost else ())
+        if check.outcome == "unknown"
+    ]
+
+
 # Each gives the names of the systems that meet it.
 CONDITIONS: dict[str, Callable[[Assessment], list[str]]] = {
     "vulnerable": _assets("vulnerable"),
@@ -28,9 +47,6 @@ CONDITIONS: dict[str, Callable[[Assessment], list[str]]] = {
     ),
     "not-ready": lambda found: [each.name for each in found.systems if each.state != "ready"],
     "overdue": lambda found: [each.name for each in found.systems if each.roadmap.overdue],
-    "over-budget": lambda found: [
-        each.name
-        for each in found.systems
-        if each.cost and any(check.outcome == "over" for check in each.cost.budgets)
-    ],
+    "over-budget": _budgets("over", "unknown"),
+    "clearly-over-budget": _budgets("over"),
 }

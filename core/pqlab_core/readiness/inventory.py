@@ -1,5 +1,6 @@
 """Systems and their cryptographic assets. Null means that nobody has said."""
 
+import re
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -22,6 +23,8 @@ AssetKind = Literal["algorithm", "certificate", "key", "protocol"]
 Exposure = Literal["internet", "partner", "internal", "isolated"]
 Level = Literal["high", "medium", "low"]
 VendorReadiness = Literal["ready", "planned", "none"]
+StartFact = Literal["secrecy_years", "migration_years"]
+START_FACTS: tuple[StartFact, ...] = ("secrecy_years", "migration_years")
 
 
 def _without_secrets(value: object) -> object:
@@ -123,6 +126,9 @@ class SystemFacts(Request):
     migration_years: float | None = Field(
         None, ge=0, le=50, description="How long the rest of its migration will take."
     )
+    lower_bounds: list[StartFact] = Field(
+        [], max_length=2, description="Those of the two that are only a minimum, such as 10+."
+    )
     vendor_readiness: VendorReadiness | None = None
     vendor_date: date | None = Field(
         None, ge=date(2000, 1, 1), le=date(2100, 1, 1), description="When support is promised."
@@ -165,6 +171,24 @@ class SystemFacts(Request):
     @property
     def is_mutual(self) -> bool:
         return USES[self.use or "other"].is_mutual if self.mutual is None else self.mutual
+
+    def is_open_ended(self, fact: StartFact) -> bool:
+        """It is blank or only a minimum, so the true number of years may be any larger one."""
+        return getattr(self, fact) is None or fact in self.lower_bounds
+
+    def as_written(self, field: str) -> object:
+        """A fact as a sheet or a form has it."""
+        value = getattr(self, field)
+        if value is None or field not in self.lower_bounds:
+            return value
+        # A fourth decimal keeps 1.125 from being read back as 1,125.
+        return re.sub(r"\.\d{3}$", r"\g<0>0", f"{value:.10g}") + "+"
+
+
+# The facts that have a column or a form field of their own.
+WRITTEN_FACTS = tuple(
+    each for each in SystemFacts.model_fields if each not in ("name", "lower_bounds")
+)
 
 
 class System(SystemFacts):

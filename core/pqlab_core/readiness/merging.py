@@ -9,10 +9,11 @@ from pydantic import Field
 
 from pqlab_core.model import Record
 from pqlab_core.readiness.inventory import (
+    START_FACTS,
+    WRITTEN_FACTS,
     Asset,
     ParsedInventory,
     System,
-    SystemFacts,
     check_size,
 )
 from pqlab_core.readiness.layouts import ParsedSheets, TableLayout, tables_of
@@ -115,14 +116,17 @@ def preview(before: list[System], after: list[System], readings: list[ParsedInve
 
 
 def _facts(current: System, read: System, blanks_only: bool) -> dict[str, object]:
-    return {
+    given = {
         field: value
-        for field in SystemFacts.model_fields
-        if field != "name"
-        and (value := getattr(read, field)) is not None
+        for field in WRITTEN_FACTS
+        if (value := getattr(read, field)) is not None
         and not (blanks_only and _stands(field, current, read))
-        and not _is_rounded(getattr(current, field), value)
     }
+    bounds = [e for e in START_FACTS if e in (read if e in given else current).lower_bounds]
+    changed = {
+        f: value for f, value in given.items() if not _is_rounded(getattr(current, f), value)
+    }
+    return changed | {"lower_bounds": bounds}
 
 
 def _stands(field: str, current: System, read: System) -> bool:
@@ -193,9 +197,9 @@ def _assets(
 
 def _change(before: System | None, after: System) -> SystemChange:
     fields = [
-        FieldChange(field=field, before=_shown(old), after=_shown(getattr(after, field)))
-        for field in SystemFacts.model_fields
-        if field != "name" and (old := getattr(before, field, None)) != getattr(after, field)
+        FieldChange(field=field, before=_shown(old), after=_shown(new))
+        for field in WRITTEN_FACTS
+        if (old := before and before.as_written(field)) != (new := after.as_written(field))
     ]
     gone = {asset.key: asset for asset in before.assets} if before else {}
     assets = []

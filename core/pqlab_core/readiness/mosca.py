@@ -2,12 +2,13 @@
 
 from datetime import date, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 from pydantic import Field
 
 from pqlab_core.model import Record
 from pqlab_core.readiness.algorithms import QuantumStatus
-from pqlab_core.readiness.inventory import System
+from pqlab_core.readiness.inventory import START_FACTS, System
 from pqlab_core.readiness.verdicts import RoleVerdict
 from pqlab_core.readiness.wording import listed, years
 
@@ -31,15 +32,28 @@ class Mosca(Record):
         "computer, at least 0: how long data recorded before migration ends is readable while it "
         "should be secret."
     )
-    least_exposure_years: float = Field(description="The same, with what is not known taken as 0.")
+    least_exposure_years: float = Field(
+        description="The same, with each blank as 0 and each minimum as itself."
+    )
     finish_by: date | None = Field(
         description="To leave no exposure. Null if nothing is at risk, or its secrecy is not known."
     )
-    latest_finish_by: date | None = Field(description="The same, with a blank secrecy taken as 0.")
+    latest_finish_by: date | None = Field(
+        description="The same, with the least secrecy that is possible."
+    )
     latest_start: date | None = Field(
         description="Null if a fact is missing, or the vendor is too late for any start."
     )
     explanation: str
+
+
+class _Years(NamedTuple):
+    least: float
+    is_open_ended: bool
+
+    @property
+    def exact(self) -> float | None:
+        return None if self.is_open_ended else self.least
 
 
 @lru_cache(maxsize=4096)
@@ -68,13 +82,14 @@ def mosca(
     `wait` is the years that the vendor adds to a migration that starts today.
     """
     statuses = key_exchange.quantum_status, authentication.quantum_status
-    return _mosca(system.secrecy_years, system.migration_years, *statuses, today, year, wait)
+    given = (_Years(getattr(system, each) or 0, system.is_open_ended(each)) for each in START_FACTS)
+    return _mosca(*given, *statuses, today, year, wait)
 
 
 @lru_cache(maxsize=4096)
 def _mosca(
-    given_secrecy: float | None,
-    migration: float | None,
+    given_secrecy: _Years,
+    given_migration: _Years,
     key_exchange: QuantumStatus | None,
     authentication: QuantumStatus | None,
     today: date,
@@ -85,10 +100,11 @@ def _mosca(
     left = years_between(today, arrival)
     harvested = key_exchange in ("vulnerable", "unknown")
     forged = authentication in ("vulnerable", "unknown")
-    secrecy = given_secrecy if harvested else 0
-    excess = round((secrecy or 0) + (migration or 0) + (wait or 0) - left, 2)
+    given_secrecy = given_secrecy if harvested else _Years(0, is_open_ended=False)
+    secrecy, migration = given_secrecy.exact, given_migration.exact
+    excess = round(given_secrecy.least + given_migration.least + (wait or 0) - left, 2)
     least = max(0.0, excess) if harvested else 0.0
-    bound = after_years(arrival, -(secrecy or 0)) if harvested or forged else None
+    bound = after_years(arrival, -given_secrecy.least) if harvested or forged else None
     finish_by = None if secrecy is None else bound
     start = after_years(finish_by, -migration) if finish_by and migration is not None else None
     if start and start >= today and wait and excess > 0:
@@ -123,14 +139,14 @@ def _exposure_text(
 ) -> str:
     if secrecy is None or migration is None or wait is None:
         facts = {
-            "how long its data must stay secret": secrecy,
-            "how long migrating takes": migration,
+            "exactly how long its data must stay secret": secrecy,
+            "exactly how long migrating takes": migration,
             "when the vendor will be ready": wait,
         }
         unsaid = " or ".join(what for what, value in facts.items() if value is None)
         counting = ", counting the wait for the vendor" if wait else ""
         floor = f" The exposure is at least {years(least)}{counting}." if least else ""
-        return f"Nobody has said {unsaid}.{floor}"
+        return f"The inventory does not say {unsaid}.{floor}"
     terms = [f"{years(secrecy)} of secrecy", f"{years(migration)} to migrate"]
     if wait:
         terms.append(f"{years(wait)} of waiting for the vendor")

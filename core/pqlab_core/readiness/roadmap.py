@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from pqlab_core.model import Record
-from pqlab_core.readiness.inventory import System
+from pqlab_core.readiness.inventory import StartFact, System
 from pqlab_core.readiness.mosca import Mosca, after_years, years_between
 from pqlab_core.readiness.policies import Policy
 from pqlab_core.readiness.uses import ROLES
@@ -22,7 +22,6 @@ PHASE_TITLES: dict[Phase, str] = {
     "hybrid": "Rollout",
     "post_quantum_only": "Fallback removal",
 }
-StartFact = Literal["secrecy_years", "migration_years"]
 _FACT_TITLES: dict[StartFact, str] = {
     "secrecy_years": "secrecy",
     "migration_years": "time to migrate",
@@ -30,11 +29,11 @@ _FACT_TITLES: dict[StartFact, str] = {
 _SHARES: dict[Phase, int] = {"inventory": 15, "pilot": 20, "hybrid": 40, "post_quantum_only": 25}
 
 ROADMAP_RULE = (
-    "A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late "
-    "as that allows, or today if it is overdue. An incomplete inventory is taken up today. "
-    "Its time to migrate is shared among the phases left, 15 : 20 : 40 "
-    ": 25, and the rollout waits for the vendor. The last phase switches classical-only "
-    "choices off; hybrids stay where the policy wants them."
+    "A system is due on the policy's deadline, or on the last day that leaves no recorded traffic "
+    "exposed if that is earlier. It starts as late as that allows, or today if it is overdue or "
+    "its inventory is incomplete. Its time to migrate is divided among the remaining phases in the "
+    "ratio 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches off "
+    "the purely classical algorithms, and keeps hybrids where the policy wants them."
 )
 
 
@@ -52,7 +51,9 @@ class Roadmap(Record):
     )
     latest_start: date | None = Field(description="Null for the reason in `no_start_reason`.")
     no_start_reason: str | None = None
-    missing: list[StartFact] = Field([], description="The blank facts that a start date needs.")
+    missing: list[StartFact] = Field(
+        [], description="Facts that a start date needs, and that are blank or a minimum."
+    )
     overdue: bool = Field(
         description="On what is known, starting today is too late to finish when it is due."
     )
@@ -83,13 +84,14 @@ def roadmap(
     due = min(deadline, mosca.latest_finish_by or deadline)
     migration, vendor = system.migration_years, _vendor_date(system)
     missing = _missing(system, verdicts, mosca, policy, due)
-    # Blank facts count as 0 here, since no value could make the system less late.
+    # A blank counts as 0 and a minimum as itself, since no value could make the system less late.
     start_bound = after_years(due, -(migration or 0))
     soonest = _steps(phase, today, migration or 0, vendor)
     passed = start_bound < today
     vendor_too_late = not passed and bool(mosca.vendor_wait_years) and soonest[-1].end > due
     overdue = passed or vendor_too_late
-    if migration is not None and (overdue or (phase == "inventory" and missing)):
+    is_timed = "migration_years" not in missing
+    if is_timed and (overdue or (phase == "inventory" and missing)):
         steps = soonest
     else:
         steps = [] if missing else _steps(phase, start_bound, migration or 0, vendor)
@@ -102,8 +104,8 @@ def roadmap(
     if steps and (late := years_between(deadline, steps[-1].end)) > 0.01:
         blockers.append(f"It would miss the policy's deadline by {years(late)}.")
     elif steps and vendor_too_late and (late := years_between(due, steps[-1].end)) > 0.01:
-        blockers.append(f"Waiting makes it {years(late)} late for the quantum computer.")
-    reason = _no_start_reason(missing, vendor_too_late)
+        blockers.append(f"Because of that wait, it ends {years(late)} after it is due.")
+    reason = _no_start_reason(system, missing, vendor_too_late)
     return Roadmap(
         phase=phase,
         deadline=deadline,
@@ -141,18 +143,19 @@ def _missing(
     )
     moves_mosca = mosca.finish_by != mosca.latest_finish_by
     missing: list[StartFact] = []
-    if system.secrecy_years is None and (moves_mosca or moves_deadline):
+    if system.is_open_ended("secrecy_years") and (moves_mosca or moves_deadline):
         missing.append("secrecy_years")
-    if system.migration_years is None:
+    if system.is_open_ended("migration_years"):
         missing.append("migration_years")
     return missing
 
 
-def _no_start_reason(missing: list[StartFact], vendor_too_late: bool) -> str | None:
+def _no_start_reason(system: System, missing: list[StartFact], vendor_too_late: bool) -> str | None:
     if vendor_too_late:
-        return "The vendor's date is too late for any start."
+        return "The vendor's date is so late that no start would be early enough."
     facts = listed([_FACT_TITLES[each] for each in missing])
-    return f"Its {facts} {'are' if missing[1:] else 'is'} not known." if missing else None
+    exactly = " exactly" * any(each in system.lower_bounds for each in missing)
+    return f"Its {facts} {'are' if missing[1:] else 'is'} not known{exactly}." if missing else None
 
 
 def next_phase(verdicts: list[RoleVerdict], offered: Iterable[bool]) -> Phase:

@@ -83,7 +83,7 @@ def _headline(endpoints: Sequence[EndpointStanding]) -> str:
     offering = sum(bool(each.post_quantum) for each in endpoints)
     sentences = [
         f"{offering:,} of {counted(answered, 'endpoint')} "
-        f"{'accepts' if offering == 1 else 'accept'} a post-quantum key exchange."
+        f"{'accepts' if 1 in (offering, answered) else 'accept'} a post-quantum key exchange."
     ]
     if fallback := counts["fallback"]:
         which = "It" if offering == 1 else "All" if fallback == offering else f"{fallback:,}"

@@ -40,7 +40,9 @@ def risk(system: System, state: State, mosca: Mosca, plan: Roadmap, today: date)
 def effort(system: System, state: State) -> int:
     if state == "ready":
         return 0
-    time = 20 if system.migration_years is None else min(40, 8 * system.migration_years)
+    time = min(40, 8 * (system.migration_years or 0))
+    if system.is_open_ended("migration_years"):
+        time = max(time, 20)
     return round(
         time + _AGILITY_POINTS[system.crypto_agility] + _VENDOR_POINTS[system.vendor_readiness]
     )

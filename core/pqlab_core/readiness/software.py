@@ -27,6 +27,9 @@ _PRODUCTS: dict[str, tuple[str, Protocol | None]] = {
 }
 OTHER_VPNS = ("OpenVPN", "WireGuard")
 _LIBRARIES = (OPENSSL, RUSTLS, "AWS-LC", "BoringSSL", "LibreSSL", "GnuTLS", "wolfSSL", "liboqs")
+# Servers that do not run on OpenSSL unless the inventory says so.
+_IMPLIED_PRODUCTS = {"Java": "tomcat|coyote|jetty|kafka|cassandra|activemq"}
+_IMPLIED_LIBRARIES = {"BoringSSL": "envoy", "Schannel": "iis|microsoft-httpapi"}
 # Apache is a foundation too, and its other servers run on Java.
 _NOT_HTTPD = re.compile(r"apache[ -](?=tomcat|coyote|kafka|cassandra|traffic|activemq)")
 
@@ -67,7 +70,14 @@ class Software:
 def read_software(text: str | None) -> Software:
     words = _NOT_HTTPD.sub("", (text or "").lower())
     products = {name: others for name, (others, _) in _PRODUCTS.items()}
-    return Software(_first(words, products), _first(words, dict.fromkeys(_LIBRARIES, "")))
+    product, library = _first(words, products), _first(words, dict.fromkeys(_LIBRARIES, ""))
+    if not (product or library):
+        # The version that follows such a name is the server's, and not that of what it runs on.
+        product, library = (
+            found and Release(found.name)
+            for found in (_first(words, _IMPLIED_PRODUCTS), _first(words, _IMPLIED_LIBRARIES))
+        )
+    return Software(product, library)
 
 
 def version_in(text: str) -> Version:

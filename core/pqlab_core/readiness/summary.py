@@ -71,7 +71,8 @@ def _starts(left: list[SystemAssessment], overdue: list[SystemAssessment]) -> li
         )
     if names := [each.name for each in overdue if each.roadmap.vendor_too_late]:
         points.append(
-            f"Press the vendor of {listed(names, 3)}: its date is too late for any start."
+            f"Ask the vendor of {listed(names, 3)} for an earlier date. With the promised one, "
+            "even a start today would be too late."
         )
     starts = [
         (e.roadmap.latest_start, e.name)
@@ -102,14 +103,17 @@ def _deadlines(left: list[SystemAssessment], policy: Policy, today: date) -> lis
         point = f"The first deadline under {policy.title} is {day(min(deadlines))}."
         if ahead := [each for each in policy.milestones if today <= each.date < min(deadlines)]:
             first = min(ahead, key=lambda each: each.date)
-            point += f" Before it comes {day(first.date)}: {first.what}."
+            point += f" Its next milestone is on {day(first.date)}: {first.what}."
         points.append(point)
     if undated := [each.name for each in left if "secrecy_years" in each.roadmap.missing]:
         points.append(
-            f"Nobody has said how long the data of {listed(undated, 3)} must stay secret."
+            f"The inventory does not say exactly how long the data of {listed(undated, 3)} must "
+            "stay secret."
         )
     if undated := [each.name for each in left if "migration_years" in each.roadmap.missing]:
-        points.append(f"Nobody has said how long it takes to migrate {listed(undated, 3)}.")
+        points.append(
+            f"The inventory does not say exactly how long it takes to migrate {listed(undated, 3)}."
+        )
     return points
 
 

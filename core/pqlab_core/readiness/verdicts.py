@@ -85,7 +85,7 @@ def deadline(system: System, role: Role, policy: Policy) -> tuple[date, str]:
         if reason := _priority(system, policy):
             usual, why = sooner, f", since {reason}."
         elif doubts := _priority_doubts(system, policy):
-            why = f", or {day(sooner)} if {' or '.join(doubts)}, which nobody has said."
+            why = f", or {day(sooner)} if {' or '.join(doubts)}, which the inventory does not say."
     if system.protocol and (dated := policy.protocol_deadlines.get(system.protocol, usual)) < usual:
         usual, why = dated, ", which is its date for this protocol."
     code = policy.code_signing_deadline
@@ -107,20 +107,21 @@ def _priority(system: System, policy: Policy) -> str | None:
     ):
         return _long_secrecy(policy)
     if system.criticality == "high" and slow is not None:
-        if system.migration_years is None:
-            return f"its criticality is high and migrating may take over {years(slow)}"
-        if system.migration_years > slow:
+        if (system.migration_years or 0) > slow:
             return f"its criticality is high and migrating takes over {years(slow)}"
+        if system.is_open_ended("migration_years"):
+            return f"its criticality is high and migrating may take over {years(slow)}"
     return None
 
 
 def _priority_doubts(system: System, policy: Policy) -> list[str]:
     """The blank facts that could still make it a priority."""
-    slow, migration = policy.priority_migration_years, system.migration_years
+    slow, migration = policy.priority_migration_years, system.migration_years or 0
+    may_be_slow = slow is None or system.is_open_ended("migration_years") or migration > slow
     doubts = []
-    if system.criticality is None and (slow is None or migration is None or migration > slow):
+    if system.criticality is None and may_be_slow:
         doubts.append("its criticality is high")
-    if system.secrecy_years is None and policy.priority_secrecy_years is not None:
+    if system.is_open_ended("secrecy_years") and policy.priority_secrecy_years is not None:
         doubts.append(_long_secrecy(policy))
     return doubts
 
@@ -147,7 +148,7 @@ def verdict(
     compliance = worst_compliance(findings, bool(use.vague_assets))
     states: dict[Compliance, State] = {"fails": "non_compliant", "passes": "ready"}
     state = "vulnerable" if status == "vulnerable" else states.get(compliance, "unknown")
-    reasons = _reasons(findings)
+    reasons = reasons_for(findings)
     if use.vague_assets:
         reasons.append(f"Not every algorithm is known for {listed(use.vague_assets, 3)}.")
     elif not findings:
@@ -162,7 +163,7 @@ def verdict(
     )
 
 
-def _reasons(findings: list[Finding], most: int = 6) -> list[str]:
+def reasons_for(findings: list[Finding], most: int = 6) -> list[str]:
     broken = [each.algorithm for each in findings if each.quantum_status == "vulnerable"]
     others = [each for each in findings if each.quantum_status != "vulnerable"]
     others.sort(key=lambda each: FAILING_FIRST.index(each.compliance))
@@ -171,5 +172,5 @@ def _reasons(findings: list[Finding], most: int = 6) -> list[str]:
         reasons.append("While a classical choice remains, a peer can still fall back to it.")
     reasons += [each.reason for each in others[:most]]
     if len(others) > most:
-        reasons.append(f"The assets show {counted(len(others) - most, 'more algorithm')}.")
+        reasons.append(f"It also uses {counted(len(others) - most, 'other algorithm')}.")
     return reasons

@@ -47,7 +47,8 @@ class ScanSpec(WorkloadSpec):
         default=None, description="What chains are checked against. Null: the agent's system's."
     )
     timeout_seconds: Annotated[float, within("the timeout", MAX_TIMEOUT_SECONDS, 0.1)] = Field(
-        default=DEFAULT_TIMEOUT_SECONDS, description="For one answer, which is asked for thrice."
+        default=DEFAULT_TIMEOUT_SECONDS,
+        description="The timeout for one answer, of up to three tries.",
     )
     http_head: bool = Field(
         default=False, description="Also send TLS servers one HEAD request, to learn the software."

@@ -3424,6 +3424,7 @@ export interface components {
          * @description All estimated. The monthly figures are what migration adds.
          */
         Fleet: {
+            /** @description With packet headers and retransmissions. */
             monthly_bytes: components["schemas"]["Price"];
             device_monthly_bytes: components["schemas"]["Price"];
             /** @description On the servers. */
@@ -5219,7 +5220,7 @@ export interface components {
             exposure_years: number | null;
             /**
              * Least Exposure Years
-             * @description The same, with what is not known taken as 0.
+             * @description The same, with each blank as 0 and each minimum as itself.
              */
             least_exposure_years: number;
             /**
@@ -5229,7 +5230,7 @@ export interface components {
             finish_by: string | null;
             /**
              * Latest Finish By
-             * @description The same, with a blank secrecy taken as 0.
+             * @description The same, with the least secrecy that is possible.
              */
             latest_finish_by: string | null;
             /**
@@ -6223,9 +6224,9 @@ export interface components {
             today: string;
             /**
              * @default {
-             *       "ranking": "Replacements are ranked by, in turn: the policy's stance on hybrids (a hybrid key exchange comes first unless they are discouraged); at least NIST category 3 and as strong as today's; preferred by the policy; fewest bytes. If the first choices together are over a budget, the next pair that has a figure under it is advised, with the signature changed first. An unmeasured one never takes their place.",
-             *       "roadmap": "A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late as that allows, or today if it is overdue. An incomplete inventory is taken up today. Its time to migrate is shared among the phases left, 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches classical-only choices off; hybrids stay where the policy wants them.",
-             *       "stages": "The stages that add an algorithm share the roadmap's rollout, and the last ends the roadmap. Until the roadmap has dates, every stage has the day when the system is due. A stage is late if it ends after that day, which long secrecy can put years before the deadline.",
+             *       "ranking": "Replacements are ranked first by the policy's stance on hybrids, and a hybrid key exchange leads unless the policy discourages hybrids. The next criteria are reaching NIST category 3 and today's strength, the policy's preference, and the fewest bytes. If the first choices together exceed a budget, pqlab recommends the next pair whose figure fits, changing the signature first. A pair that has no figure never takes their place.",
+             *       "roadmap": "A system is due on the policy's deadline, or on the last day that leaves no recorded traffic exposed if that is earlier. It starts as late as that allows, or today if it is overdue or its inventory is incomplete. Its time to migrate is divided among the remaining phases in the ratio 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches off the purely classical algorithms, and keeps hybrids where the policy wants them.",
+             *       "stages": "The stages that add an algorithm share the roadmap's rollout phase, and the last stage is its fallback removal. Until the roadmap has dates, every stage shows the system's due date. A stage is late if it ends after that date, which can be years before the policy's deadline if the data must stay secret for long.",
              *       "risk": "Risk is out of 100: 30 if vulnerable, 25 if unknown or 10 if it only fails the policy; 3 for each year of exposure, up to 30; up to 20 as the latest start comes within ten years; up to 10 for who can reach it; and up to 10 for criticality. An exposure or a start that is not known scores at least half.",
              *       "effort": "Effort is out of 100: 8 for each year of migration, up to 40; up to 30 for low crypto-agility; and up to 30 for a vendor that is not ready. A fact that nobody gave scores half. Both scores only order the work.",
              *       "quantum_year": "Nobody knows the year. In the Global Risk Institute's 2025 survey, 26 experts gave a machine that breaks today's cryptography a 28 to 49% chance within 10 years, and 51 to 70% within 15."
@@ -7298,7 +7299,7 @@ export interface components {
             no_start_reason: string | null;
             /**
              * Missing
-             * @description The blank facts that a start date needs.
+             * @description Facts that a start date needs, and that are blank or a minimum.
              * @default []
              */
             missing: ("secrecy_years" | "migration_years")[];
@@ -7501,17 +7502,17 @@ export interface components {
         Rules: {
             /**
              * Ranking
-             * @default Replacements are ranked by, in turn: the policy's stance on hybrids (a hybrid key exchange comes first unless they are discouraged); at least NIST category 3 and as strong as today's; preferred by the policy; fewest bytes. If the first choices together are over a budget, the next pair that has a figure under it is advised, with the signature changed first. An unmeasured one never takes their place.
+             * @default Replacements are ranked first by the policy's stance on hybrids, and a hybrid key exchange leads unless the policy discourages hybrids. The next criteria are reaching NIST category 3 and today's strength, the policy's preference, and the fewest bytes. If the first choices together exceed a budget, pqlab recommends the next pair whose figure fits, changing the signature first. A pair that has no figure never takes their place.
              */
             ranking: string;
             /**
              * Roadmap
-             * @default A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late as that allows, or today if it is overdue. An incomplete inventory is taken up today. Its time to migrate is shared among the phases left, 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches classical-only choices off; hybrids stay where the policy wants them.
+             * @default A system is due on the policy's deadline, or on the last day that leaves no recorded traffic exposed if that is earlier. It starts as late as that allows, or today if it is overdue or its inventory is incomplete. Its time to migrate is divided among the remaining phases in the ratio 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches off the purely classical algorithms, and keeps hybrids where the policy wants them.
              */
             roadmap: string;
             /**
              * Stages
-             * @default The stages that add an algorithm share the roadmap's rollout, and the last ends the roadmap. Until the roadmap has dates, every stage has the day when the system is due. A stage is late if it ends after that day, which long secrecy can put years before the deadline.
+             * @default The stages that add an algorithm share the roadmap's rollout phase, and the last stage is its fallback removal. Until the roadmap has dates, every stage shows the system's due date. A stage is late if it ends after that date, which can be years before the policy's deadline if the data must stay secret for long.
              */
             stages: string;
             /**
@@ -9326,7 +9327,7 @@ export interface components {
             ca_pem?: string | null;
             /**
              * Timeout Seconds
-             * @description For one answer, which is asked for thrice.
+             * @description The timeout for one answer, of up to three tries.
              * @default 5
              */
             timeout_seconds: number;
@@ -9361,7 +9362,7 @@ export interface components {
             ca_pem: string | null;
             /**
              * Timeout Seconds
-             * @description For one answer, which is asked for thrice.
+             * @description The timeout for one answer, of up to three tries.
              * @default 5
              */
             timeout_seconds: number;
@@ -11497,6 +11498,12 @@ export interface components {
              * @description How long the rest of its migration will take.
              */
             migration_years?: number | null;
+            /**
+             * Lower Bounds
+             * @description Those of the two that are only a minimum, such as 10+.
+             * @default []
+             */
+            lower_bounds: ("secrecy_years" | "migration_years")[];
             /** Vendor Readiness */
             vendor_readiness?: ("ready" | "planned" | "none") | null;
             /**
@@ -11632,6 +11639,12 @@ export interface components {
              * @description How long the rest of its migration will take.
              */
             migration_years?: number | null;
+            /**
+             * Lower Bounds
+             * @description Those of the two that are only a minimum, such as 10+.
+             * @default []
+             */
+            lower_bounds: ("secrecy_years" | "migration_years")[];
             /** Vendor Readiness */
             vendor_readiness?: ("ready" | "planned" | "none") | null;
             /**
@@ -11762,6 +11775,12 @@ export interface components {
              * @description How long the rest of its migration will take.
              */
             migration_years: number | null;
+            /**
+             * Lower Bounds
+             * @description Those of the two that are only a minimum, such as 10+.
+             * @default []
+             */
+            lower_bounds: ("secrecy_years" | "migration_years")[];
             /** Vendor Readiness */
             vendor_readiness: ("ready" | "planned" | "none") | null;
             /**
@@ -11858,9 +11877,9 @@ export interface components {
             today: string;
             /**
              * @default {
-             *       "ranking": "Replacements are ranked by, in turn: the policy's stance on hybrids (a hybrid key exchange comes first unless they are discouraged); at least NIST category 3 and as strong as today's; preferred by the policy; fewest bytes. If the first choices together are over a budget, the next pair that has a figure under it is advised, with the signature changed first. An unmeasured one never takes their place.",
-             *       "roadmap": "A system is due by the earlier of the policy's deadline and Mosca's date. It starts as late as that allows, or today if it is overdue. An incomplete inventory is taken up today. Its time to migrate is shared among the phases left, 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches classical-only choices off; hybrids stay where the policy wants them.",
-             *       "stages": "The stages that add an algorithm share the roadmap's rollout, and the last ends the roadmap. Until the roadmap has dates, every stage has the day when the system is due. A stage is late if it ends after that day, which long secrecy can put years before the deadline.",
+             *       "ranking": "Replacements are ranked first by the policy's stance on hybrids, and a hybrid key exchange leads unless the policy discourages hybrids. The next criteria are reaching NIST category 3 and today's strength, the policy's preference, and the fewest bytes. If the first choices together exceed a budget, pqlab recommends the next pair whose figure fits, changing the signature first. A pair that has no figure never takes their place.",
+             *       "roadmap": "A system is due on the policy's deadline, or on the last day that leaves no recorded traffic exposed if that is earlier. It starts as late as that allows, or today if it is overdue or its inventory is incomplete. Its time to migrate is divided among the remaining phases in the ratio 15 : 20 : 40 : 25, and the rollout waits for the vendor. The last phase switches off the purely classical algorithms, and keeps hybrids where the policy wants them.",
+             *       "stages": "The stages that add an algorithm share the roadmap's rollout phase, and the last stage is its fallback removal. Until the roadmap has dates, every stage shows the system's due date. A stage is late if it ends after that date, which can be years before the policy's deadline if the data must stay secret for long.",
              *       "risk": "Risk is out of 100: 30 if vulnerable, 25 if unknown or 10 if it only fails the policy; 3 for each year of exposure, up to 30; up to 20 as the latest start comes within ten years; up to 10 for who can reach it; and up to 10 for criticality. An exposure or a start that is not known scores at least half.",
              *       "effort": "Effort is out of 100: 8 for each year of migration, up to 40; up to 30 for low crypto-agility; and up to 30 for a vendor that is not ready. A fact that nobody gave scores half. Both scores only order the work.",
              *       "quantum_year": "Nobody knows the year. In the Global Risk Institute's 2025 survey, 26 experts gave a machine that breaks today's cryptography a 28 to 49% chance within 10 years, and 51 to 70% within 15."

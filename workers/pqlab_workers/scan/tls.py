@@ -139,7 +139,9 @@ class TlsScan:
             return
         usable = [name for name in tls_keys.COMPLETABLE if _CODES[name] in self._groups]
         if not usable:
-            raise UnclearError("pqlab could complete none of its groups, so saw no certificate")
+            raise UnclearError(
+                "pqlab implements none of its groups, so it could not read the certificate"
+            )
         left = SCHEMES_BY_KEY
         while left and (scheme := self._fetch_chain(usable[0], left)) is not None:
             rest = [codes for codes in left if scheme not in codes]

@@ -107,6 +107,6 @@ def decrypter(
         try:
             return bytes(aead.decrypt((iv ^ next(sequence)).to_bytes(12), record, header))
         except InvalidTag:
-            raise UnclearError("the server's flight cannot be decrypted") from None
+            raise UnclearError("the server's handshake messages cannot be decrypted") from None
 
     return decrypt

@@ -11,6 +11,8 @@ from pqlab_core.readiness.pricing.pricer import Pricing
 from pqlab_core.readiness.uses import Role
 from pqlab_core.units import duration
 
+_UNTIMED = "Its latency has not been measured."
+
 
 def stage_costs(pricing: Pricing, system: System) -> dict[Role, StageCost]:
     changes = [(role, ranking[0][1]) for role, ranking in pricing.shortlist.items() if ranking]
@@ -32,7 +34,7 @@ def _cost(change: Change, elsewhere: bool, over: tuple[str, ...]) -> StageCost:
     sized = " on a stand-in" * bool(change.stand_in and size.citations)
     sentences = [
         f"{size.text} ({size.evidence}{sized})." if size.text else "Its size is not known.",
-        f"At p95, {p95.text} ({p95.evidence}{where})." if p95.text else "Latency is not measured.",
+        f"At p95, {p95.text} ({p95.evidence}{where})." if p95.text else _UNTIMED,
         *["It takes one more round trip on TCP."] * bool(change.round_trip_ns),
     ]
     return StageCost(

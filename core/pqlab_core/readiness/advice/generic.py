@@ -10,7 +10,7 @@ from pqlab_core.readiness.uses import USES
 _OPENSSL = Release(OPENSSL, (3, 5))
 _RECORD = "Then record the change in the inventory."
 _NO_PROFILE = "3GPP has not chosen a post-quantum SUCI profile yet (TR 33.703)."
-_NO_PROTOCOL = "pqlab has lines only where Use or Software names TLS, QUIC, SSH or IKEv2."
+_NO_PROTOCOL = "pqlab gives configuration only if Use or Software shows TLS, QUIC, SSH or IKEv2."
 
 
 def key_exchange_line(situation: Situation, new: Choice) -> str | None:
@@ -92,8 +92,8 @@ def remove_fallback(situation: Situation) -> Instructions:
     if _stores(situation):
         return Instructions(
             title=title,
-            change="Wrap the old data keys anew, and retire the classical key.",
-            locks_out="Any backup whose keys were not wrapped anew.",
+            change="Rewrap the old data keys, and retire the classical key.",
+            locks_out="Any backup whose keys were not rewrapped.",
             check=f"Restore old records without the classical key. {_RECORD}",
             rollback="Keep the classical key offline until that check has passed.",
             notes=["A copy that somebody took earlier stays exposed."],

@@ -26,7 +26,7 @@ _GROUPS = {
     **{f"DH-{bits}": f"modp{bits}" for bits in (768, 1024, 1536)},
 }
 _PLACE = "swanctl.conf, in the connection, at both ends"
-_RECORD = "A scan does not speak IKEv2, so enter the new proposals under Key exchange."
+_RECORD = "A scan does not cover IKEv2, so enter the new proposals under Key exchange."
 _ROLLBACK = "Restore the earlier proposals, run `swanctl --load-conns`, and start the tunnel again."
 
 
@@ -34,11 +34,16 @@ def key_exchange_line(situation: Situation, new: Choice) -> str | None:
     if _is_other_gateway(situation):
         return None
     today = [each for each in situation.key_exchanges if each in _GROUPS]
-    groups = "-".join(_GROUPS[each] for each in dict.fromkeys([*today, "X25519", "ECDH-P256"]))
+    kept = dict.fromkeys(situation.not_weaker([*today, "X25519", "ECDH-P256"]))
+    groups = "-".join(_GROUPS[each] for each in kept)
     hybrids = dict.fromkeys([_hybrid(situation, new), *_hybrids(situation.key_exchanges)])
-    # A proposal of its own, since a peer without RFC 9370 skips any with an additional exchange.
-    fallback = f"aes256-aes128-sha384-sha256-{groups}"
-    return f"proposals = {', '.join([*map(_proposal, hybrids), fallback])}, default"
+    # Proposals of their own, since a peer without RFC 9370 skips any with an additional exchange.
+    fallbacks = [f"aes256-aes128-sha384-sha256-{groups}", "default"]
+    if situation.is_restricted:
+        # `default` would bring in every weaker group.
+        ciphers = ("aes256gcm16-prfsha384-prfsha512", "aes256-sha384-sha512")
+        fallbacks = [f"{each}-{groups}" for each in ciphers if groups]
+    return f"proposals = {', '.join([*map(_proposal, hybrids), *fallbacks])}"
 
 
 def signature_line(situation: Situation, new: Choice) -> str | None:
@@ -47,7 +52,8 @@ def signature_line(situation: Situation, new: Choice) -> str | None:
 
 def add_key_exchange(situation: Situation, new: Choice) -> Instructions:
     group, kem = _hybrid(situation, new)
-    place = f"{_PLACE}. If it lists proposals today, keep those in place of `default`"
+    where = "at the end of the line" if situation.is_restricted else "in place of `default`"
+    place = f"{_PLACE}. If it lists proposals today, keep those {where}"
     snippet = Snippet(place=place, lines=key_exchange_line(situation, new) or "")
     notes = [
         "The additional exchange takes one more round trip, in IKE_INTERMEDIATE. Leave IKE "
@@ -55,6 +61,8 @@ def add_key_exchange(situation: Situation, new: Choice) -> Instructions:
         "Change the responders first, and then the initiators a few at a time.",
     ]
     locks_out = "Nobody, since a peer without RFC 9370 takes a classical proposal."
+    if situation.is_restricted:
+        locks_out = "Nobody, provided that you keep today's proposals at the end of the line."
     # `default` has the older ciphers and hashes, but not with these groups.
     if weak := [e for e in situation.key_exchanges if e in _GROUPS and e not in _STRONG]:
         locks_out = (
@@ -158,7 +166,7 @@ def _configured(
     if _is_other_gateway(situation):
         return {
             "upgrade": releases.upgrade(software, [Release("Libreswan", (5, 4))]),
-            "notes": ["pqlab has no lines for Libreswan, which has ML-KEM from 5.4.", *notes],
+            "notes": ["pqlab has no configuration for Libreswan. It has ML-KEM from 5.4.", *notes],
         }
     return {
         "configuration": releases.configuration([_STRONGSWAN], [kem], [snippet]),

@@ -15,6 +15,11 @@ STAGE_TITLES: dict[StageName, str] = {
 }
 # What qualifies a replacement that a system offers already.
 ADDED = "added"
+# Who the first stage locks out where it leaves out the software's weaker defaults without a scan.
+UNLISTED_CLIENTS = (
+    "Nobody, provided that the inventory lists every key exchange that the server accepts. The "
+    "line adds no weaker one, so confirm that with `pqlab scan` first."
+)
 
 
 class Snippet(Record):
@@ -31,8 +36,8 @@ class Configuration(Record):
     @property
     def testing(self) -> str:
         if self.tested:
-            return f"pqlab's tests run {self.software} with lines like these."
-        return "pqlab has not tried these lines, so try them on a test system first."
+            return f"pqlab's tests run {self.software} with this kind of configuration."
+        return "pqlab has not tested this configuration, so try it on a test system first."
 
 
 class Instructions(Record):

@@ -64,7 +64,7 @@ def no_release(software: str, algorithm: str) -> str:
 def stand_in_notes(software: Software, form: str) -> list[str]:
     if form in (each.name for each in (software.product, software.library) if each):
         return []
-    return [f"The inventory names no software that pqlab has lines for, so these are {form}'s."]
+    return [f"The inventory names no software that pqlab can configure, so this is for {form}."]
 
 
 def _running(software: Software, need: Release) -> Release | None:

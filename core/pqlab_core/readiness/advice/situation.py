@@ -1,12 +1,22 @@
 """All that a system's instructions depend on, so that systems alike can share them."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from pqlab_core.readiness.algorithms import identify
+from pqlab_core.readiness.algorithms import IdentifiedAlgorithm, identify
+from pqlab_core.readiness.algorithms.identity import without_implied
 from pqlab_core.readiness.inventory import Asset, System
 from pqlab_core.readiness.software import Software
 from pqlab_core.readiness.uses import Protocol, UseName
+
+# Security strengths by NIST SP 800-57 part 1, table 2. Weaker and unknown groups count as usual.
+_USUAL_BITS = 128
+_STRONGER_BITS = {
+    **dict.fromkeys(("ECDH-P384", "ECDH-brainpoolP384r1", "DH-8192"), 192),
+    "X448": 224,
+    **dict.fromkeys(("ECDH-P521", "ECDH-brainpoolP512r1"), 256),
+}
 
 
 class Choice(NamedTuple):
@@ -43,9 +53,31 @@ class Situation(NamedTuple):
     def allowed_key_exchanges(self) -> list[str]:
         return list(filter(self.allows, self.key_exchanges))
 
+    @property
+    def is_restricted(self) -> bool:
+        """Every key exchange that it accepts today is stronger than X25519 and P-256."""
+        return self._weakest_bits > _USUAL_BITS
+
+    def not_weaker(self, groups: Iterable[str]) -> list[str]:
+        """Those that it can be given without accepting anything weaker than it does today."""
+        least = self._weakest_bits
+        return [each for each in groups if _strength_bits(identify(each)) >= least]
+
+    @property
+    def _weakest_bits(self) -> float:
+        today = without_implied([identify(each) for each in self.key_exchanges])
+        return min(map(_strength_bits, today), default=_USUAL_BITS)
+
     def title_of_first_stage(self) -> str:
         pure = self.new_key_exchange and identify(self.new_key_exchange.name).status == "safe"
         return "Add ML-KEM" if pure and self.protocol != "ikev2" else "Add the hybrid"
+
+
+def _strength_bits(group: IdentifiedAlgorithm) -> float:
+    """Whatever resists a quantum computer is stronger than every classical group."""
+    if group.status in ("hybrid", "safe"):
+        return math.inf
+    return _STRONGER_BITS.get(group.name, _USUAL_BITS)
 
 
 def scanned(system: System) -> Scanned | None:

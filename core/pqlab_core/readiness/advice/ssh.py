@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pqlab_core.readiness.advice import releases
-from pqlab_core.readiness.advice.records import Instructions, Snippet
+from pqlab_core.readiness.advice.records import UNLISTED_CLIENTS, Instructions, Snippet
 from pqlab_core.readiness.advice.situation import Choice, Situation
 from pqlab_core.readiness.algorithms import identify
 from pqlab_core.readiness.software import OPENSSH, Release, Version
@@ -50,7 +50,8 @@ def key_exchange_line(situation: Situation, new: Choice) -> str | None:
         product = situation.software.product
         is_recent = product and product.name == OPENSSH and product.version >= (10,)
         kept += _DEFAULTS + (() if is_recent else _DEFAULTS_BEFORE_10)
-    ordered = sorted(dict.fromkeys([name, *kept]), key=lambda n: identify(n).status == "vulnerable")
+    offered = dict.fromkeys([name, *situation.not_weaker(kept)])
+    ordered = sorted(offered, key=lambda each: identify(each).status == "vulnerable")
     names = [_NAMES[each] for each in ordered if each in _NAMES]
     if situation.scanned and situation.scanned.has_sha_1:
         names += [_WITH_SHA_1[each] for each in ordered if each in _WITH_SHA_1]
@@ -67,7 +68,10 @@ def add_key_exchange(situation: Situation, new: Choice) -> Instructions:
     line, notes = key_exchange_line(situation, new), []
     known = (each for each in map(identify, situation.key_exchanges) if each.known)
     lost = [each.name for each in known if each.name not in _NAMES and each.name != "ECDH"]
-    if line and not situation.scanned:
+    locks_out = "Nobody."
+    if line and not situation.scanned and situation.is_restricted:
+        locks_out = UNLISTED_CLIENTS
+    elif line and not situation.scanned:
         notes.append(
             "No scan has listed its key exchanges, so the line keeps OpenSSH's defaults as well. "
             "Add any other that `sshd -T` shows today."
@@ -79,7 +83,7 @@ def add_key_exchange(situation: Situation, new: Choice) -> Instructions:
         change=f"Offer {new.name}, and keep today's key exchanges.",
         locks_out=f"Clients that offer only {listed(lost)}, unless you copy that from today's list."
         if line and lost
-        else "Nobody.",
+        else locks_out,
         check=_check(f"{new.name} beside every key exchange that it listed before"),
         rollback=_ROLLBACK,
         **_configured(situation, [new.name], [Snippet(place=_TOP, lines=line or "")], notes),
@@ -154,7 +158,7 @@ def _configured(
 ) -> dict[str, Any]:
     software, algorithms = situation.software, [identify(each).name for each in names]
     if software.product and _is_other_server(situation):
-        return {"notes": [f"pqlab has no lines for {software.product.name}."]}
+        return {"notes": [f"pqlab has no configuration for {software.product.name}."]}
     if lacking := [each for each in algorithms if each not in _SINCE and each not in _NAMES]:
         return {"blocker": releases.no_release(OPENSSH, listed(lacking))}
     needs = [Release(OPENSSH, max(_SINCE.get(each, (9, 9)) for each in algorithms))]

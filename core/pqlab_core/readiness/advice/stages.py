@@ -24,9 +24,10 @@ from pqlab_core.readiness.verdicts import RoleVerdict
 from pqlab_core.readiness.wording import listed
 
 STAGE_RULE = (
-    "The stages that add an algorithm share the roadmap's rollout, and the last ends the "
-    "roadmap. Until the roadmap has dates, every stage has the day when the system is due. A stage "
-    "is late if it ends after that day, which long secrecy can put years before the deadline."
+    "The stages that add an algorithm share the roadmap's rollout phase, and the last stage is its "
+    "fallback removal. Until the roadmap has dates, every stage shows the system's due date. A "
+    "stage is late if it ends after that date, which can be years before the policy's deadline "
+    "if the data must stay secret for long."
 )
 _ADVICE = {"tls": tls, "quic": tls, "ssh": ssh, "ikev2": ike}
 _STAGE_OF: dict[Role, StageName] = {
@@ -117,7 +118,9 @@ def standing(stages: Stages, role: Role) -> tuple[str | None, str | None]:
     if stage.done:
         return ADDED, None
     if stage.blocker:
-        waits = "once browsers take it" if stage.blocker == tls.BROWSERS else "once it is supported"
+        waits = (
+            "once browsers accept it" if stage.blocker == tls.BROWSERS else "once it is supported"
+        )
         return waits, stage.blocker
     return ("not for browsers", tls.BROWSERS) if tls.BROWSERS in stage.notes else (None, None)
 

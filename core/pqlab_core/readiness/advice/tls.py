@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from pqlab_core.readiness.advice import releases
-from pqlab_core.readiness.advice.records import Instructions, Snippet
+from pqlab_core.readiness.advice.records import UNLISTED_CLIENTS, Instructions, Snippet
 from pqlab_core.readiness.advice.situation import Choice, Situation
 from pqlab_core.readiness.advice.tls_software import OVERRIDES, Server, server_for
 from pqlab_core.readiness.algorithms import identify
 from pqlab_core.readiness.wording import listed
 
 BROWSERS = (
-    "Browsers take no ML-DSA certificate yet, and no public authority issues one. Keep the "
+    "Browsers do not accept ML-DSA certificates yet, and no public CA issues them. Keep the "
     "classical certificate on a public site."
 )
 # The only post-quantum group that browsers offer by default.
 BROWSERS_GROUP = "X25519MLKEM768"
 _REQUEST = "openssl req -new -key pq.key -subj /CN=HOST -addext subjectAltName=DNS:HOST -out pq.csr"
+_FIREWALLS = "The ClientHello grows to two packets, which a faulty firewall may drop."
 _RESTORE = "Restore the earlier configuration and reload."
 
 
@@ -35,7 +36,7 @@ def signature_line(situation: Situation, new: Choice) -> str | None:
 
 def add_key_exchange(situation: Situation, new: Choice) -> Instructions:
     server, notes, lines = server_for(situation.software), [], {}
-    locks_out = "Nobody. A firewall that mishandles a ClientHello of two packets may drop it."
+    locks_out = f"Nobody. {_FIREWALLS}"
     if not situation.scanned or not situation.scanned.has_tls_1_3:
         notes.append(f"{new.name} needs TLS 1.3. Switch that on, and leave TLS 1.2 as it is.")
     if situation.is_public and new.name != BROWSERS_GROUP:
@@ -43,14 +44,16 @@ def add_key_exchange(situation: Situation, new: Choice) -> Instructions:
     if situation.is_mutual:
         notes.append(f"Its clients, and its own outgoing connections, must offer {new.name} too.")
     if server and (line := key_exchange_line(situation, new)):
-        if not situation.scanned:
+        if not situation.scanned and situation.is_restricted:
+            locks_out = f"{UNLISTED_CLIENTS} {_FIREWALLS}"
+        elif not situation.scanned:
             notes.append(
                 f"No scan has listed its groups, so the line keeps {server.name}'s defaults as "
                 "well. Add any other group that it is configured with today."
             )
         if lost := [each for each in _groups(situation) if each not in server.group_names]:
             locks_out = (
-                f"Clients that offer only {listed(lost)}, which pqlab cannot name for "
+                f"Clients that offer only {listed(lost)}, which pqlab cannot configure in "
                 f"{server.name}, unless you copy that from today's list."
             )
         lines = _configured(situation, server, [new.name], [server.snippet(line)], notes)
@@ -177,7 +180,7 @@ def _accepted(situation: Situation, server: Server) -> list[str]:
     # TLS 1.2 refuses an ECDSA certificate whose curve is not among the groups.
     curves = [each.replace("ECDSA-", "ECDH-") for each in situation.signatures]
     defaults = () if situation.scanned else server.defaults_of(situation.software)
-    return ["X25519", "ECDH-P256", *_groups(situation), *curves, *defaults]
+    return situation.not_weaker(["X25519", "ECDH-P256", *_groups(situation), *curves, *defaults])
 
 
 def _groups_line(server: Server, groups: Sequence[str]) -> str:
@@ -228,7 +231,7 @@ def _library_notes(situation: Situation) -> list[str]:
     library = situation.software.library
     if server_for(situation.software) or not library:
         return []
-    return [f"pqlab has no lines for {library.name}. Its manual says which release supports this."]
+    return [f"pqlab has no configuration for {library.name}, so look in that library's manual."]
 
 
 def _check(situation: Situation, expected: str) -> str:

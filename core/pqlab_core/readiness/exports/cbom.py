@@ -10,7 +10,7 @@ from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.json_pieces import json_array
 from pqlab_core.readiness.algorithms import identify
 from pqlab_core.readiness.algorithms.oids import OIDS
-from pqlab_core.readiness.inventory import Asset, System, SystemFacts
+from pqlab_core.readiness.inventory import WRITTEN_FACTS, Asset, System
 from pqlab_core.readiness.results import Assessment, SystemAssessment
 from pqlab_core.readiness.verdicts import asset_status
 
@@ -78,7 +78,7 @@ def _system(
             dependencies.append(_text({"ref": assets[-1]["bom-ref"], "dependsOn": used}))
     dependencies.append(_text({"ref": ref, "dependsOn": [each["bom-ref"] for each in assets]}))
     assets += [_component(at, name, _algorithm(name, None)) for name, at in shared.items()]
-    facts = {name: getattr(system, name) for name in SystemFacts.model_fields if name != "name"}
+    facts = {name: system.as_written(name) for name in WRITTEN_FACTS}
     return {
         "type": "application",
         "bom-ref": ref,

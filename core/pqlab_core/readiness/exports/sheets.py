@@ -86,7 +86,7 @@ def results(assessment: Assessment, systems: Sequence[System]) -> Rows:
 def _given(system: System, column: str) -> object:
     """A scanner's or a certificate's algorithms stay out, or reading back would double them."""
     if column not in ROLES:
-        return getattr(system, column)
+        return system.as_written(column)
     typed = (each for each in system.assets if each.column == column and _fits_a_cell(each))
     return ", ".join(dict.fromkeys(name for each in typed for name in each.algorithms))
 

@@ -12,11 +12,11 @@ from pqlab_core.readiness.policies import Policy
 from pqlab_core.readiness.uses import USES, Protocol, Role, UseName
 
 RANKING_RULE = (
-    "Replacements are ranked by, in turn: the policy's stance on hybrids (a hybrid key exchange "
-    "comes first unless they are discouraged); at least NIST category 3 and as strong as today's; "
-    "preferred by the policy; fewest bytes. If the first choices together are over a budget, the "
-    "next pair that has a figure under it is advised, with the signature changed first. An "
-    "unmeasured one never takes their place."
+    "Replacements are ranked first by the policy's stance on hybrids, and a hybrid key exchange "
+    "leads unless the policy discourages hybrids. The next criteria are reaching NIST category 3 "
+    "and today's strength, the policy's preference, and the fewest bytes. If the first choices "
+    "together exceed a budget, pqlab recommends the next pair whose figure fits, changing the "
+    "signature first. A pair that has no figure never takes their place."
 )
 _KEY_EXCHANGES = [
     each.name

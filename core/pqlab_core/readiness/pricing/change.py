@@ -15,7 +15,7 @@ class Quantity(NamedTuple):
     citations: tuple[Citation, ...] = ()
     missing: str | None = None
     interval: Interval | None = None
-    # Why it can pass no budget.
+    # Why it cannot pass a budget.
     doubt: str | None = None
     # A part of it that has no figure.
     leaves_out: str | None = None
@@ -49,6 +49,9 @@ class Quantity(NamedTuple):
 @lru_cache(maxsize=1024)
 def unknown(reason: str) -> Quantity:
     return Quantity(None, missing=reason)
+
+
+_NO_SIZE = unknown("Its size is not known.")
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,12 @@ class Change:
     obstacle: str | None = None
     # The link's, where an estimate leaves out a round trip that TCP would add.
     round_trip_ns: float = 0
+    # What p95 would gain if a protocol that pqlab does not know were slow to resend lost packets.
+    slow_recovery_ns: float = 0
+    # The part of the added latency that is computation, and so varies with the machine's speed.
+    processing_ns: float = 0
+    # The added bytes with packet headers, acknowledgements and retransmissions.
+    metered_bytes: Quantity = _NO_SIZE
     # Where some handshakes resume, `added` is the average, and budgets hold for a full one.
     of_full_handshake: Quantities | None = None
 

@@ -17,7 +17,7 @@ def added_energy(terms: list[tuple[int, Timing]], is_measured: bool) -> tuple[Qu
     )
     kinds = {each.evidence for _, each in found}
     evidence = kinds.pop() if is_measured and len(kinds) == 1 else "estimated"
-    basis = "The energy is that above idle." if is_net else "The energy includes the idle draw."
+    basis = "The energy excludes the idle draw." if is_net else "The energy includes the idle draw."
     notes = dict.fromkeys(note for _, each in found for note in each.notes)
     return Quantity(total, evidence, tuple(dict.fromkeys(t.citation for _, t in terms))), [
         basis,

@@ -21,7 +21,7 @@ _NO_PRICES = unknown("The inventory gives no prices.")
 class Fleet(Record):
     """All estimated. The monthly figures are what migration adds."""
 
-    monthly_bytes: Price
+    monthly_bytes: Price = Field(description="With packet headers and retransmissions.")
     device_monthly_bytes: Price
     monthly_cpu_seconds: Price = Field(description="On the servers.")
     server_cores: Price = Field(description="Busy with handshakes at the peak rate, afterwards.")
@@ -46,12 +46,12 @@ def money(amount: float, currency: str | None) -> str:
 
 
 def monthly_bytes(change: Change, system: System) -> Price:
-    return price(_monthly(change.added.wire_bytes, system), size_text)
+    return price(_monthly(change.metered_bytes, system), size_text)
 
 
 def fleet(change: Change, system: System) -> Fleet:
     added = change.added
-    data, cpu = _monthly(added.wire_bytes, system), _monthly(added.server_ns, system, 1e-9)
+    data, cpu = _monthly(change.metered_bytes, system), _monthly(added.server_ns, system, 1e-9)
     # A device that reconnects after an outage may have no session left to resume.
     work = (change.of_full_handshake or added).server_total_ns.times(system.devices, "device count")
     each_core = system.server_cores and 1e-9 / system.server_cores
@@ -117,7 +117,7 @@ def totals(fleets: Mapping[str, Fleet | None]) -> list[Total]:
 def in_words(found: list[Total], fleets: Mapping[str, Fleet | None]) -> list[str]:
     if not found:
         return []
-    nouns = {"monthly_bytes": "data", "monthly_cpu_seconds": "server CPU", "monthly_money": "money"}
+    nouns = {"monthly_bytes": "data", "monthly_cpu_seconds": "server CPU", "monthly_money": "cost"}
     amounts = [
         f"{each.price.text} of {nouns[each.what]}"
         if each.what != "monthly_money"
@@ -132,5 +132,5 @@ def in_words(found: list[Total], fleets: Mapping[str, Fleet | None]) -> list[str
     for name in (name for each in found if each.what == "monthly_money" for name in each.partly):
         partly[str((own := fleets[name]) and own.monthly_money.leaves_out)].append(name)
     left_out += [f"the cost of {part} for {listed(names, 2)}" for part, names in partly.items()]
-    sentence = f"The change each month, estimated: {'; '.join(amounts)}."
-    return [sentence + f" It leaves out {'; '.join(left_out)}." * bool(left_out)]
+    sentence = f"The estimated change each month is {listed(amounts, len(amounts))}."
+    return [sentence + f" That leaves out {'; '.join(left_out)}." * bool(left_out)]

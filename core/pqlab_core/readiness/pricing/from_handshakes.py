@@ -235,10 +235,19 @@ def _priced(new: Handshake, old: Handshake, kind: HandshakeKind, sizes: Quantity
         energy_mj=energy,
     )
     notes = (*_notes(new, old, kind), *filter(None, [doubt]), *energy_notes)
+    change = Change(quantities, notes, processing_ns=_processing_ns(new.row, old.row, quantities))
     failures = _failures(new.row, old.row)
     if _fails_more(new.row, old.row):
-        return Change(quantities, notes, f"{failures} That is clearly more.")
-    return Change(quantities, (*filter(None, [failures]), *notes))
+        return replace(change, more_failures=f"{failures} That is significantly more.")
+    return replace(change, notes=(*filter(None, [failures]), *notes))
+
+
+def _processing_ns(new: HandshakeRow, old: HandshakeRow, added: Quantities) -> float:
+    """An emulated link's delays are the same in every run, so there only the CPU time counts."""
+    if not new.link.is_emulated:
+        return added.p95_ns.value or 0
+    clients = (new.client_cpu_ns or 0) - (old.client_cpu_ns or 0)
+    return clients + (added.server_ns.value or 0)
 
 
 def _doubt(p95: Ratio | None) -> str | None:
@@ -253,7 +262,7 @@ def _notes(new: Handshake, old: Handshake, kind: HandshakeKind) -> Iterator[str]
     span += f", with one intermediate certificate{' at each end' * kind.mutual}"
     if kind.protocol == "ssh":
         span = "from the TCP connection to NEWKEYS, with no login"
-    yield f"In {kind} on {new.stack}: {new.row.label}, less {old.row.label}, {span}."
+    yield f"In {kind} on {new.stack}: {new.row.label} minus {old.row.label}, {span}."
     if is_method_1:
         yield (
             "They were measured by method 1, one after the other and without the time to make "
@@ -262,7 +271,7 @@ def _notes(new: Handshake, old: Handshake, kind: HandshakeKind) -> Iterator[str]
     if _alternated(new.row, old.row):
         yield "The two alternated in one run, so drift cancels in their difference."
     else:
-        yield "The two were measured apart, so the intervals are widened for drift between them."
+        yield "The two were measured separately, so the intervals are widened for drift."
     if old.timing.noisy or new.timing.noisy:
         yield "A measurement behind it has a warning."
     if _lost(old.row) or _lost(new.row):

@@ -11,7 +11,9 @@ from pqlab_core.readiness.pricing.messages import Transit
 from pqlab_core.readiness.pricing.setting import Situation
 from pqlab_core.readiness.uses import ROLES, USES, Role
 from pqlab_core.readiness.wording import counted
-from pqlab_core.tls.links import PROFILES, Link
+from pqlab_core.tls.links import Link
+
+_ByRole = list[tuple[str, ...]]
 
 _TWO_SIGNATURES = "Two signatures side by side are priced as the sum of both."
 _PART = "The server's totals count only the part that changes."
@@ -19,7 +21,7 @@ _PART = "The server's totals count only the part that changes."
 
 def estimate(archive: Archive, situation: Situation, swaps: Mapping[Role, Swap]) -> Change:
     setting, deployment, each = situation.setting, situation.deployment, [*swaps.values()]
-    use, link = USES[deployment.use or "other"], PROFILES[setting.link or "ideal"]
+    use, link = USES[deployment.use or "other"], setting.profile
     notes = [swap.exchange.description for swap in each]
     notes += [_TWO_SIGNATURES] * any(swap.after[1:] for swap in each)
     if setting.route:
@@ -27,7 +29,7 @@ def estimate(archive: Archive, situation: Situation, swaps: Mapping[Role, Swap])
         work = sum(parts[1:], parts[0])
     else:
         work = Change(unpriced(str(setting.problem)), obstacle=setting.problem)
-    added, round_trip_ns = work.added, 0.0
+    added, round_trip_ns, slow_recovery_ns = work.added, 0.0, 0.0
     if transits := _transits(situation, link, swaps):
         before, after = transits
         size = Quantity(after.size - before.size)
@@ -36,9 +38,13 @@ def estimate(archive: Archive, situation: Situation, swaps: Mapping[Role, Swap])
         notes += _described(deployment.protocol == "suci", before, after)
     else:
         size = from_primitives.added_bytes(each, in_a_handshake=use.shakes_hands)
-        sending = from_primitives.sending_ns(link, each)
-        median, p95 = added.median_ns + Quantity(sending), added.p95_ns + Quantity(sending)
-        notes += [from_primitives.METHOD] * (median.value is not None)
+        sent_today, sent = _sent_each_way(situation, swaps)
+        before, after = (messages.other_protocol(link, *one) for one in (sent_today, sent))
+        median = added.median_ns + Quantity(after.median_ns - before.median_ns)
+        p95 = added.p95_ns + Quantity(after.p95_ns - before.p95_ns)
+        counted_ns = (after.p95_ns - after.median_ns) - (before.p95_ns - before.median_ns)
+        slow_recovery_ns = messages.slowest_recovery_ns(link, *sent) - counted_ns
+        notes += [messages.OTHER_METHOD] * (median.value is not None)
         # A signature is a small part of a download of code.
         if setting.route and not use.signs_code:
             round_trip_ns = from_primitives.round_trip_ns(link, each)
@@ -47,19 +53,44 @@ def estimate(archive: Archive, situation: Situation, swaps: Mapping[Role, Swap])
     if is_partial and added.server_total_ns.value is not None:
         added = added.doubted(added.server_total_ns.doubt or _PART, "server_total_ns")
         notes.append(_PART)
-    return replace(work, added=added, notes=(*notes, *work.notes), round_trip_ns=round_trip_ns)
+    return replace(
+        work,
+        added=added,
+        notes=(*notes, *work.notes),
+        round_trip_ns=round_trip_ns,
+        slow_recovery_ns=slow_recovery_ns,
+        processing_ns=work.added.p95_ns.value or 0,
+        metered_bytes=Quantity(after.metered_size - before.metered_size),
+    )
+
+
+def _algorithms(situation: Situation, swaps: Mapping[Role, Swap]) -> tuple[_ByRole, _ByRole]:
+    """Today's, and those afterwards."""
+    today: _ByRole = [(name,) if (name := situation.replaced(role)) else () for role in ROLES]
+    after = [
+        swaps[role].after if role in swaps else old for role, old in zip(ROLES, today, strict=True)
+    ]
+    return today, after
+
+
+def _sent_each_way(situation: Situation, swaps: Mapping[Role, Swap]) -> list[tuple[int, int]]:
+    """Today and afterwards. A role that does not change counts too, since it can lose packets."""
+    deployment = situation.deployment
+    return [
+        from_primitives.sent_each_way(
+            (deployment.exchange(role), names)
+            for role, names in zip(ROLES, algorithms, strict=True)
+            if role in swaps or role in USES[deployment.use or "other"].exchanges
+        )
+        for algorithms in _algorithms(situation, swaps)
+    ]
 
 
 def _transits(
     situation: Situation, link: Link, swaps: Mapping[Role, Swap]
 ) -> tuple[Transit, Transit] | None:
-    """Today's, and the one afterwards."""
-    today: list[tuple[str, ...]] = [
-        (name,) if (name := situation.replaced(role)) else () for role in ROLES
-    ]
-    after = [
-        swaps[role].after if role in swaps else old for role, old in zip(ROLES, today, strict=True)
-    ]
+    """Today's, and the one afterwards. Null if pqlab does not know the protocol's messages."""
+    today, after = _algorithms(situation, swaps)
     protocol, mutual = situation.deployment.protocol, situation.deployment.mutual
     if protocol == "ikev2":
         old, new = (

@@ -1,7 +1,7 @@
 """Estimates an exchange from the times of its operations and the sizes of what it sends."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -26,13 +26,9 @@ from pqlab_core.tls.links import HEADER_BYTES, Link
 # Each operation's timing, counted +1 for the replacement and -1 for what it replaces.
 Terms = list[tuple[int, Timing]]
 
-METHOD = (
-    "Estimated as the sum of the operations' times and the extra bytes at the link's rate. Extra "
-    "round trips, fragmentation and loss are left out, and p95 is a sum of p95s."
-)
 ONLY_SIZES = (
     "The estimate counts only keys and signatures, without the encoding and framing that its "
-    "software adds, so it can pass no budget."
+    "software adds, so it cannot pass a budget."
 )
 # liboqs has no classical algorithms, and runs beside this library wherever pqlab uses it.
 _LIBOQS, _PARTNER = "liboqs", "aws-lc"
@@ -74,13 +70,12 @@ def added_bytes(swaps: Sequence[Swap], in_a_handshake: bool) -> Quantity:
     return Quantity(size, doubt=ONLY_SIZES if in_a_handshake else None)
 
 
-def sending_ns(link: Link, swaps: Sequence[Swap]) -> float:
-    rates = {"client": link.uplink_kbps, "server": link.downlink_kbps}
-    return sum(
-        8e6 * each.added_by(getattr(each.exchange, end)) / rate
-        for each in swaps
-        for end, rate in rates.items()
-        if rate
+def sent_each_way(exchanges: Iterable[tuple[Exchange, Iterable[str]]]) -> tuple[int, int]:
+    """The client's bytes and the server's, of exchanges with those algorithms."""
+    used = [(exchange, name) for exchange, names in exchanges for name in names]
+    return (
+        sum(_sent(exchange.client, name) for exchange, name in used),
+        sum(_sent(exchange.server, name) for exchange, name in used),
     )
 
 

@@ -1,4 +1,4 @@
-"""IKEv2 and SUCI by their messages: the bytes, the round trips, and the wait for lost packets."""
+"""An exchange by its messages: the bytes, the round trips, and the wait for lost packets."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.tls.codepoints import CERTIFICATE_OVERHEAD_BYTES
-from pqlab_core.tls.links import Link
+from pqlab_core.tls.links import HEADER_BYTES, Link
 
 IKEV2_METHOD = (
     "IKEv2 is modelled by its messages. ML-KEM is an additional key exchange, which takes an "
@@ -19,8 +19,17 @@ SUCI_METHOD = (
     "SUCI is modelled by its one message, the registration request, which takes no further round "
     "trip. The radio link sends a lost packet again after one round trip."
 )
+OTHER_METHOD = (
+    "The latency is estimated from the times of the operations and the packets that carry the keys "
+    "and signatures. A lost packet is taken to be sent again after one round trip."
+)
 
 _IP_AND_UDP_BYTES = 28
+_QUIC_DATAGRAM_BYTES = 1200
+# The first retransmission timeout of TCP (RFC 6298) and of DTLS 1.3 (RFC 9147).
+_TIMEOUT_SECONDS = 1
+# For the headers and framing of a protocol that pqlab does not know, in each direction.
+_FRAMING_PACKETS = 2
 # The marker of port 4500, IKE's header, the fragment's header, and AES-GCM's IV, padding and tag.
 _FRAGMENT_OVERHEAD_BYTES = 4 + 28 + 8 + 8 + 1 + 16
 _FRAGMENT_BYTES = 1280
@@ -52,6 +61,8 @@ class Transit(NamedTuple):
     round_trips: int
     median_ns: float
     p95_ns: float
+    # The mean, with packet headers and retransmissions.
+    metered_size: float
 
 
 def ikev2(link: Link, additional: str | None, signatures: Sequence[str], mutual: bool) -> Transit:
@@ -89,18 +100,59 @@ def suci(link: Link, scheme: str) -> Transit:
     return _transit(link, [[request]], (link.rtt_ms / 1e3,) * len(_IKE_RETRY_SECONDS))
 
 
-def _transit(link: Link, exchanges: list[list[Datagrams]], retries: tuple[float, ...]) -> Transit:
+def other_protocol(link: Link, uplink_bytes: int, downlink_bytes: int) -> Transit:
+    """With the quickest recovery from loss that a protocol could have."""
+    sizes = {True: uplink_bytes, False: downlink_bytes}
+    flights = [[Datagrams(up, _segments(link, size), size)] for up, size in sizes.items()]
+    found = _transit(link, flights, (link.rtt_ms / 1e3,) * 3, HEADER_BYTES)
+    return found._replace(metered_size=found.size * metered_per_byte(link))
+
+
+def slowest_recovery_ns(link: Link, uplink_bytes: int, downlink_bytes: int) -> float:
+    """The p95 of the wait for lost packets, if each is sent again only after a timeout."""
+    timeout = max(_TIMEOUT_SECONDS, 3 * link.rtt_ms / 1e3)
+    counts = tuple(_segments(link, n) + _FRAMING_PACKETS for n in (uplink_bytes, downlink_bytes))
+    return 1e9 * _wait(counts, link.loss_percent / 100, (timeout, 2 * timeout, 4 * timeout), 0.95)
+
+
+def metered_per_byte(link: Link, is_quic: bool = False) -> float:
+    """What a metered link counts for each further byte of a handshake, over IPv4.
+
+    A new TCP connection acknowledges every segment. QUIC's own bytes include its acknowledgements.
+    """
+    if is_quic:
+        headers = _IP_AND_UDP_BYTES / _QUIC_DATAGRAM_BYTES
+    else:
+        headers = 2 * HEADER_BYTES / (link.mtu - HEADER_BYTES)
+    return (1 + headers) / (1 - link.loss_percent / 100)
+
+
+def _segments(link: Link, size: int) -> int:
+    return math.ceil(size / (link.mtu - HEADER_BYTES))
+
+
+def _transit(
+    link: Link,
+    exchanges: list[list[Datagrams]],
+    retries: tuple[float, ...],
+    header_bytes: int = _IP_AND_UDP_BYTES,
+) -> Transit:
     messages = [message for each in exchanges for message in each]
     seconds = len(exchanges) * link.rtt_ms / 1e3
     for each in messages:
         if rate := link.uplink_kbps if each.is_uplink else link.downlink_kbps:
-            seconds += (each.size + each.packets * _IP_AND_UDP_BYTES) / (125 * rate)
+            seconds += (each.size + each.packets * header_bytes) / (125 * rate)
     counts = tuple(sum(message.packets for message in each) for each in exchanges)
-    median, p95 = (_wait(counts, link.loss_percent / 100, retries, share) for share in (0.5, 0.95))
-    size = sum(each.size for each in messages)
-    return Transit(
-        size, sum(counts), len(exchanges), 1e9 * (seconds + median), 1e9 * (seconds + p95)
+    loss = link.loss_percent / 100
+    median, p95 = (1e9 * (seconds + _wait(counts, loss, retries, share)) for share in (0.5, 0.95))
+    # A retry repeats the whole exchange, since nothing says which fragment was lost.
+    metered = sum(
+        (sum(message.size for message in each) + count * header_bytes)
+        * (1 + sum(1 - (1 - loss**tries) ** count for tries in range(1, len(retries) + 1)))
+        for each, count in zip(exchanges, counts, strict=True)
     )
+    size = sum(each.size for each in messages)
+    return Transit(size, sum(counts), len(exchanges), median, p95, metered)
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pqlab_core.readiness.algorithms import identify
 from pqlab_core.readiness.inventory import System
 from pqlab_core.readiness.policies import Policy
-from pqlab_core.readiness.pricing import from_handshakes, from_messages
+from pqlab_core.readiness.pricing import from_handshakes, from_messages, messages
 from pqlab_core.readiness.pricing.budgets import Budgets, over_budgets
 from pqlab_core.readiness.pricing.candidates import Candidate, candidates
 from pqlab_core.readiness.pricing.change import Change, unpriced
@@ -122,6 +122,12 @@ class Pricer:
             return Change(unpriced(_STATEFUL), obstacle=_STATEFUL)
         if not situation.deployment.is_measured_whole:
             return from_messages.estimate(self.archive, situation, swaps)
+        change = self._handshake(situation, choice, swaps)
+        is_quic = situation.deployment.protocol == "quic"
+        per_byte = messages.metered_per_byte(situation.setting.profile, is_quic)
+        return replace(change, metered_bytes=change.added.wire_bytes.times(per_byte))
+
+    def _handshake(self, situation: Situation, choice: Choice, swaps: dict[Role, Swap]) -> Change:
         sizes = added_bytes([*swaps.values()], in_a_handshake=True)
         kex, sig = (new.name if new else None for new in choice)
         full = from_handshakes.difference(self.archive, situation, kex, sig, sizes)

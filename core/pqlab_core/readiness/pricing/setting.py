@@ -19,7 +19,7 @@ from pqlab_core.readiness.uses import (
     UseName,
     exchange_of,
 )
-from pqlab_core.tls.links import PROFILES
+from pqlab_core.tls.links import PROFILES, Link
 
 _LINKS = {folded(name): name for name in PROFILES} | {"4g": "lte", "narrowbandiot": "nb-iot"}
 _USUAL: dict[Role, str] = {"key_exchange": "X25519", "authentication": "ECDSA-P256"}
@@ -65,6 +65,10 @@ class Setting:
     problem: str | None = None
     stand_in: str | None = None
 
+    @property
+    def profile(self) -> Link:
+        return PROFILES[self.link or "ideal"]
+
 
 @dataclass(frozen=True, eq=False)
 class Situation:
@@ -97,7 +101,10 @@ def situation_of(
     today = [_baseline(r, names or (), deployment) for r, names in zip(ROLES, in_use, strict=True)]
     notes = [note for (_, note), names in zip(today, in_use, strict=True) if names is not None]
     is_named = deployment.use or deployment.protocol
-    notes += [found.stand_in, None if is_named else "No use is named: a plain handshake stands in."]
+    notes += [
+        found.stand_in,
+        None if is_named else "No use is given, so it is priced as a generic handshake.",
+    ]
     groups = (each.classical_half or each for each in map(identify, in_use[0] or ()))
     usable = (each for each in groups if each.family in ("ECDH", "DH") and not each.only_family)
     group = next((each.name for each in usable if not each.warning), SOUND_GROUP)
@@ -155,7 +162,11 @@ def _baseline(
                     "already take the post-quantum one pay it today."
                 )
             several = len(broken) > 1 and not adds_to_it
-            return name, f"Of its several algorithms, {name} is taken as today's." * several or None
+            return (
+                name,
+                f"It uses several algorithms, and the cost is counted from {name}." * several
+                or None,
+            )
     name = "RSA-2048" if usable and usable[0].family == "RSA" else _USUAL[role]
     if deployment.protocol == "ssh" and name == _USUAL["authentication"]:
         name = "Ed25519"

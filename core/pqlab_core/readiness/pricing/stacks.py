@@ -35,8 +35,8 @@ class OwnStack:
             return None
         stands_in = f"{' and '.join(others)} stand{'s' * (len(others) == 1)} in"
         if self.text is None:
-            return f"No software is named: {stands_in}, so these figures can pass no budget."
-        return f"{stands_in} for {label(self.text, 60)}, so these figures can pass no budget."
+            return f"No software is named: {stands_in}, so these figures cannot pass a budget."
+        return f"{stands_in} for {label(self.text, 60)}, so these figures cannot pass a budget."
 
     def to_measure(
         self, archive: Archive, machines: Collection[str], algorithms: Collection[str]

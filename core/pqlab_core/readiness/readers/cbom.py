@@ -73,7 +73,7 @@ def read(source: str, document: Json, system: str | None) -> ParsedInventory:
             "also used alone, list that use."
         )
     if broken := sum(None in links[id(each)] for each in components.values()):
-        notes.append(f"References lead nowhere in {counted(broken, 'asset')}.")
+        notes.append(f"There are dangling references in {counted(broken, 'asset')}.")
     assets = [_asset(each, number) for number, each in enumerate(components.values(), 1)]
     return ParsedInventory(
         source=source,

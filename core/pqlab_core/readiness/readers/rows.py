@@ -12,7 +12,14 @@ from pydantic import ValidationError
 
 from pqlab_core.errors import InputError, explain_problem, quoted
 from pqlab_core.readiness.algorithms import identify
-from pqlab_core.readiness.inventory import COLUMN_KEYS, Asset, System, SystemFacts, listed_names
+from pqlab_core.readiness.inventory import (
+    COLUMN_KEYS,
+    START_FACTS,
+    WRITTEN_FACTS,
+    Asset,
+    System,
+    listed_names,
+)
 from pqlab_core.readiness.readers import cells, row_assets, values
 from pqlab_core.readiness.readers.columns import ASSETS_JSON, DETAILS_JSON, IGNORE, Column, words
 from pqlab_core.readiness.readers.header import filled
@@ -28,7 +35,7 @@ _INERT = re.compile(r"'[' ]*[-=+@]")
 _STATUS = re.compile(r"(?:\w+ )?(?:status|state)")
 _NOT_YET = ("planned", "proposed", "target", "future")
 _NO = values.BLANK | {"no", "n", "false", "0"}
-_FACTS = frozenset(SystemFacts.model_fields) - {"name"}
+_FACTS = frozenset(WRITTEN_FACTS)
 
 
 class Cell(NamedTuple):
@@ -79,6 +86,7 @@ class TableReader:
         self.index_of = {column.name: index for index, column in self.read.items()}
         self.listing = mapping.indexes(*COLUMN_KEYS)
         self.prices = mapping.indexes("price_per_gb", "price_per_core_month")
+        self.years = mapping.indexes(*START_FACTS)
         self.carrying = mapping.indexes(ASSETS_JSON.name, DETAILS_JSON.name)
         self.searched = list(filter(self._is_searched, range(len(mapping.targets))))
         self.ticked = {at: found for at in self.searched if (found := self._heading_names(at))}
@@ -151,6 +159,10 @@ class TableReader:
         for index, value in given.items():
             if self.read[index].name in _FACTS:
                 self._add_fact(draft, Cell(self.table, line, index), value)
+        for index in self.years:
+            if index in given and values.is_lower_bound(self.read[index], self._plain(row[index])):
+                bounds = {*draft.facts.get("lower_bounds", ()), self.read[index].name}
+                draft.facts["lower_bounds"] = [each for each in START_FACTS if each in bounds]
         for index in self.prices:
             if index in given and (named_in := cells.currency_in(row[index])):
                 with self._blaming(line, index):
@@ -180,7 +192,8 @@ class TableReader:
     def _value(self, index: int, cell: object) -> Any:
         column, cell = self.read[index], self._plain(cell)
         value = values.value_of(column, cell, self.conventions)
-        if value is not None and values.is_estimate(column, cell):
+        is_rounded = values.is_estimate(column, cell) and not values.is_lower_bound(column, cell)
+        if value is not None and is_rounded:
             self.notes[f"{quoted(str(cell))} in {column.title} was read as {value:g}."] = None
         return value
 

@@ -8,14 +8,16 @@ from functools import cache
 from typing import Any
 
 from pqlab_core.errors import InputError, either, quoted
-from pqlab_core.readiness.inventory import currency_code
+from pqlab_core.readiness.inventory import START_FACTS, currency_code
 from pqlab_core.readiness.readers import cells
 from pqlab_core.readiness.readers.columns import BY_NAME, Column
 from pqlab_core.readiness.sanitising import PRIVATE_KEY, folded, one_line
 
 NOT_KNOWN = {"?", "tbd", "tbc", "unknown"}
 BLANK = NOT_KNOWN | {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
-_BOUND = re.compile(r"(?:[<>≤≥~]=?|about|over|at least|up to)? ?(.+?) ?\+?( ?[a-z]*)\+?")
+_AT_LEAST = r"[>≥]=?|over|more than|at least"
+_BOUND = re.compile(rf"(?:{_AT_LEAST}|[<≤~]=?|about|up to)? ?(.+?) ?\+?( ?[a-z]*) ?\+?")
+_LOWER_BOUND = re.compile(rf"^(?:{_AT_LEAST})|\+[ a-z]*$")
 _ABOVE_ONE = re.compile(r"(?!1(?:[.,]0*)?$)[1-9]\d*(?:[.,]\d*)?")
 _RANGE = re.compile(r"\d[\d.,]* ?(?:-|–|to) ?(\d.*)")
 
@@ -75,10 +77,14 @@ def is_estimate(column: Column, cell: object) -> bool:
     return _without_bounds(text := one_line(cell).lower()) != text
 
 
+def is_lower_bound(column: Column, cell: object) -> bool:
+    return is_estimate(column, cell) and bool(_LOWER_BOUND.search(one_line(str(cell)).lower()))
+
+
 def _without_bounds(text: str) -> str:
     """A range stands for its upper end, which gives the earlier dates."""
     if found := _RANGE.fullmatch(text):
-        return found[1]
+        text = found[1]
     found = _BOUND.fullmatch(text)
     return found[1] + found[2] if found else text
 
@@ -154,4 +160,11 @@ def read_form(form: dict[str, Any]) -> dict[str, Any]:
                 read["currency"] = with_currency(read.get("currency"), named)
         except InputError as error:
             raise InputError(str(error), column.name) from None
+    years = {
+        column.name: is_lower_bound(column, text)
+        for column, text in typed
+        if column.name in START_FACTS
+    }
+    if years and isinstance(given := form.get("lower_bounds", []), list):
+        read["lower_bounds"] = [each for each in START_FACTS if years.get(each, each in given)]
     return read

@@ -69,7 +69,7 @@ def read_scan(source: str, text: str, system: str | None) -> ParsedInventory | N
         raise InputError(" ".join([f"this output of {scanner} names no endpoint.", *scan.notes]))
     inventory = inventory_of(source, scanner, scan.sightings, system)
     if scanner == "Zeek":
-        zeek.key_by_content(inventory)
+        zeek.make_additive(inventory)
     inventory.notes[:0] = scan.notes
     return inventory
 

@@ -20,8 +20,8 @@ from pqlab_core.tls.parameters import GROUPS
 NO_HEADER = "this looks like a Zeek log without its #fields line; give ssl.log as Zeek wrote it"
 _OTHER_LOG = "this Zeek log has no TLS handshakes; give ssl.log, with its cipher and curve fields"
 _PASSIVE = (
-    "A passive log shows only what connections used, and names other people's servers too. For "
-    "each server it replaces an earlier import, so give all the logs of a period together."
+    "A passive log shows only what connections negotiated, so its findings are added to those of "
+    "earlier logs. It may also name outside servers that your clients visit."
 )
 _UNSET = ("", "-", "(empty)")
 _UNNAMED = re.compile(r"unknown-(\d{1,5})")
@@ -39,8 +39,12 @@ def read_table(scan: Scan, text: str) -> None:
     _read(scan, _table_rows(text))
 
 
-def key_by_content(inventory: ParsedInventory) -> None:
-    """Logs that are imported together must add up, and an asset replaces one of the same key."""
+def make_additive(inventory: ParsedInventory) -> None:
+    """A quiet log does not show that a server has dropped anything, so it must replace nothing.
+
+    An asset replaces one of the same key, so each key gets a digest of its algorithms.
+    """
+    inventory.replaces = []
     for system in inventory.systems:
         for asset in system.assets:
             digest = zlib.crc32(",".join(sorted(asset.algorithms)).encode())

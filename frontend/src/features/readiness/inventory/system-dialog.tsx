@@ -63,7 +63,7 @@ export default function SystemDialog(props: Props) {
 
 function Fields({ current, options, onSaved, onClose }: Props & { options: Options }) {
   const edit = useSharedEdit({
-    opened: { ...current?.form, version: current?.version ?? 0 },
+    opened: { ...(current && asWritten(current.form)), version: current?.version ?? 0 },
     labels: Object.fromEntries(options.fields.map(({ name, title }) => [name, title])),
     mutation: useSaveSystem(current?.id),
     body: (typed: Record<string, unknown>, base) => {
@@ -111,6 +111,16 @@ function Fields({ current, options, onSaved, onClose }: Props & { options: Optio
       </Group>
     </Form>
   );
+}
+
+/** A minimum is shown with its plus sign, so that saving the form keeps it a minimum. */
+function asWritten(form: SystemDetail["form"]): Record<string, unknown> {
+  const minimums = (form.lower_bounds ?? []).map((name) => [
+    name,
+    // A fourth decimal keeps 1.125 from being read as 1,125.
+    `${String(form[name]).replace(/\.\d{3}$/, "$&0")}+`,
+  ]);
+  return { ...form, ...Object.fromEntries(minimums) };
 }
 
 function groups(fields: Field[]): [string, Field[]][] {

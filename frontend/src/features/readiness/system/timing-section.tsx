@@ -70,6 +70,7 @@ function MoscaBar({ system: { form, assessment, quantum_year } }: { system: Syst
     assessment.key_exchange.quantum_status ?? "",
   );
   if (!harvested || migration === null || secrecy === null || wait === null) return null;
+  if (exposure_years === null) return null;
   const whole = Math.max(migration + wait + secrecy, years_to_quantum, 1);
   const share = (count: number) => `${(100 * Math.max(0, count)) / whole}%`;
   const side = years_to_quantum > whole / 2 ? "Right" : "Left";
