@@ -17,6 +17,7 @@ from sqlalchemy import event
 from sqlalchemy.orm import Session
 
 from pqlab_backend.kit.db import now
+from pqlab_backend.kit.tokens import token_hash
 from pqlab_core.environment import Environment
 from pqlab_core.model import Record
 
@@ -38,10 +39,10 @@ class AccountState(Record):
 
 
 class Revocation(Record):
-    at: datetime
-    # Of sessions, API tokens, agents' tokens, invitations and stored password hashes.
+    at: datetime = Field(default_factory=now)
+    # Of sessions, tokens of any kind, invitations and stored password hashes.
     hashes: list[str]
-    account: AccountState | None
+    account: AccountState | None = None
 
 
 def log_path() -> Path:
@@ -50,9 +51,13 @@ def log_path() -> Path:
 
 def record(session: Session, hashes: Iterable[str], account: AccountState | None = None) -> None:
     """Written once the caller has committed, so that a refused change leaves no entry."""
-    entry = Revocation(at=now(), hashes=list(hashes), account=account)
+    entry = Revocation(hashes=list(hashes), account=account)
     if entry.hashes or account:
-        event.listen(session, "after_commit", lambda _: _append(entry), once=True)
+        event.listen(session, "after_commit", lambda _: append(entry), once=True)
+
+
+def includes(token: str) -> bool:
+    return any(token_hash(token) in entry.hashes for entry in recorded())
 
 
 def recorded() -> list[Revocation]:
@@ -64,7 +69,7 @@ def recorded() -> list[Revocation]:
     return entries
 
 
-def _append(entry: Revocation) -> None:
+def append(entry: Revocation) -> None:
     path = log_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from pqlab_backend import revocations
 from pqlab_backend.accounts.owner import TOKEN_FILE
 from pqlab_backend.archive.copy import FILES_TABLE
 from pqlab_backend.kit.db import now
@@ -65,6 +66,9 @@ def installing(files: Files, data_dir: Path) -> Iterator[list[str]]:
     if (data_dir / "broker-url").exists():
         files = {name: content for name, content in files.items() if name not in _BROKER_FILES}
     said: list[str] = []
+    if revocations.includes(files.get(TOKEN_FILE, b"").decode(errors="replace").strip()):
+        files = {name: content for name, content in files.items() if name != TOKEN_FILE}
+        said.append("The owner token was replaced after the backup, so it is not restored.")
     if not files:
         yield said
         return

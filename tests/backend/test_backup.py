@@ -9,6 +9,7 @@ from sqlalchemy import Engine, event
 
 from pqlab import server_files
 from pqlab.archive import back_up_archive, move_archive, restore_archive
+from pqlab.owner_files import owner_token
 from pqlab_backend.app import open_state
 from pqlab_backend.settings import Settings
 from pqlab_core.errors import InputError
@@ -126,6 +127,17 @@ def test_a_restore_gives_back_no_access_that_was_withdrawn_since_the_backup(
     assert [each["name"] for each in read(ada, "/invitations")] == ["d"]
     accounts = {each["name"]: (each["role"], each["disabled"]) for each in read(ada, "/users")}
     assert (accounts["bob"], accounts["dan"]) == (("member", True), ("viewer", False))
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_replaced_owner_token_is_not_restored(app, tmp_path):
+    leaked = owner_token(tmp_path)
+    back_up_archive(tmp_path, backup := tmp_path / "backup.db")
+    restore_archive(backup, tmp_path / "before")
+    (tmp_path / "owner-token").unlink()
+    owner_token(tmp_path)
+    restore_archive(backup, tmp_path / "after")
+    assert owner_token(tmp_path / "before") == leaked != owner_token(tmp_path / "after")
 
 
 def test_a_backup_with_a_foreign_file_is_refused(backup, tmp_path):
