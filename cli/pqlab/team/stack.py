@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -106,7 +107,10 @@ def run_stack(
             )
             files.prepare(folder, addresses)  # Certificates from the CA that came with it.
         redis = partial(_start, redis_server, folder / "redis/redis.conf")
-        services.add(_Service("Redis", redis), lambda: _accepts(inside, redis_port))
+        services.add(
+            _Service("Redis", redis),
+            lambda: _accepts_tls(inside, redis_port, server / "tls/ca.pem"),
+        )
         api = partial(
             _start,
             *(*_PQLAB, "serve", "--host", host, "--port", str(port), "--data-dir", server),
@@ -192,9 +196,17 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def _accepts(host: str, port: int) -> bool:
-    with suppress(OSError), socket.create_connection((host, port), timeout=1):
-        return True
+def _accepts_tls(host: str, port: int, ca_file: Path) -> bool:
+    """Redis logs an error for a connection that closes before its handshake."""
+    context = ssl.create_default_context(cafile=ca_file)
+    context.check_hostname = False
+    with (
+        suppress(OSError),
+        socket.create_connection((host, port), timeout=5) as connection,
+        context.wrap_socket(connection) as tls,
+    ):
+        tls.sendall(b"PING\r\n")
+        return bool(tls.recv(100))
     return False
 
 
