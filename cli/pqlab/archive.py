@@ -28,7 +28,7 @@ def move_archive(source: Path, target_url: str, data_dir: Path | None = None) ->
     if not file.is_file():
         raise InputError(f"{source} holds no SQLite archive")
     if (target_url := database_url(target_url)) == sqlite_url(file):
-        raise InputError("name the target with --to or PQLAB_DATABASE_URL")
+        raise InputError("name the target database with --to or PQLAB_DATABASE_URL")
     with ExitStack() as stack:
         if source.is_dir():
             # A running server would go on storing results where nobody will look.

@@ -33,7 +33,10 @@ INTERRUPTED = 130
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pqlab")
 def pqlab() -> None:
-    """What post-quantum cryptography costs on your hardware."""
+    """Measure what post-quantum cryptography costs on your hardware, and plan your migration.
+
+    Start with `pqlab serve` for the dashboard, or with `pqlab bench primitives --suite quick`.
+    """
 
 
 for command in (

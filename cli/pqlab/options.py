@@ -26,7 +26,7 @@ output_format = click.option(
     "output_format",
     type=click.Choice(["table", "json"]),
     default="table",
-    help="json prints one document on standard output.",
+    help="Print a table, or one JSON document.  [default: table]",
 )
 
 
@@ -42,7 +42,8 @@ data_dir = click.option(
     envvar="PQLAB_DATA_DIR",
     show_envvar=True,
     default=_default_data_dir,
-    help="Where the archive is kept.  [default: your user data folder]",
+    help="The server's data folder, which holds its archive of results.  "
+    "[default: pqlab in your user data folder]",
 )
 
 
@@ -58,7 +59,7 @@ ca_file = click.option(
     type=FILE,
     envvar="PQLAB_CA_FILE",
     show_envvar=True,
-    help="The server's private CA, in PEM. No other is then trusted.",
+    help="Trust only this CA (in PEM) for the server's certificate.",
 )
 
 
@@ -76,13 +77,29 @@ def _checked_url(_: click.Context, __: click.Parameter, url: str | None) -> str 
         raise click.BadParameter(str(error)) from None
 
 
-server = address("--server", "PQLAB_SERVER", default="http://127.0.0.1:8000", show_default=True)
-agents = click.option("--agents", "--agent", metavar="A,B", multiple=True, help="Run on these.")
+server = address(
+    "--server",
+    "PQLAB_SERVER",
+    metavar="URL",
+    default="http://127.0.0.1:8000",
+    show_default=True,
+    help="The address of the pqlab server.",
+)
+agents = click.option(
+    "--agents", "--agent", metavar="A,B", multiple=True, help="Run on these agents."
+)
 labels = click.option(
-    "--labels", "--label", metavar="L,M", multiple=True, help="And on all with these."
+    "--labels",
+    "--label",
+    metavar="L,M",
+    multiple=True,
+    help="Also run on every agent that has all of these labels.",
 )
 timeout = click.option(
-    "--timeout", type=click.FloatRange(0), help="Seconds to wait.  [default: no limit]"
+    "--timeout",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="How long to wait for the results.  [default: no limit]",
 )
 
 agent_home = click.option(
@@ -91,7 +108,7 @@ agent_home = click.option(
     envvar="PQLAB_AGENT_HOME",
     show_envvar=True,
     default=lambda: Path.home() / ".pqlab-agent",
-    help="Holds the agent's enrolment and unsent results.  [default: ~/.pqlab-agent]",
+    help="The folder for the agent's enrolment and unsent results.  [default: ~/.pqlab-agent]",
 )
 
 MAX_WORKERS = 64
@@ -102,7 +119,7 @@ workers = click.option(
     envvar="PQLAB_WORKERS",
     show_envvar=True,
     show_default=True,
-    help="Processes that serve the API. More than one needs PostgreSQL and Redis.",
+    help="The number of API processes. More than one needs PostgreSQL and Redis.",
 )
 proxies = click.option(
     "--proxy",
@@ -111,7 +128,8 @@ proxies = click.option(
     multiple=True,
     envvar="PQLAB_PROXY",
     show_envvar=True,
-    help="The address or network of a reverse proxy, whose X-Forwarded-For is believed.",
+    help="Trust X-Forwarded-For from the reverse proxy at this address or network. A proxy on "
+    "this machine must also send the data folder's proxy-secret in X-Proxy-Secret.",
 )
 log_format = click.option(
     "--log-format",
@@ -119,7 +137,7 @@ log_format = click.option(
     envvar="PQLAB_LOG_FORMAT",
     show_envvar=True,
     default="text",
-    help="json writes one object a line, on standard error.",
+    help="Log to standard error as text, or as one JSON object per line.",
 )
 log_level = click.option(
     "--log-level",
@@ -128,6 +146,7 @@ log_level = click.option(
     show_envvar=True,
     default="info",
     show_default=True,
+    help="Log only messages of this level and above.",
 )
 
 

@@ -67,7 +67,7 @@ class ServerApi:
         if problem and problem[0] == "owner_only":
             raise InputError(
                 f"{self.origin} answers only its owner: set PQLAB_DATA_DIR to its data folder, "
-                "or PQLAB_TOKEN to what the file owner-token there holds"
+                "or PQLAB_TOKEN to the contents of the file owner-token in that folder"
             )
         if problem and response.status_code == 401:
             raise InputError("set PQLAB_TOKEN to a valid API token, from your account's page")
@@ -75,6 +75,6 @@ class ServerApi:
             raise InputError(problem[1])
         if not response.is_success or "json" not in response.headers.get("content-type", ""):
             raise ConnectionError(
-                f"{self.origin} gave no answer of pqlab's (HTTP {response.status_code})"
+                f"{self.origin} did not answer as a pqlab server does (HTTP {response.status_code})"
             )
         return response.json()

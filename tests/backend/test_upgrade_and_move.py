@@ -76,7 +76,7 @@ def test_an_embedded_archive_moves_to_postgresql_whole(tmp_path, postgres):
     there = signed_in(moved, "root")
     assert everything_shown(there) == everything_shown(admin)
     assert submit(there) == (2, 2)
-    with pytest.raises(InputError, match="only to an empty database"):
+    with pytest.raises(InputError, match="choose an empty database"):
         move_archive(tmp_path, target)
     moved.state.engine.dispose()
 

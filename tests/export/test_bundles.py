@@ -159,6 +159,12 @@ def test_a_file_that_differs_fails_unless_other_table_rules_explain_it(
     assert said in done.stderr and (name in done.stderr) == bool(exit_code)
 
 
+def test_a_row_number_may_group_its_thousands(run, tmp_path):
+    (tmp_path / "run.zip").write_bytes(write_bundle(run))
+    done = pqlab("bundle", "tables", tmp_path / "run.zip", "--rows", "1,024")
+    assert (done.returncode, "there is no row 1024" in done.stderr) == (2, True)
+
+
 def test_a_file_that_was_taken_out_is_missed(run):
     files = files_of(write_bundle(run))
     assert read_bundle(zipped(files)).altered_files() == []

@@ -29,8 +29,8 @@ def copy_archive(
             writer.execute(select(table).limit(1)).first() for table in _tables(writer).values()
         ):
             raise InputError(
-                "the target is in use already; archives move only to an empty database, "
-                "or to a data folder that no server has used"
+                "the target is in use already; choose an empty database, "
+                "or a data folder that no server has used"
             )
         migrate(writer, revision)
         copies, counts = _tables(writer), {}

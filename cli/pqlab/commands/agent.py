@@ -12,21 +12,31 @@ from pqlab.commands.agent_libraries import add_library, remove_library
 from pqlab_core.addresses import origin
 from pqlab_core.errors import InputError
 
-_broker = click.option("--broker", metavar="URL", help="Redis, if not where the server says.")
+_broker = click.option(
+    "--broker",
+    metavar="URL",
+    help="The address of Redis, if it differs from the one that the server gives.",
+)
 
 
 @click.group(commands=[add_library, remove_library])
 def agent() -> None:
-    """The agent on this machine. `pqlab bench` uses its libraries too."""
+    """Enrol, run and configure this machine's agent.
+
+    An agent runs a server's benchmarks. `pqlab bench` also uses the libraries registered here.
+    """
 
 
 @agent.command()
-@click.option("--server", metavar="URL", required=True)
+@click.option("--server", metavar="URL", required=True, help="The address of the server.")
 @options.ca_file
 @_broker
 @options.agent_home
 def enrol(server: str, ca_file: Path | None, broker: str | None, home: Path) -> None:
-    """Join a server with an invitation's token, typed or piped in."""
+    """Enrol this machine with a server.
+
+    Type or pipe in the token of an invitation, which an admin makes on the Agents page.
+    """
     _enrol(home, server, options.secret("Invitation token"), ca_file, broker)
 
 
@@ -35,8 +45,14 @@ agent.add_command(click.Command("enroll", None, enrol.callback, enrol.params, hi
 
 @agent.command()
 @options.agent_home
-@click.option("--invitation-file", type=Path, help="If not yet enrolled, enrol with this token.")
-@click.option("--server", metavar="URL", help="With --invitation-file.")
+@click.option(
+    "--invitation-file",
+    type=Path,
+    help="If the agent is not enrolled yet, enrol it with the token in this file.",
+)
+@click.option(
+    "--server", metavar="URL", help="The address of the server. --invitation-file needs it."
+)
 @options.ca_file
 @_broker
 @click.option(
@@ -44,7 +60,8 @@ agent.add_command(click.Command("enroll", None, enrol.callback, enrol.params, hi
     type=click.Choice(["fail", "stop", "wait"]),
     default="fail",
     show_default=True,
-    help="Exit 3, exit 0, or stay idle until enrolled again. For whatever restarts the agent.",
+    help="What to do if an admin revokes the agent: exit with code 3 (fail), exit with code 0 "
+    "(stop), or stay idle until it is enrolled again (wait).",
 )
 @options.log_format
 @options.log_level
@@ -58,7 +75,7 @@ def run(
     log_format: str,
     log_level: str,
 ) -> int:
-    """Take jobs until stopped. Exits 3 if the agent is revoked."""
+    """Run the server's jobs until stopped or revoked."""
     from pqlab_core.protocol import REVOKED_EXIT_CODE, REVOKED_INVITATION
     from pqlab_workers.agent.home import is_enrolled, load_enrolment, take_over_unsent
     from pqlab_workers.agent.service import log_revoked, run_agent
@@ -96,14 +113,19 @@ def _end_revoked(home: Path, token: str | None, when_revoked: str) -> int:
 @agent.command()
 @options.agent_home
 def status(home: Path) -> int:
-    """Exit 0 if the agent is running and its server answers."""
+    """Show whether the agent is online.
+
+    The exit code is 0 if the agent is running and its server answers, and 1 if not.
+    """
+    from pqlab_core.readiness.wording import counted
     from pqlab_workers.agent.home import load_enrolment, pulse_is_fresh
 
     enrolment = load_enrolment(home)
     online = pulse_is_fresh(enrolment)
     waiting = len(list(enrolment.state_dir.glob("outbox/*.json")))
     state = "online" if online else "offline"
-    click.echo(f"{enrolment.name} is {state} at {enrolment.server_url}; {waiting} uploads wait.")
+    unsent = counted(waiting, "unsent upload")
+    click.echo(f"{enrolment.name} is {state} at {enrolment.server_url}, and has {unsent}.")
     _list_kept(home)
     return int(not online)
 
@@ -113,10 +135,15 @@ def status(home: Path) -> int:
     "--kind",
     type=click.Choice(["systemd", "launchd"]),
     default="launchd" if sys.platform == "darwin" else "systemd",
+    show_default=True,
+    help="The service manager to write the file for.",
 )
 @options.agent_home
 def unit(kind: str, home: Path) -> None:
-    """Write a service file that starts the agent at boot, and say how to install it."""
+    """Write a service file that starts the agent at boot.
+
+    The command then prints how to install the file.
+    """
     from pqlab.service_files import write_service_file
     from pqlab_workers.agent.home import load_enrolment
 
@@ -127,7 +154,10 @@ def unit(kind: str, home: Path) -> None:
 @agent.command()
 @options.agent_home
 def upgrade(home: Path) -> int:
-    """Install the server's version. The enrolment and unsent results stay."""
+    """Install the server's version of pqlab.
+
+    The enrolment and any unsent results are kept. Restart the agent afterwards.
+    """
     from pqlab_workers.agent.client import RefusedError, ServerClient, UnreachableError
     from pqlab_workers.agent.home import load_enrolment
 
@@ -161,4 +191,4 @@ def _list_kept(home: Path) -> None:
 
     enrolment = load_enrolment(home)
     for folder in kept_in(enrolment.state_dir):
-        click.echo(f"No server took the results of an earlier job. {advice(folder, enrolment)}")
+        click.echo(f"No server accepted the results of an earlier job. {advice(folder, enrolment)}")

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 _bundle_file = click.argument("file", type=options.FILE)
 _run = click.option(
-    "--run", "number", type=click.IntRange(1), help="One of its runs, counted from 1."
+    "--run",
+    "number",
+    type=click.IntRange(1),
+    help="Use only this run of the bundle, counted from 1.",
 )
 _NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 _ACROSS = "across"
@@ -29,14 +32,38 @@ def _view_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--width",
             type=click.Choice(["column", "page", "one-column"]),
-            help="One column of two, both, or a one-column page.  [default: page]",
+            help="The width in print: one of two columns, both columns, or a one-column page.  "
+            "[default: page]",
         ),
-        click.option("--statistic", type=click.Choice(["median", "mean", "p95"])),
-        click.option("--measure", help="What the ratios are of, as in Compare."),
-        click.option("--baseline", metavar="ALGORITHM[:LIBRARY[:MACHINE]]", multiple=True),
-        click.option("--machines", "--machine", metavar="A,B", multiple=True, help="Only these."),
-        click.option("--impl", "implementations", metavar="A,B", multiple=True, help="Only these."),
-        click.option("--algorithms", metavar="A,B", multiple=True, help="Only these."),
+        click.option(
+            "--statistic",
+            type=click.Choice(["median", "mean", "p95"]),
+            help="The statistic to show.",
+        ),
+        click.option("--measure", help="What the ratios compare, such as an operation or `total`."),
+        click.option(
+            "--baseline",
+            metavar="ALGORITHM[:LIBRARY[:MACHINE]]",
+            multiple=True,
+            help="The baseline of the ratios. Repeat it for the other tables.",
+        ),
+        click.option(
+            "--machines",
+            "--machine",
+            metavar="A,B",
+            multiple=True,
+            help="Show only these machines.",
+        ),
+        click.option(
+            "--impl",
+            "implementations",
+            metavar="A,B",
+            multiple=True,
+            help="Show only these implementations.",
+        ),
+        click.option(
+            "--algorithms", metavar="A,B", multiple=True, help="Show only these algorithms."
+        ),
     ):
         command = option(command)
     return command
@@ -44,18 +71,23 @@ def _view_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.group()
 def bundle() -> None:
-    """One file that holds runs whole, and rebuilds a paper's tables and figures from them."""
+    """Pack runs into a file, and make tables and figures from it.
+
+    A bundle is a ZIP file with the results and raw samples, so that others can verify a paper's
+    figures and repeat its runs.
+    """
 
 
 @bundle.command()
 @click.argument("results", metavar="[MACHINE=]RESULT...", nargs=-1, required=True)
 @click.option("--output", type=_NEW_FILE, required=True, help="The ZIP file to write.")
-@click.option("--no-host-names", is_flag=True, help="Make it anonymous, as for a referee.")
+@click.option("--no-host-names", is_flag=True, help="Make the bundle anonymous, for blind review.")
 @_view_options
 def make(results: tuple[str, ...], output: Path, no_host_names: bool, **choices: Any) -> None:
-    """Bundle result documents, other bundles, and any file that `pqlab import` reads.
+    """Make a bundle from result files.
 
-    The choices for its tables and figures are kept in it.
+    A RESULT is a result document, another bundle, or any file that `pqlab import` reads. The
+    options that choose the tables and figures are stored in the bundle.
     """
     from pqlab.bundles.choices import chosen_view, tables_for
     from pqlab.bundles.inputs import gathered
@@ -75,17 +107,28 @@ def make(results: tuple[str, ...], output: Path, no_host_names: bool, **choices:
 @bundle.command()
 @_bundle_file
 @click.option(
-    "--format", "kind", type=click.Choice(["markdown", "csv", "latex"]), default="markdown"
+    "--format",
+    "kind",
+    type=click.Choice(["markdown", "csv", "latex"]),
+    default="markdown",
+    show_default=True,
+    help="The format of the tables.",
 )
 @click.option(
     "--table",
-    help="For a paper, across runs and machines: kem, signature, handshake, or `across` for all. "
-    "Of one run: paper or paper-ratios, to print; measurements or comparison, with plain numbers.  "
-    "[default: across for several runs, else the last two; for CSV, measurements]",
+    help="The table to print. kem, signature and handshake combine all runs and machines for a "
+    "paper, and `across` prints all of those. For one run, paper and paper-ratios are formatted "
+    "for print, and measurements and comparison have plain numbers.  [default: across for several "
+    "runs; for one, measurements and, except in CSV, comparison]",
 )
 @_run
-@click.option("--columns", metavar="A,B", multiple=True, help="Any field of a row.")
-@click.option("--rows", metavar="1,3", multiple=True, help="Counted from 1.")
+@click.option(
+    "--columns",
+    metavar="A,B",
+    multiple=True,
+    help="Print only these columns, which may be any fields of a row.",
+)
+@click.option("--rows", metavar="1,3", multiple=True, help="Print only these rows, counted from 1.")
 @click.option("--methods", is_flag=True, help="End with the methods paragraph.")
 @_view_options
 def tables(
@@ -98,9 +141,10 @@ def tables(
     methods: bool,
     **choices: Any,
 ) -> int:
-    """Check its hashes, and rebuild its tables from its results by today's rules.
+    """Verify a bundle and print its tables.
 
-    It exits 1 if a file has changed, or if tables made under those rules differ from the rebuilt.
+    The tables are rebuilt from the bundle's results. The exit code is 1 if a file does not match
+    its hash, or if a stored table does not follow from the results.
     """
     from pqlab.bundles.choices import chosen_view, tables_for
     from pqlab_core.export.formats import as_text
@@ -140,15 +184,16 @@ def tables(
     type=click.Choice(["pdf", "svg", "png"]),
     multiple=True,
     default=["pdf"],
-    help="Repeatable. A PDF comes with the LaTeX that includes it.  [default: pdf]",
+    help="The file format; repeat the option for several. Each PDF comes with the LaTeX that "
+    "includes it.  [default: pdf]",
 )
-@click.option("--table", help="Only the figures of this table: kem, signature or handshake.")
+@click.option("--table", help="Draw only the figures of kem, signature or handshake.")
 @click.option(
     "--figure",
     "names",
     type=click.Choice(["time", "operations", "ratio", "size"]),
     multiple=True,
-    help="Repeatable.  [default: all]",
+    help="The figure to draw; repeat the option for several.  [default: all]",
 )
 @_run
 @_view_options
@@ -161,7 +206,7 @@ def figures(
     number: int | None,
     **choices: Any,
 ) -> int:
-    """Check its hashes, and draw its figures for print. It lists the files that it wrote."""
+    """Verify a bundle and draw its figures for print."""
     from pqlab.bundles.choices import chosen_view, tables_for
     from pqlab_core.export.publication.drawing import drawn
     from pqlab_core.export.publication.plots import plots_of
@@ -203,12 +248,15 @@ def figures(
 @_bundle_file
 @_run
 @options.output_format
-@click.option("--output", type=_NEW_FILE, help="Also write the repeat as a bundle.")
-@click.option("--connect", is_flag=True, help="Allow it to connect to the site that it names.")
+@click.option("--output", type=_NEW_FILE, help="Also save the new results as a bundle.")
+@click.option("--connect", is_flag=True, help="Allow connections to the sites that the run names.")
 def repeat(
     file: Path, number: int | None, output_format: str, output: Path | None, connect: bool
 ) -> int:
-    """Run its spec on this machine with the same seed, and set the figures side by side."""
+    """Repeat a bundle's run on this machine.
+
+    It uses the same spec and seed, and prints the new figures beside the bundle's.
+    """
     from pqlab.bundles.inputs import of_one_machine
     from pqlab.local_run import run_here
     from pqlab.result_output import saving_result

@@ -10,15 +10,23 @@ from pqlab import options
 @options.output_format
 @options.data_dir
 @options.agent_home
-@click.option("--tls-cert", type=options.FILE, help="Check this chain.  [default: that of --https]")
-@click.option("--ca-file", type=options.FILE, help="Check this CA.  [default: that of --https]")
+@click.option(
+    "--tls-cert",
+    type=options.FILE,
+    help="Check when this certificate expires.  [default: the one in the data folder]",
+)
+@click.option(
+    "--ca-file",
+    type=options.FILE,
+    help="Check when this CA expires.  [default: the one in the data folder]",
+)
 def doctor(
     output_format: str, data_dir: Path, home: Path, tls_cert: Path | None, ca_file: Path | None
 ) -> int:
-    """Say what this machine can measure, and how to fix the rest.
+    """Show what this machine can measure, and how to add more.
 
-    It also checks the disks and certificates of a server or an agent here.
-    Exits 1 if it can measure nothing.
+    It also checks the disks and certificates of a server or an agent on this machine.
+    The exit code is 1 if nothing can be measured.
     """
     from pqlab.health_checks import health_checks
     from pqlab_workers.capabilities import capabilities

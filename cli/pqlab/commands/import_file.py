@@ -13,17 +13,23 @@ from pqlab import options
 @click.option("--dry-run", is_flag=True, help="Print what the file holds, and store nothing.")
 @click.option(
     "--machine",
-    help="The machine that the results are from.  [default: the file's host name, or its own name]",
+    help="The machine that the results are from.  "
+    "[default: the host name in the file, or else the file's name]",
 )
-@click.option("--title", help="Of the run.  [default: the file's name]")
-@options.address("--server", "PQLAB_SERVER", help="Send it there, and not to --data-dir.")
+@click.option("--title", help="The title of the run.  [default: the file's name]")
+@options.address(
+    "--server",
+    "PQLAB_SERVER",
+    metavar="URL",
+    help="Send the file to this server instead of storing it in --data-dir.",
+)
 @options.ca_file
 @options.data_dir
 @click.option(
     "--format",
     "output_format",
     type=click.Choice(["table", "json"]),
-    help="[default: json for a --dry-run that is piped or redirected]",
+    help="Print a table or JSON.  [default: table, but json for a --dry-run that is redirected]",
 )
 def import_file(
     file: BinaryIO,

@@ -11,23 +11,47 @@ from pqlab_core.errors import InputError
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="Beyond loopback, accounts are on, and so is HTTPS unless a --proxy ends TLS.",
+    help="The IP address to listen on. On any but loopback, users must sign in, and the server "
+    "uses HTTPS unless you give --proxy.",
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to listen on.",
+)
 @options.data_dir
-@options.address("--url", "PQLAB_URL", help="Where others reach it. Turns accounts on.")
+@options.address(
+    "--url",
+    "PQLAB_URL",
+    metavar="URL",
+    help="The server's public address. Users must then sign in.",
+)
 @options.proxies
-@click.option("--accounts", is_flag=True, help="Require a login on loopback too.")
-@click.option("--https", is_flag=True, help="Serve HTTPS from a private CA of its own.")
-@click.option("--tls-cert", type=options.FILE, help="Serve HTTPS with this PEM chain.")
-@click.option("--tls-key", type=options.FILE, help="That chain's key.")
-@click.option("--ca-file", type=options.FILE, help="The private CA that new agents must pin.")
+@click.option("--accounts", is_flag=True, help="Require users to sign in, even on loopback.")
+@click.option(
+    "--https", is_flag=True, help="Serve HTTPS with a certificate from the server's own private CA."
+)
+@click.option(
+    "--tls-cert", type=options.FILE, help="Serve HTTPS with this certificate chain (in PEM)."
+)
+@click.option("--tls-key", type=options.FILE, help="The private key for --tls-cert.")
+@click.option(
+    "--ca-file",
+    type=options.FILE,
+    help="The private CA of --tls-cert or of the proxy, which new agents will trust.",
+)
 @click.option("--no-browser", is_flag=True, help="Do not open the dashboard.")
-@click.option("--no-agent", is_flag=True, help="Measure nothing on this machine.")
+@click.option(
+    "--no-agent",
+    is_flag=True,
+    help="Do not start the agent `local`, which measures on this machine.",
+)
 @click.option(
     "--agent-invitation",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a token here, until an agent named `server` has enrolled with it.",
+    help="Write an invitation for the agent `server` to this file, as the team stack does.",
 )
 @options.workers
 @options.log_format
@@ -50,7 +74,7 @@ def serve(
     log_format: str,
     log_level: str,
 ) -> None:
-    """Serve the dashboard and the API, with an agent on this machine."""
+    """Serve the dashboard and the API, with a local agent."""
     if bool(tls_cert) != bool(tls_key):
         raise InputError("give --tls-cert and --tls-key together")
     if https and (tls_cert or ca_file):

@@ -8,8 +8,9 @@ from pqlab.workloads import WORKLOADS
 from pqlab.workloads.workload import Workload
 from pqlab_core.errors import InputError
 
-_EPILOG = """The API token comes from PQLAB_TOKEN. With --wait it exits 1 if a job or a row failed
-or the run was cancelled, and 124 on --timeout, which leaves the run going."""
+_EPILOG = """Put your API token in PQLAB_TOKEN, unless the server is your own and has no accounts.
+With --wait, the exit code is 1 if a job or a row failed or the run was cancelled. It is 124 after
+--timeout, and the run then continues."""
 
 
 class _PrimitivesByDefault(click.Group):
@@ -23,7 +24,10 @@ class _PrimitivesByDefault(click.Group):
 
 @click.group(cls=_PrimitivesByDefault)
 def submit() -> None:
-    """Send a run to a server. The workload is primitives unless named."""
+    """Submit a run to a server's agents.
+
+    If you name no workload, it is `primitives`.
+    """
 
 
 def _add_command(workload: Workload) -> None:
@@ -34,8 +38,10 @@ def _add_command(workload: Workload) -> None:
     @options.ca_file
     @options.agents
     @options.labels
-    @click.option("--server-agent", metavar="NAME", help="The agent that the others connect to.")
-    @click.option("--title")
+    @click.option(
+        "--server-agent", metavar="NAME", help="For handshakes, the agent that acts as the server."
+    )
+    @click.option("--title", help="The title of the run.")
     @click.option("--wait", is_flag=True, help="Wait for the run, and print its results.")
     @options.timeout
     @options.output_format

@@ -23,25 +23,36 @@ _folder = click.option(
     "folder",
     type=options.FOLDER,
     default=_default_folder,
-    help="Holds the whole stack's data.  [default: pqlab-team in your user data folder]",
+    help="The folder for all of the stack's data.  [default: pqlab-team in your user data folder]",
 )
 
 
 @click.group()
 def team() -> None:
-    """A shared server on PostgreSQL and Redis, with HTTPS and accounts."""
+    """Run a shared server on PostgreSQL and Redis."""
 
 
 @team.command()
 @_folder
-@click.option("--host", default="0.0.0.0", show_default=True)
-@click.option("--port", type=_PORT, default=8443, show_default=True)
-@click.option("--redis-port", type=_PORT, default=6380, show_default=True)
-@options.address("--url", "PQLAB_URL", help="Where others reach it.  [default: its host name]")
+@click.option("--host", default="0.0.0.0", show_default=True, help="The IP address to listen on.")
+@click.option("--port", type=_PORT, default=8443, show_default=True, help="The HTTPS port.")
+@click.option(
+    "--redis-port",
+    type=_PORT,
+    default=6380,
+    show_default=True,
+    help="The port at which agents reach Redis.",
+)
+@options.address(
+    "--url",
+    "PQLAB_URL",
+    metavar="URL",
+    help="The server's public address.  [default: from its host name]",
+)
 @click.option(
     "--move-from",
     type=click.Path(exists=True, resolve_path=True, path_type=Path),
-    help="On the first start: an embedded data folder, or a backup, to take over.",
+    help="On the first start, copy the archive from this data folder or backup file.",
 )
 @options.workers
 @options.proxies
@@ -55,7 +66,10 @@ def up(
     workers: int,
     proxies: tuple[str, ...],
 ) -> None:
-    """Run the stack as plain processes, until Ctrl-C."""
+    """Run PostgreSQL, Redis, the API and an agent until Ctrl-C.
+
+    The server uses HTTPS and accounts. It needs no containers.
+    """
     from pqlab.listener import proxy_networks
     from pqlab.team.stack import run_stack
 
@@ -66,12 +80,27 @@ def up(
 
 @team.command()
 @_folder
-@options.address("--url", "PQLAB_URL", required=True, help="Where others reach the API.")
-@click.option("--public-redis-port", type=_PORT, default=6380, show_default=True)
-@click.option("--postgres", metavar="HOST:PORT", required=True)
-@click.option("--redis", metavar="HOST:PORT", required=True)
-@click.option("--redis-bind", default="0.0.0.0", show_default=True)
-@click.option("--name", "names", multiple=True, help="A further name for the certificate.")
+@options.address(
+    "--url", "PQLAB_URL", required=True, metavar="URL", help="The server's public address."
+)
+@click.option(
+    "--public-redis-port",
+    type=_PORT,
+    default=6380,
+    show_default=True,
+    help="The port at which agents reach Redis.",
+)
+@click.option(
+    "--postgres", metavar="HOST:PORT", required=True, help="Where the API reaches PostgreSQL."
+)
+@click.option("--redis", metavar="HOST:PORT", required=True, help="Where the API reaches Redis.")
+@click.option(
+    "--redis-bind",
+    default="0.0.0.0",
+    show_default=True,
+    help="The IP address that Redis listens on.",
+)
+@click.option("--name", "names", multiple=True, help="Another host name to put in the certificate.")
 def prepare(
     folder: Path,
     url: str,
@@ -81,7 +110,7 @@ def prepare(
     redis_bind: str,
     names: tuple[str, ...],
 ) -> None:
-    """Write the secrets, certificates and settings that the containers start from."""
+    """Write the secrets and settings that Docker Compose needs."""
     from pqlab.team import files
 
     for name, address in (("--postgres", postgres), ("--redis", redis)):

@@ -14,15 +14,28 @@ if TYPE_CHECKING:
 
 @click.group()
 def user() -> None:
-    """Accounts, from the server's own machine. Passwords are typed or piped in."""
+    """Manage accounts on the server's own machine.
+
+    Type each password when asked, or pipe it in.
+    """
 
 
 @user.command("add")
 @click.argument("name")
-@click.option("--role", type=click.Choice(["viewer", "member", "admin"]), default="member")
+@click.option(
+    "--role",
+    type=click.Choice(["viewer", "member", "admin"]),
+    default="member",
+    show_default=True,
+    help="A viewer reads results, a member also submits runs, and an admin also manages people "
+    "and agents.",
+)
 @options.data_dir
 def add(name: str, role: str, data_dir: Path) -> None:
-    """Add an account. The first must be an admin, and turns accounts on."""
+    """Add an account.
+
+    The first account must be an admin. Once it exists, everyone must sign in.
+    """
     from pqlab_backend.accounts import users
     from pqlab_backend.accounts.schemas import NewUser
     from pqlab_backend.audit import CONSOLE
@@ -37,7 +50,7 @@ def add(name: str, role: str, data_dir: Path) -> None:
 @click.argument("name")
 @options.data_dir
 def reset_password(name: str, data_dir: Path) -> None:
-    """Set a new password, and end the user's sessions and API tokens."""
+    """Set a user's password, and end their sessions and tokens."""
     from pqlab_backend.accounts import users
     from pqlab_backend.accounts.schemas import UserChange
     from pqlab_backend.audit import CONSOLE
