@@ -104,12 +104,10 @@ services:
       pqlab agent run --home /var/lib/pqlab/agent --server https://api:8443
       --invitation-file /var/lib/pqlab/invitation/token --ca-file /var/lib/pqlab/invitation/ca.pem
       --broker rediss://redis:6379/0 --when-revoked wait
-    environment:
-      <<: *log
-      PQLAB_LOCK_FILE: /run/host-tmp/pqlab-measuring.lock
+    environment: *log
     volumes:
-      # For the host's measuring lock. A mount of the file alone would outlive its deletion.
-      - /tmp:/run/host-tmp
+      # The host's measuring lock. If it is absent Docker makes a folder, which locks as well.
+      - /tmp/pqlab-measuring.lock:/tmp/pqlab-measuring.lock:ro
       - agent:/var/lib/pqlab/agent
       - invitation:/var/lib/pqlab/invitation:ro
     healthcheck:

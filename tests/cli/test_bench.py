@@ -223,3 +223,13 @@ def test_libraries_come_and_go_and_the_operators_comments_stay():
     pqlab("agent", "remove-library", "mine")
     assert offered() == set()
     assert settings_path().read_text().startswith("# Ours.\nhang_seconds = 90\n")
+
+
+def test_the_lock_may_be_the_folder_that_docker_makes_for_a_mount(tmp_path, monkeypatch):
+    monkeypatch.setenv("PQLAB_LOCK_FILE", str(tmp_path))
+
+    def give_up(message):
+        raise TimeoutError(message)
+
+    with machine_lock(give_up), pytest.raises(TimeoutError, match="Waiting"), machine_lock(give_up):
+        pass

@@ -6,7 +6,6 @@ import plistlib
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -34,10 +33,9 @@ def test_the_compose_file_is_valid_confined_and_what_the_other_tests_run():
     assert {each["user"] for each in services.values()} == {"999:999"}
     assert "database" not in services["agent"]["networks"]
     mounts = {each["target"]: each["source"] for each in services["agent"]["volumes"]}
-    assert set(mounts.values()) == {"agent", "invitation", "/tmp"}
-    lock = Path(services["agent"]["environment"]["PQLAB_LOCK_FILE"])
-    on_the_host = Path(mounts[str(lock.parent)], lock.name)
-    assert on_the_host == AgentEnvironment.model_fields["lock_file"].default
+    lock = str(AgentEnvironment.model_fields["lock_file"].default)
+    assert set(mounts.values()) == {"agent", "invitation", lock}
+    assert mounts[lock] == lock
 
     scaled = {"PQLAB_REPLICAS": "2", "PQLAB_PORT": "8443-8444", "PQLAB_WORKERS": "3"}
     api = json.loads(subprocess.check_output(command, env=os.environ | scaled))["services"]["api"]
