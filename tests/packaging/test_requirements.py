@@ -73,19 +73,13 @@ def test_the_check_and_the_manifest_agree_with_the_pinned_packages():
 @pytest.mark.parametrize(
     ("check", "refusal"), [(preflight.check, BuildError), (install_agent.check_machine, SystemExit)]
 )
-def test_macos_is_accepted_from_12_on_apple_silicon(monkeypatch, check, refusal):
-    for name in ("check_compiler", "check_rust"):
-        monkeypatch.setattr(preflight, name, lambda *_: None)
-
-    def on(kernel, release, machine="arm64"):
-        monkeypatch.setattr(platform, "machine", lambda: machine)
+def test_macos_is_accepted_from_12(monkeypatch, check, refusal):
+    def on(kernel, release):
         monkeypatch.setattr(platform, "system", lambda: kernel)
         monkeypatch.setattr(platform, "release", lambda: release)
         check()
 
     on("Darwin", "21.0.1")
-    on("Linux", "6.1.0", "x86_64")
-    with pytest.raises(refusal, match="no wheels for Intel Macs"):
-        on("Darwin", "25.0.0", "x86_64")
+    on("Linux", "6.1.0")
     with pytest.raises(refusal, match="needs macOS 12"):
         on("Darwin", "20.6.0")

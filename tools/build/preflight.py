@@ -20,7 +20,7 @@ def agent_only() -> bool:
 
 
 def check() -> None:
-    check_system(platform.system(), platform.release(), platform.machine())
+    check_system(platform.system(), platform.release())
     check_python(platform.machine(), sys.maxsize.bit_length() + 1)
     macros = toolchain.run([toolchain.c_compiler(), "-dM", "-E", "-x", "c", os.devnull])
     check_compiler(platform.machine(), macros)
@@ -29,12 +29,7 @@ def check() -> None:
         toolchain.npm()
 
 
-def check_system(kernel: str, release: str, machine: str) -> None:
-    if kernel == "Darwin" and _architecture(machine) != "aarch64":
-        raise BuildError(
-            "pqlab needs Apple Silicon and an arm64 Python on a Mac, because its pinned packages "
-            "cryptography and argon2-cffi-bindings have no wheels for Intel Macs"
-        )
+def check_system(kernel: str, release: str) -> None:
     if kernel == "Darwin" and int(release.partition(".")[0]) < DARWIN_MINIMUM:
         raise BuildError(f"pqlab needs macOS {MACOS_MINIMUM} or later, and this Mac's is older")
 

@@ -64,11 +64,6 @@ def check_machine() -> None:
         sys.exit("pqlab: this system or its Python is 32-bit; the agent needs a 64-bit one")
     if sys.version_info < (3, 11):  # noqa: UP036  This script also meets older Pythons.
         sys.exit(f"pqlab: the agent needs Python 3.11 or later, not {platform.python_version()}")
-    if platform.system() == "Darwin" and platform.machine() != "arm64":
-        sys.exit(
-            "pqlab: on a Mac the agent needs Apple Silicon and an arm64 Python, because some of "
-            "its packages have no wheels for Intel Macs"
-        )
     # By the kernel, since a Python built for an older macOS calls every later one 10.16.
     if platform.system() == "Darwin" and int(platform.release().partition(".")[0]) < 21:
         sys.exit("pqlab: the agent needs macOS 12 or later")

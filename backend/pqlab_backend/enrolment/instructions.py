@@ -31,7 +31,7 @@ def steps(server_url: str, ca_pem: str | None, token: str) -> list[EnrolmentStep
 def notes(server_url: str) -> list[str]:
     url = urlsplit(server_url)
     said = [
-        "The machine needs 64-bit Linux, or macOS 12 or later on Apple Silicon. It also needs "
+        "The machine needs 64-bit Linux, or macOS 12 or later. It also needs "
         "curl, Python 3.11 or later with venv, and a package index for pip. If the server has no "
         "wheel for it, the installer builds one, which needs a C compiler and Rust."
     ]
