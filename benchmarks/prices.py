@@ -89,8 +89,9 @@ def _against_a_fresh_run(system: SystemAssessment, case: Case) -> Iterator[Resul
         f"within {MOST_BYTES_ERROR:.0%}",
         abs(priced / added - 1) <= MOST_BYTES_ERROR,
     )
-    yield _agreement("Its median", system.cost.median_ns, fresh["full_handshake"])
-    yield _agreement("Its p95", system.cost.p95_ns, fresh["full_handshake"].p95)
+    handshake = fresh[rows[advised].nearest("full_handshake")]
+    yield _agreement("Its median", system.cost.median_ns, handshake)
+    yield _agreement("Its p95", system.cost.p95_ns, handshake.p95)
     yield _agreement("Its server CPU", system.cost.server_cpu_ns, fresh["server_cpu"])
 
 

@@ -16,9 +16,9 @@ class Note(StrEnum):
         "outputs are those of that algorithm."
     )
 
-    PUBLIC_CHAIN = (
-        "The SCTs have their real sizes, but no client checks them. A browser does, which takes it "
-        "two more verifications."
+    MUTUAL = (
+        "With mutual TLS, contenders are compared by the time to first byte, since that includes "
+        "sending and verifying the client's chain."
     )
     MERKLE_TREE = (
         "The Merkle Tree Certificate is a model of a draft, whose encoding still changes: one leaf "
@@ -27,13 +27,12 @@ class Note(StrEnum):
     PRIVATE_CODE_POINT = "{algorithm} ran under a private code point, which only pqlab understands."
     EXPIRED_DRAFT = "SLH-DSA is a standard, but its use in TLS follows a draft that has expired."
     FORCED_RETRY = (
-        "To force the retry, OpenSSL first sends an X448 key share, whose making is timed."
+        "To force the retry, OpenSSL first sends an X448 key share. The time includes making it."
     )
     SHARED_CORES = "Clients and server share one machine's cores, so a server alone would do more."
     SSH_PROGRAMS = (
-        "The time includes starting sshd for the connection, and the CPU times include starting "
-        "each program. Both are the same for every contender, so trust the differences more than "
-        "the ratios."
+        "Each connection runs its own ssh and sshd, so the CPU times and the connection rate "
+        "include starting them. The handshake time does not."
     )
 
     UNPINNED = "This system does not pin threads, so its scheduler chose which cores were loaded."

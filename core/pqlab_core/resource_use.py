@@ -20,6 +20,9 @@ class Energy(Record):
     joules_per_operation: float = Field(ge=0, description="Gross. For TLS, a completed handshake.")
     net_joules_per_operation: float | None = Field(description="Above the idle baseline.")
     mean_watts: float
+    standard_error_watts: float | None = Field(
+        default=None, ge=0, description="Of `mean_watts`, from the spread of the readings."
+    )
     peak_watts: float | None = Field(default=None, description="The highest single reading.")
     idle_watts: float | None = None
     window_seconds: float

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 
 from pqlab_core.errors import InputError
+from pqlab_core.reporting.keys import Index
 from pqlab_core.studies.evaluate import evaluate
+from pqlab_core.studies.layout import entries
+from pqlab_core.studies.pick import denominator, merged
 from pqlab_core.studies.plan import plan
 from pqlab_core.studies.presets import preset_text
 from pqlab_core.studies.reader import read_study
-from pqlab_core.studies.results import JobResult
+from pqlab_core.studies.results import JobResult, Results
 from pqlab_core.tls.estimate import estimate
 from pqlab_core.workloads import WORKLOADS
 from tests.support.handshakes import HYBRID, as_method_1, handshake_rows
@@ -104,6 +107,28 @@ def test_a_run_measures_only_the_combinations_that_it_lists():
     assert "combinations" not in spec_of().model_dump()
     with pytest.raises(ValueError, match="outside kex and sig"):
         spec_of(combinations=listed)
+
+
+@pytest.mark.parametrize("size", ["quick", "full"])
+@pytest.mark.parametrize("name", ["web-response", "tls-energy"])
+def test_a_preset_compares_only_contenders_that_alternate(name, size):
+    study, keys = read_study(preset_text(name)), WORKLOADS["tls"].keys
+    scenarios = {}
+    for position, run in enumerate(plan(study, size)):
+        for key, cell in zip(keys.planned(run.spec), run.spec.cells(), strict=True):
+            scenarios.setdefault(run.name, []).append((key, (position, cell.scenario_label)))
+    picks = [
+        merged(check.wanted, entry)
+        for claim in study.claims
+        for check in claim.checks
+        for entry in entries(study, check.across, check.wanted, Results(study, size, {}).sweep)
+    ]
+    ratios = [pick for pick in picks if pick.get("over", {}).keys() & {"kex", "sig"}]
+    assert len(ratios) >= 12
+    for pick in ratios:
+        index = Index(scenarios[pick["run"]])
+        ours, theirs = ([own for _, own in index.find(each)] for each in (pick, denominator(pick)))
+        assert ours == theirs and len(ours) in ((0, 1) if size == "quick" else (1,))
 
 
 @pytest.mark.parametrize("size", ["tiny", "quick", "full"])

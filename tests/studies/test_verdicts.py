@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pqlab_core.measurement import NoiseWarning
+from pqlab_core.measurement import NoiseWarning, RepetitionSummary
 from pqlab_core.polymul.row import blank_row
 from pqlab_core.resource_use import DeviceUse, Energy, Telemetry
 from pqlab_core.stats import summarise
@@ -152,7 +152,7 @@ def tls_row(cell, milliseconds, count=None, **fields):
     )
 
 
-def with_energy(joules_of, side="server", evidence="measured"):
+def with_energy(joules_of, side="server", evidence="measured", error_watts=0.01, spread=1.0):
     def row(cell):
         latency = cell.concurrency * (
             100 + 300 * ("SPHINCS" in cell.sig) + 30 * ("HQC" in cell.kex)
@@ -164,12 +164,17 @@ def with_energy(joules_of, side="server", evidence="measured"):
             joules_per_operation=joules_of(latency / cell.concurrency),
             net_joules_per_operation=1e-6,
             mean_watts=2,
+            standard_error_watts=error_watts,
+            readings=20,
             window_seconds=1,
             operations=10,
         )
         client = DeviceUse(side="client", energy=energy.model_copy(update={"mean_watts": 9}))
         sides = [*[client] * (side == "server"), DeviceUse(side=side, energy=energy)]
-        return tls_row(cell, latency, telemetry=Telemetry(sides=sides))
+        repetitions = [RepetitionSummary(index=i, n=1, mean_ns=1, median_ns=1) for i in range(3)]
+        rates = {"handshakes_per_second": [10 * spread**i for i in range(3)]}
+        fields = {"repetitions": repetitions, "by_repetition": rates}
+        return tls_row(cell, latency, telemetry=Telemetry(sides=sides), **fields)
 
     return report_of("tls-energy", lambda spec: [row(cell) for cell in spec.cells()])
 
@@ -185,6 +190,19 @@ def test_with_a_sensor_energy_is_the_servers_and_gross_and_its_claims_are_comput
 
     falling = with_energy(lambda latency: 1 - latency / 500)
     assert claim(falling, "Energy follows").verdict == "does_not_hold"
+
+
+def test_the_interval_of_an_energy_follows_the_power_readings_and_the_rate():
+    def first_cell(error_watts, spread=1.0):
+        report = with_energy(lambda latency: latency / 500, error_watts=error_watts, spread=spread)
+        verdict = claim(report, "more to energy").verdict
+        return exhibit(report, "energy per connection").rows[0].cells[0].ours.ci95, verdict
+
+    # Student's t for 20 readings is 2.093, and the standard error is 40% of the power.
+    assert first_cell(0.8) == (pytest.approx((86.6, 462), rel=0.01), "unclear")
+    # For three repetitions it is 4.303, and the window's rate varies by 1% as theirs do.
+    assert first_cell(0, spread=1.01) == (pytest.approx((191.6, 208.7), rel=0.001), "holds")
+    assert first_cell(None) == (None, "unclear")
 
 
 def test_energy_of_both_ends_says_so_and_an_estimate_tests_nothing():

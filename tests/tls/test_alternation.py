@@ -16,6 +16,7 @@ from pqlab_workers import engine
 from pqlab_workers.context import CancelledError, JobContext
 from pqlab_workers.runners import run_spec
 from pqlab_workers.settings import OperatorSettings, load_settings
+from pqlab_workers.tls.lanes import Lanes
 from pqlab_workers.tls.repetition import alternate, handshakes_in
 from tests.support.handshakes import HYBRID
 from tests.support.libraries import register_faulty_liboqs
@@ -61,6 +62,25 @@ def test_each_repetition_has_a_process_of_its_own(monkeypatch):
     rows = rows_of(**BOTH, handshakes=40)
     assert len(timed) == len(set(timed)) == 10
     assert [[each.n for each in row.repetitions] for row in rows] == [[4] * 10] * 2
+
+
+def test_under_loss_a_repetition_starts_while_the_last_ends_and_none_loses_a_handshake(monkeypatch):
+    need_links()
+    steps, request = [], engine.Engine.request
+
+    def spy(self, name, /, *arguments, **fields):
+        if fields.get("step") in ("start", "measure"):
+            steps.append((fields["step"], self))
+        return request(self, name, *arguments, **fields)
+
+    monkeypatch.setattr(engine.Engine, "request", spy)
+    monkeypatch.setattr(Lanes, "kept_up", lambda *_: True)
+    rows = rows_of(**BOTH, rtts_ms=[10], losses_percent=[2], lanes=8, handshakes=40)
+    assert [step for step, _ in steps] == ["start", *["start", "measure"] * 4, "measure"]
+    started, ended = ([own for step, own in steps if step == each] for each in ("start", "measure"))
+    assert started == ended and len(set(started)) == 5
+    assert [[each.n for each in row.repetitions] for row in rows] == [[8] * 5] * 2
+    assert {each.basis for each in comparisons(rows)} == {"paired"}
 
 
 @pytest.mark.parametrize(
@@ -147,7 +167,7 @@ def test_a_library_is_tried_on_the_post_quantum_algorithms_alone():
         assert used == {(HYBRID, row.implementation), ("ECDSA-P256", "aws-lc")}
 
 
-@pytest.mark.parametrize("fields", [{}, {"rtts_ms": [10], "lanes": 4}])
+@pytest.mark.parametrize("fields", [{}, {"rtts_ms": [10], "lanes": 4, "losses_percent": [0.01]}])
 @pytest.mark.parametrize("when", ["at once", "later"])
 def test_a_crash_fails_its_own_row_alone(tmp_path, monkeypatch, fields, when):
     if fields:

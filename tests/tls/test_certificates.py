@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, mldsa
 
 from pqlab_core.catalog import ALGORITHMS
 from pqlab_core.tls.spec import TlsSpec
+from pqlab_workers.tls.plans import TlsPlans
 from tests.support.processes import bench
 from tests.tls.runs import our_server, row_of, rows_of
 
@@ -37,6 +38,23 @@ def test_a_public_chain_adds_two_signatures_and_a_staple_one_more_on_every_stack
     for least, more, most in zip(private, public, stapled, strict=True):
         assert 2 * SIGNATURE < more - least < 2 * SIGNATURE + 200
         assert SIGNATURE < most - more < SIGNATURE + 300
+
+
+def test_the_client_verifies_the_scts_and_the_staple_of_each_kind_of_key(monkeypatch):
+    fields = {"sig": ["RSA-2048", "ML-DSA-44"], "intermediate_sigs": ["ECDSA-P256"]}
+    fields |= {"chain": "public", "staple": True, "handshakes": 1}
+    fields |= {"stacks": ["rustls", "openssl-bundled"], "transports": ["tcp", "quic"]}
+    assert [row.status for row in rows_of(**fields)] == ["ok"] * 6 + ["unsupported"] * 2
+    plan = TlsPlans.client
+
+    def with_another_log(plans, cell, root):
+        own = plan(plans, cell, root)
+        own["trust"]["timestamp_signer"] = own["trust"]["staple_signer"]
+        return own
+
+    monkeypatch.setattr(TlsPlans, "client", with_another_log)
+    rows = rows_of(**fields | {"sig": ["ML-DSA-44"]})
+    assert ["a signature of an SCT is wrong" in row.error for row in rows[:3]] == [True] * 3
 
 
 def test_a_merkle_tree_certificate_sends_one_key_and_the_proof_on_every_stack():

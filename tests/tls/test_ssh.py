@@ -73,6 +73,12 @@ def test_over_a_link_the_exchange_takes_two_round_trips(openssh):
         assert int(row.min_ns / (300 * MS)) == 2 and int(row.connect.min_ns / (300 * MS)) == 1
 
 
+def test_the_time_leaves_out_the_start_of_sshd(openssh, tmp_path, monkeypatch):
+    stand_in(tmp_path, monkeypatch, "sshd", f'sleep 0.25; exec {openssh}/sshd "$@"')
+    [row] = rows_of(workload="ssh", kex=[CLASSICAL], handshakes=1)
+    assert row.median_ns < row.window_ns - 250 * MS
+
+
 def test_a_missing_program_fails_its_rows_by_name(openssh, tmp_path, monkeypatch):
     for name in ("ssh", "ssh-keygen"):
         (tmp_path / name).symlink_to(openssh / name)

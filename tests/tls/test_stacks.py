@@ -10,6 +10,7 @@ from pqlab_workers.libraries import registry
 from pqlab_workers.libraries.capabilities import library_capabilities
 from pqlab_workers.libraries.probe import survey
 from pqlab_workers.settings import OperatorSettings, RegisteredLibrary
+from pqlab_workers.tls.replies import RoundTrips
 from tests.support.handshakes import HYBRID
 from tests.support.libraries import recent_openssl
 from tests.tls.needs import need_links, on_path
@@ -144,6 +145,22 @@ def test_on_a_link_quic_takes_the_round_trips_that_it_counted():
     fields = {"kex": ["X25519", HYBRID], "sig": ["ECDSA-P256", "ML-DSA-44"], "rtts_ms": [100]}
     for row in rows_of(**fields, transports=["quic"], handshakes=5):
         assert int(row.min_ns / (100 * MS)) == row.round_trips
+
+
+def test_quic_counts_no_more_round_trips_than_its_timed_handshakes_took(monkeypatch):
+    need_links()
+    monkeypatch.setattr(RoundTrips, "note_on", lambda _, row: setattr(row, "round_trips", 9))
+    row = row_of(sig=["ML-DSA-44"], transports=["quic"], rtts_ms=[100])
+    assert row.round_trips == 2
+
+
+def test_a_mutual_headline_counts_the_round_trip_that_the_clients_chain_costs():
+    need_links()
+    rows = rows_of(sig=["ECDSA-P256", "ML-DSA-87"], mutual=True, rtts_ms=[100])
+    [scenario] = analyse(rows).scenarios
+    assert "median time to first byte" in scenario.headline
+    # Each side's chain overflows its initial window once.
+    assert round(scenario.entries[1].added_ns / (100 * MS)) == 2
 
 
 def test_quic_recovers_from_loss_and_keeps_to_the_links_mtu():

@@ -78,7 +78,7 @@ def handshake_lines(
     caveats = []
     if len(versions) > 1:
         caveats.append("Each version of pqlab's method has its own lines, and none is compared.")
-    if any(line.operation != measure for line in lines):
+    if measure == "full_handshake" and any(line.operation == "handshake" for line in lines):
         caveats.append("Method 1 did not time the key share, so its lines start at ClientHello.")
     if any(row.target for row in rows):
         caveats.append("The builds are the client's. A change at the site is not marked.")

@@ -1,14 +1,15 @@
 """Measures of what a TLS row did to the machines: energy, power, heat and CPU use."""
 
-from dataclasses import replace
+import math
 from functools import partial
 
+from pqlab_core import stats
 from pqlab_core.measures.figure import NoFigureError, StudyFigure
 from pqlab_core.measures.measure import Found, Measure, warnings_of
-from pqlab_core.measures.tls import like_a_connection
-from pqlab_core.resource_use import DeviceUse, MachineRole
+from pqlab_core.resource_use import DeviceUse, Energy, MachineRole
+from pqlab_core.tls.row import HandshakeRow
 
-_BOTH_ENDS = "Client and server shared one machine, so this is of both ends together."
+_BOTH_ENDS = "Client and server shared one machine, so this covers both ends."
 
 
 def _use(side: MachineRole, found: Found) -> tuple[DeviceUse, tuple[str, ...]]:
@@ -29,11 +30,29 @@ def _of_energy(side: MachineRole, name: str, found: Found) -> StudyFigure:
         raise _absent(use, "energy")
     if (value := getattr(use.energy, name)) is None:
         raise _absent(use, name)
-    figure = (
-        like_a_connection(value, found) if name == "joules_per_operation" else StudyFigure(value)
-    )
+    error = None if name == "peak_watts" else _power_error(use.energy)
+    if name == "joules_per_operation" and error is not None:
+        rate_error = _rate_error(found.row)
+        error = None if rate_error is None else math.hypot(error, rate_error)
     assumption = [use.energy.assumption] if use.energy.assumption else []
-    return replace(figure, evidence=use.energy.evidence, notes=(*notes, *assumption))
+    interval = stats.around(value, error)
+    return StudyFigure(value, interval, use.energy.evidence, notes=(*notes, *assumption))
+
+
+def _power_error(energy: Energy) -> float | None:
+    """The relative half-width of the mean power's 95% interval."""
+    if energy.standard_error_watts is None or energy.readings < 2 or energy.mean_watts <= 0:
+        return None
+    share = min(1, energy.standard_error_watts / energy.mean_watts)
+    return stats.t_quantile(energy.readings - 1) * share
+
+
+def _rate_error(row: HandshakeRow) -> float | None:
+    """Energy is power over rate. Its window is one more process, so its rate varies as a single
+    repetition's does, and not as their mean."""
+    rates = list(map(math.log, row.over_repetitions("handshakes_per_second").values()))
+    of_mean = stats.half_width(rates)
+    return None if of_mean is None else of_mean * math.sqrt(len(rates))
 
 
 def _of_machine(side: MachineRole, name: str, scale: float, found: Found) -> StudyFigure:

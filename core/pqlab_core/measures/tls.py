@@ -12,11 +12,11 @@ from pqlab_core.tls.comparisons import estimate_of
 from pqlab_core.tls.row import Span
 from pqlab_core.tls.timing import Statistic, TlsTiming
 
-_LOOPBACK = "Ours ran over loopback, which loses nothing, so this says nothing of a network."
+_LOOPBACK = "This ran over loopback, which loses no packets, so it says nothing about a network."
 
 
 def _time(span: Span, statistic: Statistic, found: Found) -> StudyFigure:
-    if found.row.nearest(span) != span:
+    if span == "full_handshake" and found.row.method_version == 1:
         raise NoFigureError("not_measured", f"Method 1 did not time {span}; run the study again.")
     timing: TlsTiming = required(found.row, span)
     estimate = estimate_of(found.row, span, statistic)
@@ -26,32 +26,26 @@ def _time(span: Span, statistic: Statistic, found: Found) -> StudyFigure:
     return replace(timed(estimate, warnings_of(found.row)), box=box)
 
 
-def like_a_connection(value: float, found: Found) -> StudyFigure:
-    """A total over the row's blocks is as uncertain as the connections that filled them."""
-    whole = _time("download" if found.row.download else "established", "mean", found).estimate
-    interval = stats.around(value, whole.log_half_width if whole else None)
-    return StudyFigure(value, interval, notes=warnings_of(found.row))
-
-
 def _handshake_traffic(found: Found) -> StudyFigure:
     size = required(found.row, "client_bytes") + required(found.row, "server_bytes")
-    figure = like_a_connection(size * required(found.row, "handshakes_per_second"), found)
-    return _paired_like(estimate_of(found.row, "rate"), figure)
+    value = size * required(found.row, "handshakes_per_second")
+    return _data_rate(value, estimate_of(found.row, "rate"), found)
 
 
 def _transfer_rate(found: Found) -> StudyFigure:
-    seconds = required(found.row, "download").mean_ns / 1e9
-    figure = like_a_connection(found.row.payload_bytes / seconds, found)
-    return _paired_like(estimate_of(found.row, "download", "mean"), figure)
+    value = 1e9 * found.row.payload_bytes / required(found.row, "download").mean_ns
+    return _data_rate(value, estimate_of(found.row, "download", "mean"), found)
 
 
-def _paired_like(mean: Estimate | None, rate: StudyFigure) -> StudyFigure:
+def _data_rate(value: float, mean: Estimate | None, found: Found) -> StudyFigure:
     """A rate that is proportional to a mean, or to its inverse, has that mean's relative error."""
-    if mean is None or not mean.repetitions or not rate.value:
-        return rate
-    each = {index: value * rate.value / mean.value for index, value in mean.repetitions.items()}
-    own = replace(mean, value=rate.value, interval=rate.interval, repetitions=each, is_rate=True)
-    return replace(rate, estimate=own)
+    notes = warnings_of(found.row)
+    if mean is None or not value:
+        return StudyFigure(value, notes=notes)
+    each = {index: own * value / mean.value for index, own in mean.repetitions.items()}
+    interval = stats.around(value, mean.log_half_width)
+    own = replace(mean, value=value, interval=interval, repetitions=each, is_rate=True)
+    return timed(own, notes)
 
 
 def _completed(found: Found) -> StudyFigure:

@@ -15,8 +15,8 @@ from pqlab_core.reporting.phrases import alternation_method, listed
 from pqlab_core.tls.row import HandshakeRow
 
 _CLOCK = (
-    "from the end of TCP's handshake to the client's NEWKEYS, which includes starting sshd for the "
-    "connection but neither starting ssh nor logging in"
+    "from the exchange of version lines to the client's NEWKEYS, which leaves out TCP's handshake, "
+    "starting ssh and sshd, and logging in"
 )
 
 

@@ -33,7 +33,7 @@ _OPTIONS = {
     "staple": "a stapled OCSP response",
 }
 _CHAINS = {
-    "public": "Each leaf embedded two SCTs signed with its own algorithm, which were not verified.",
+    "public": "Each leaf embedded two SCTs in its own algorithm, which the client verified.",
     "mtc": "Servers sent a model of a draft Merkle Tree Certificate, with a proof of "
     f"{MERKLE_PROOF_BYTES} bytes.",
 }

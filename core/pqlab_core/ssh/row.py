@@ -8,7 +8,7 @@ from pqlab_core.tls.row import HandshakeRow
 
 
 class SshRow(HandshakeRow):
-    """`sig` is the host key. The time runs from the TCP connection to the client's NEWKEYS."""
+    """`sig` is the host key. The time runs from the version lines to the client's NEWKEYS."""
 
     workload: Literal["ssh"] = "ssh"
     stack: Name = OPENSSH

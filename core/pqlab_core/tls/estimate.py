@@ -135,7 +135,9 @@ def scenario_seconds(scenario: Scenario, spec: HandshakeSpec) -> float:
     start = _PROCESS_SECONDS + _RELAY_SECONDS * spec.two_agents + chains
     start += _OWN_SERVER_SECONDS * bool(cell.server)
     # Lanes start in turn, and the last few connections wait out their retransmission timers alone.
-    ends = 3 * cell.link.rtt_ms / 1e3 + (1.5 if cell.link.loss_percent else 0)
+    # With pqlab's server on this machine, the next repetition runs meanwhile.
+    waits = 1 if cell.network == "local" and not cell.server else count
+    ends = 3 * cell.link.rtt_ms / 1e3 + (1.5 * waits / count if cell.link.loss_percent else 0)
     # The user's own server gets one contender at a time, so that its CPU time can be told apart.
     ends *= len(scenario) if cell.server else 1
     return count * (start + ends) + max(on_the_wire, cpu)
@@ -195,7 +197,7 @@ def _first_byte_seconds(cell: Cell) -> float:
     if cell.transport == "quic":
         # It has no TCP connect, but waits once more if its first flight is over the limit.
         trips -= flight <= 3 * _QUIC_DATAGRAM_BYTES * math.ceil(sent / _QUIC_DATAGRAM_BYTES)
-    trips += 2 * (cell.is_ssh)
+    trips += 3 * cell.is_ssh
     uplink = cell.concurrency * sent / (125 * link.uplink_kbps) if link.uplink_kbps else 0
     return trips * link.rtt_ms / 1e3 + uplink + _serialising(cell, flight)
 

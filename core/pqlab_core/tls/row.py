@@ -207,8 +207,17 @@ class HandshakeRow(Measurement):
         return found
 
     def nearest(self, span: Span) -> Span:
-        """Rows of method 1 have no `full_handshake`."""
-        return "handshake" if span == "full_handshake" and self.method_version == 1 else span
+        """The span that stands for the handshake where `full_handshake` cannot."""
+        if span != "full_handshake":
+            return span
+        if self.method_version == 1:
+            return "handshake"
+        return "first_byte" if self.sends_client_chain and self.first_byte else span
+
+    @property
+    def sends_client_chain(self) -> bool:
+        """Of the algorithm under test. Only the reply shows that the server has verified it."""
+        return self.mutual and not (self.resumption or self.is_outside)
 
     def over_repetitions(self, figure: str) -> dict[int, float]:
         values = zip(self.repetitions, self.by_repetition.get(figure, []), strict=False)

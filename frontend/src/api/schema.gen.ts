@@ -3216,6 +3216,11 @@ export interface components {
             /** Mean Watts */
             mean_watts: number;
             /**
+             * Standard Error Watts
+             * @description Of `mean_watts`, from the spread of the readings.
+             */
+            standard_error_watts?: number | null;
+            /**
              * Peak Watts
              * @description The highest single reading.
              */
@@ -3266,6 +3271,11 @@ export interface components {
             net_joules_per_operation: number | null;
             /** Mean Watts */
             mean_watts: number;
+            /**
+             * Standard Error Watts
+             * @description Of `mean_watts`, from the spread of the readings.
+             */
+            standard_error_watts: number | null;
             /**
              * Peak Watts
              * @description The highest single reading.
@@ -9994,7 +10004,7 @@ export interface components {
         };
         /**
          * SshRow
-         * @description `sig` is the host key. The time runs from the TCP connection to the client's NEWKEYS.
+         * @description `sig` is the host key. The time runs from the version lines to the client's NEWKEYS.
          */
         "SshRow-Input": {
             /**
@@ -10369,7 +10379,7 @@ export interface components {
         };
         /**
          * SshRow
-         * @description `sig` is the host key. The time runs from the TCP connection to the client's NEWKEYS.
+         * @description `sig` is the host key. The time runs from the version lines to the client's NEWKEYS.
          */
         "SshRow-Output": {
             /**

@@ -18,10 +18,6 @@ _AS_THE_CELL = (
     *("transport", "server", "network", "link", "concurrency"),
 )
 _OPTIONS = ("mutual", "resumption", "hello_retry", "staple")
-_CHAIN_NOTES = {
-    "public": Note.PUBLIC_CHAIN.text(),
-    "mtc": Note.MERKLE_TREE.text(number=codepoints.MERKLE_PROOF_BYTES),
-}
 
 
 def blank_row(cell: Cell, spec: HandshakeSpec, host: Host) -> HandshakeRow:
@@ -82,8 +78,10 @@ def _notes(cell: Cell) -> Iterator[str]:
             yield Note.PRIVATE_CODE_POINT.text(algorithm=name)
     if cell.sig in SLH_DSA_SETS:
         yield Note.EXPIRED_DRAFT.text()
-    if cell.chain_kind in _CHAIN_NOTES:
-        yield _CHAIN_NOTES[cell.chain_kind]
+    if cell.chain_kind == "mtc":
+        yield Note.MERKLE_TREE.text(number=codepoints.MERKLE_PROOF_BYTES)
+    if cell.mutual and not (cell.resumption or cell.is_outside):
+        yield Note.MUTUAL.text()
     if cell.hello_retry and cell.stack != RUSTLS:
         yield Note.FORCED_RETRY.text()
     if cell.network == "local" and cell.concurrency > 1:

@@ -21,6 +21,7 @@ from pqlab_workers.sampling.loop import OutOfTimeError, VoidRepetitionError
 from pqlab_workers.tls import emulation
 from pqlab_workers.tls.lanes import Lanes
 from pqlab_workers.tls.noise import scenario_warnings
+from pqlab_workers.tls.overlap import Overlap
 from pqlab_workers.tls.plans import Plans
 from pqlab_workers.tls.repetition import Counterpart, Repetition, Totals, alternate, handshakes_in
 from pqlab_workers.tls.rows import GrowingRow, without_figures
@@ -54,7 +55,7 @@ class ScenarioExperiment:
         self._timeout = estimate.timeout_seconds(list(cells), lab.spec)
         self.repetitions = estimate.repetitions(list(cells))
         self._kept: list[Totals] = []
-        self._last_seconds = 0.0
+        self._overlap, self._last_seconds = Overlap(lab.counterpart), 0.0
         self._stop_reason: StopReason | None = None
         alternation, crypto_seconds = secrets.token_hex(8), {}
         for cell in cells:
@@ -73,18 +74,23 @@ class ScenarioExperiment:
 
     def repeat(self, index: int, report: Callable[[float], None]) -> None:
         lab, cells, started = self._lab, self.contenders, time.monotonic()
-        if lab.seconds_left <= self._last_seconds:
-            raise OutOfTimeError
-        report(0)
-        label = f"{cells[0].scenario_label}, repetition {index + 1}"
-        repetition = replace(
-            self._repetition(index, cells),
-            on_progress=report,
-            window=lambda: lab.sensors.window(label, "timing", index),
-        )
+        if (early := self._overlap.started_early) is None:
+            if lab.seconds_left <= self._last_seconds:
+                raise OutOfTimeError
+            report(0)
+        repetition = early or self._timed(index, cells, report)
+
+        def following() -> Repetition | None:
+            lab.sensors.cool_down()
+            needed = max(self._last_seconds, time.monotonic() - started)
+            if index + 1 >= self.repetitions or lab.seconds_left <= needed:
+                return None
+            return self._timed(index + 1, cells, lambda share: report(1 + share))
+
         try:
-            totals = lab.counterpart.run(repetition)
+            totals = self._overlap.run(repetition, following)
         except EngineError as error:
+            self._overlap.abandon()
             raise self._void_for(error, index, repetition) from None
         if replaced := list(filter(lab.plans.was_replaced, cells)):
             raise VoidRepetitionError(replaced, "its library file was replaced during the job")
@@ -101,7 +107,12 @@ class ScenarioExperiment:
             served = totals.server.contenders[place] if totals.server else None
             self._live[cell].add(index, totals.load.contenders[place], served)
 
+    def close(self) -> None:
+        self._overlap.abandon()
+
     def drop(self, culprits: Sequence[Cell], reason: str, status: Status = "failed") -> None:
+        # A repetition that started early has the old contenders, or follows one that was void.
+        self._overlap.abandon()
         for growing in (self._live.pop(cell) for cell in culprits):
             row = without_figures(self._on_link(growing.counted()), status, reason)
             self._lab.context.on_rows([growing.update(row)])
@@ -144,6 +155,14 @@ class ScenarioExperiment:
             self._deliver(
                 {growing: lab.sensors.in_full(growing, self._kept, lab.counterpart, alone)}
             )
+
+    def _timed(self, index: int, cells: list[Cell], report: Callable[[float], None]) -> Repetition:
+        label = f"{cells[0].scenario_label}, repetition {index + 1}"
+        return replace(
+            self._repetition(index, cells),
+            on_progress=report,
+            window=lambda: self._lab.sensors.window(label, "timing", index),
+        )
 
     def _repetition(self, index: int, cells: list[Cell]) -> Repetition:
         lab = self._lab

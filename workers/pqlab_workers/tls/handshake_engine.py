@@ -1,5 +1,6 @@
 """This machine's engine process, as handshakes use it."""
 
+import copy
 import sys
 import threading
 from collections.abc import Callable
@@ -37,6 +38,11 @@ class HandshakeEngine:
         if self._process:
             self._process.close()
         self._process = None
+
+    def detach(self) -> Self:
+        """Hands over the running process, so that the next step here starts another beside it."""
+        holder, self._process = copy.copy(self), None
+        return holder
 
     def ask(
         self,

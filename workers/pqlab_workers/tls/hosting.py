@@ -15,7 +15,7 @@ from pqlab_workers.engine import EngineError
 from pqlab_workers.machine.cores import on_one_core
 from pqlab_workers.settings import TlsSettings
 from pqlab_workers.tls.handshake_engine import HandshakeEngine, Plan
-from pqlab_workers.tls.repetition import Repetition, Totals
+from pqlab_workers.tls.repetition import Ending, Repetition, Totals, quiet_seconds, timed_step
 from pqlab_workers.tls.replies import LoadTotals
 from pqlab_workers.tls.serving import Order, Serving, Startable
 
@@ -26,6 +26,30 @@ class Route:
     fields: Plan
     # Each lane's source address.
     lanes: list[str | None]
+
+
+@dataclass(frozen=True)
+class _Stragglers:
+    """A repetition's last connections, in the process that holds both sides and the link."""
+
+    engine: HandshakeEngine
+    repetition: Repetition
+    serving: Serving
+    machine_cpu_ns: int
+
+    def finish(self) -> Totals:
+        with self.engine as engine:
+            reply = engine.ask("measure", quiet_seconds(self.repetition))
+            return Totals(
+                self.repetition.lanes,
+                LoadTotals(**reply, machine_cpu_ns=self.machine_cpu_ns),
+                on_loopback=False,
+                near=engine.finish(),
+                congestion=self.serving.congestion,
+            )
+
+    def abandon(self) -> None:
+        self.engine.close()
 
 
 class Hosting:
@@ -65,9 +89,7 @@ class Hosting:
     ) -> Totals:
         """`prepare` runs in the fresh processes, before the server starts."""
         remote, cell = self._spec.two_agents, repetition.cells[0]
-        order = _order(
-            repetition.cells, repetition.lanes, repetition.timeout_seconds, repetition.seed, True
-        )
+        order = _order_for(repetition)
         # Waking an idle core for each flight would add its own time, and vary.
         with on_one_core() if cell.takes_turns else nullcontext(), self._engine:
             try:
@@ -95,6 +117,21 @@ class Hosting:
             hint=hint * remote,
         )
 
+    def start(
+        self,
+        repetition: Repetition,
+        prepare_clients: Callable[[Route], None],
+        prepare: Callable[[], None],
+    ) -> Ending:
+        """As `run`, on an emulated link and with the server in this machine's engine."""
+        order = _order_for(repetition)
+        with self._engine as engine:
+            prepare()
+            serving = self._server.start(order)
+            prepare_clients(self._route(repetition.cells[0], order, serving))
+            _, machine_cpu_ns = timed_step(engine, "start", repetition)
+            return _Stragglers(engine.detach(), repetition, serving, machine_cpu_ns)
+
     def _route(self, cell: Cell, order: Order, serving: Serving) -> Route:
         interface, address, link = self._spec.client_interface, serving.address, serving.link
         source = None
@@ -115,6 +152,11 @@ class Hosting:
         return Route(
             {"server": host_and_port(str(address), serving.port), "interface": interface}, lanes
         )
+
+
+def _order_for(repetition: Repetition) -> Order:
+    cells, timeout = repetition.cells, repetition.timeout_seconds
+    return _order(cells, repetition.lanes, timeout, repetition.seed, on_link=True)
 
 
 def _order(cells: Sequence[Cell], lanes: int, timeout: float, seed: int, on_link: bool) -> Order:

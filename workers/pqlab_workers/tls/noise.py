@@ -21,7 +21,7 @@ def row_warnings(row: HandshakeRow, cell: Cell) -> Iterator[NoiseWarning]:
         remedy = "Read the times together with the failures, or raise the timeout."
         yield _warning("failures", f"{evidence}: {next(iter(row.failures))}.", remedy)
     if row.stop_reason == "time_cap":
-        evidence = f"The time budget ended after {row.attempted:,} of {cell.handshakes:,}."
+        evidence = f"The budget ended after {row.attempted:,} of {cell.handshakes:,} connections."
         yield _warning("time_cap", evidence, "Raise the time budget.")
     if row.completed < FEW_SAMPLES:
         evidence = f"With n = {row.completed}, p95 and p99 are little more than the slowest sample."

@@ -1,5 +1,6 @@
 """Handshakes against pqlab's own server, here or on a second agent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pqlab_core.tls.cell import Cell
@@ -9,7 +10,14 @@ from pqlab_workers.libraries import linked_crates
 from pqlab_workers.tls.handshake_engine import HandshakeEngine, Plan
 from pqlab_workers.tls.hosting import Hosting, Route
 from pqlab_workers.tls.plans import Plans
-from pqlab_workers.tls.repetition import Repetition, Totals, client_plan, run_clients
+from pqlab_workers.tls.repetition import (
+    Ending,
+    Repetition,
+    Totals,
+    client_plan,
+    measure_clients,
+    prepare_clients,
+)
 from pqlab_workers.tls.replies import LoadTotals, RoundTrips
 from pqlab_workers.tls.serving import Introduction, ServerSide, server_name
 
@@ -56,6 +64,26 @@ class OwnServer:
         return slowness * (server.exchange_ns + signatures) / 1e9
 
     def run(self, repetition: Repetition) -> Totals:
+        swap_roots, prepare = self._steps(repetition)
+
+        def measure(route: Route) -> LoadTotals:
+            prepare(route)
+            return measure_clients(self._engine, repetition)
+
+        return self._hosting.run(repetition, measure, swap_roots)
+
+    def start(self, repetition: Repetition) -> Ending:
+        swap_roots, prepare = self._steps(repetition)
+        return self._hosting.start(repetition, prepare, swap_roots)
+
+    def qualify(self, row: HandshakeRow) -> None:
+        if row.download is None:
+            row.bytes_per_second = None
+            absent = ("first_byte", "download", "bytes_per_second")
+            row.missing |= dict.fromkeys(absent, "There was no payload.")
+
+    def _steps(self, repetition: Repetition) -> tuple[Callable[[], None], Callable[[Route], None]]:
+        """What comes before the server starts, and what comes after."""
         if not self._is_fresh:
             self._hosting.end_processes()
             self._is_fresh = True
@@ -65,19 +93,13 @@ class OwnServer:
             for names, cell in {self._identities(each): each for each in cells}.items():
                 roots[names] = self._swap_roots(cell)
 
-        def measure(route: Route) -> LoadTotals:
+        def prepare(route: Route) -> None:
             timeout = repetition.timeout_seconds
             plans = {c: self._plan(c, roots[self._identities(c)], timeout) for c in cells}
             clients = {cell: plan | route.fields for cell, plan in plans.items()}
-            return run_clients(self._engine, repetition, clients, route.lanes)
+            prepare_clients(self._engine, repetition, clients, route.lanes)
 
-        return self._hosting.run(repetition, measure, swap_roots)
-
-    def qualify(self, row: HandshakeRow) -> None:
-        if row.download is None:
-            row.bytes_per_second = None
-            absent = ("first_byte", "download", "bytes_per_second")
-            row.missing |= dict.fromkeys(absent, "There was no payload.")
+        return swap_roots, prepare
 
     def _try(self, cell: Cell, timeout: float) -> _Trial:
         plan = self._plan(cell, self._swap_roots(cell), timeout)

@@ -119,6 +119,10 @@ class TlsPlans:
     def client(self, cell: Cell, root: str) -> Plan:
         schemes = [codepoints.scheme(name).code for name in reversed(cell.chain)]
         trust = self.trust("client", cell, [root], cell.chain, schemes)
+        if cell.chain_kind == "public":
+            trust["timestamp_signer"] = self._signature(cell.chain[-1], "client", cell)
+        if cell.staple:
+            trust["staple_signer"] = self._signature(cell.chain[-2], "client", cell)
         return {
             "stack": self.stack("client", cell),
             "groups": [self.group(cell.kex, "client", cell)],
@@ -130,7 +134,6 @@ class TlsPlans:
                 "group": codepoints.group_code(cell.kex),
                 "scheme": schemes[0],
                 "retry": cell.hello_retry,
-                "staple": cell.staple,
                 "body_bytes": cell.payload_bytes,
             },
         }

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from pqlab_core.tls import estimate
 from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES, Cell
@@ -91,6 +91,23 @@ class Counterpart(Protocol):
 
     def qualify(self, row: HandshakeRow) -> None:
         """Withdraws the figures that this counterpart cannot support."""
+
+
+class Ending(Protocol):
+    """A repetition whose slowest connections may still be open."""
+
+    def finish(self) -> Totals:
+        """Waits for them all, and ends its processes."""
+
+    def abandon(self) -> None: ...
+
+
+@runtime_checkable
+class Overlapping(Protocol):
+    """A counterpart whose next repetition can start before the last has ended."""
+
+    def start(self, repetition: Repetition) -> Ending:
+        """In fresh processes on this machine. Returns once most of the lanes are idle."""
 
 
 def handshakes_in(index: int, cell: Cell, repetitions: int) -> int:
@@ -186,13 +203,26 @@ def prepare_clients(
 def measure_clients(
     engine: HandshakeEngine, repetition: Repetition, interval: float = 0
 ) -> LoadTotals:
-    cell, blocks = repetition.cells[0], repetition.blocks
-    quiet = 3 * repetition.timeout_seconds + interval * cell.concurrency
-    if cell.payload_bytes >= LONG_DOWNLOAD_BYTES or cell.is_outside:
-        quiet += repetition.budget_seconds
-    # All of the timed work, on both sides, happens within this call and nothing else does.
+    reply, machine_cpu_ns = timed_step(engine, "measure", repetition, interval)
+    return LoadTotals(**reply, machine_cpu_ns=machine_cpu_ns)
+
+
+def timed_step(
+    engine: HandshakeEngine, step: str, repetition: Repetition, interval: float = 0
+) -> tuple[Any, int]:
+    """The engine's reply, and the whole machine's CPU time while it worked."""
+    quiet, blocks = quiet_seconds(repetition, interval), len(repetition.blocks)
+    # The sensors must see the timed work of both sides, and nothing else.
     with repetition.window():
         busy = busy_seconds()
-        reply = engine.ask("measure", quiet, lambda at: repetition.on_progress(at / len(blocks)))
+        reply = engine.ask(step, quiet, lambda at: repetition.on_progress(at / blocks))
         busy = busy_seconds() - busy
-    return LoadTotals(**reply, machine_cpu_ns=round(1e9 * busy))
+    return reply, round(1e9 * busy)
+
+
+def quiet_seconds(repetition: Repetition, interval: float = 0) -> float:
+    """How long the clients may rightly go without ending a connection."""
+    cell = repetition.cells[0]
+    quiet = 3 * repetition.timeout_seconds + interval * cell.concurrency
+    is_long = cell.payload_bytes >= LONG_DOWNLOAD_BYTES or cell.is_outside
+    return quiet + is_long * repetition.budget_seconds

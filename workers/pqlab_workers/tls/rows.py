@@ -174,6 +174,7 @@ class GrowingRow:
                 sum(e) / row.completed for e in counts
             )
             row.client_hello_segments = round(first)
+            row.round_trips = _round_trips_in_time(row)
         elif row.flights:
             self._add_windows(row, sizes, on_loopback)
 
@@ -209,6 +210,15 @@ class GrowingRow:
             sum(each.handshake_cpu_ns for each in self.served) / served or None
         )
         row.server_retransmissions = sum(each.retransmissions for each in self.served)
+
+
+def _round_trips_in_time(row: HandshakeRow) -> int | None:
+    """The untimed connection acknowledges a whole flight at once. Acknowledgements that arrive
+    one by one open the congestion window sooner, and the timed handshakes show if they did."""
+    shortest_ns = (row.link.rtt_ms - row.link.jitter_ms) * 1e6
+    if not (row.round_trips and row.median_ns) or shortest_ns <= 0:
+        return row.round_trips
+    return max(1, min(row.round_trips, int(row.median_ns / shortest_ns)))
 
 
 def without_figures(

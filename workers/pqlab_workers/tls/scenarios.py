@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 from pqlab_core.protocol import RowUpdate
 from pqlab_core.tls import estimate
@@ -76,7 +77,8 @@ def _measure(cells: Scenario, lab: Lab, report: Callable[[float, str], None], ah
         cap = max(1, min(estimate.precision_seconds(cells), lab.seconds_left - 2 * ahead))
         goal = f"ratios are within {PRECISION:.0%}"
         rule = UntilPrecise(cap, goal, experiment.repetitions, "repetition_cap")
-    sample(experiment, rule, report, lab.sensors.cool_down)
+    with closing(experiment):
+        sample(experiment, rule, report, lab.sensors.cool_down)
     experiment.add_telemetry(lambda message: report(1, message))
 
 

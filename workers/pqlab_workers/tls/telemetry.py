@@ -26,7 +26,7 @@ _MARGIN = 1.3
 _MOST_LOOPS = 3
 _MOST_LOOPED_HANDSHAKES = 1_000_000
 _NOT_YET = "It is measured after the timing, and the job has not got that far."
-_SITE = "A sensor needs each contender alone, and a site gets no connections beyond those asked."
+_SITE = "Measuring energy takes extra connections, which pqlab never sends to a site."
 
 
 class RunSensors:

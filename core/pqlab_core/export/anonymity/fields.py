@@ -184,7 +184,7 @@ _ALLOWED: dict[type, dict[str, Rule]] = {
     ),
     resource_use.Energy: _allow(
         """evidence joules_per_operation net_joules_per_operation mean_watts peak_watts idle_watts
-        window_seconds operations readings""",
+        standard_error_watts window_seconds operations readings""",
         words="sensor",
         leaves_out=Aliases.note,
         assumption=Aliases.note,

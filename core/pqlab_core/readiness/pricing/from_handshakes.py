@@ -259,9 +259,11 @@ def _doubt(p95: Ratio | None) -> str | None:
 def _notes(new: Handshake, old: Handshake, kind: HandshakeKind) -> Iterator[str]:
     is_method_1 = new.row.method_version == 1
     span = f"from {'ClientHello' if is_method_1 else 'making the key share'} to Finished"
+    if new.row.nearest("full_handshake") == "first_byte":
+        span = "from connecting to the first byte of the reply"
     span += f", with one intermediate certificate{' at each end' * kind.mutual}"
     if kind.protocol == "ssh":
-        span = "from the TCP connection to NEWKEYS, with no login"
+        span = "from the version lines to NEWKEYS, with no login"
     yield f"In {kind} on {new.stack}: {new.row.label} minus {old.row.label}, {span}."
     if is_method_1:
         yield (

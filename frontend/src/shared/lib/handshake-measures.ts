@@ -52,7 +52,7 @@ const MEANINGS = { ...MEASURE_MEANINGS, ...COST_MEANINGS };
 
 export function meaningOf(measure: HandshakeMeasure, protocol: "tls" | "ssh"): string {
   return protocol === "ssh" && measure.endsWith("handshake")
-    ? "from the TCP connection to the client's NEWKEYS, with no login."
+    ? "from the version lines to the client's NEWKEYS, with no login."
     : MEANINGS[measure];
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::ops::Range;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -24,6 +24,8 @@ use crate::platform::process::mark_block;
 use crate::platform::threads::{join, locked, spawn};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(250);
+/// `start` returns once no more than one lane in this many is still at work.
+const LANES_PER_STRAGGLER: usize = 4;
 /// Failures in a row that end a contender: before any connection has completed, and after.
 const FAILURES_AT_FIRST: usize = 3;
 const FAILURES_LATER: usize = 20;
@@ -80,8 +82,11 @@ pub struct Load {
     shared: Arc<Shared>,
     starts: Vec<Sender<Instant>>,
     threads: Vec<JoinHandle<Work>>,
-    /// Nothing more is sent on it. It closes when the last client ends.
-    running: Receiver<()>,
+    /// Each client sends on it when it ends.
+    ends: Receiver<()>,
+    running: usize,
+    /// The time and the process's CPU time from the start until the first wait ended.
+    window: Option<(Duration, u64)>,
 }
 
 struct Shared {
@@ -128,7 +133,7 @@ impl Load {
         let streaks = plan.contenders.iter().map(|each| each.streak).collect();
         let tally = Mutex::new(Tally { started: Vec::new(), streaks, ended: 0, next_turn: None });
         let shared = Arc::new(Shared { plan, connectors, tally });
-        let (alive, running) = mpsc::channel();
+        let (alive, ends) = mpsc::channel();
         let (mut starts, mut threads) = (Vec::new(), Vec::new());
         let LoadPlan { lanes, concurrency, stagger_seconds, .. } = &shared.plan;
         for (index, &source) in lanes.iter().enumerate() {
@@ -145,30 +150,41 @@ impl Load {
                     let mut buffers = Buffers::new();
                     let clients = shared.first_clients(&lane, &mut buffers);
                     let _ = alive.send(());
-                    started
-                        .recv()
-                        .map(|at| shared.work(&lane, clients, buffers, at))
-                        .unwrap_or_default()
+                    let work = started.recv().map(|at| shared.work(&lane, clients, buffers, at));
+                    let _ = alive.send(());
+                    work.unwrap_or_default()
                 })?);
             }
         }
-        running.iter().take(threads.len()).for_each(drop);
-        Ok(Self { shared, starts, threads, running })
+        ends.iter().take(threads.len()).for_each(drop);
+        Ok(Self { shared, starts, running: threads.len(), threads, ends, window: None })
     }
 
-    pub fn run(self) -> Value {
+    /// Returns while the last few lanes are still waiting for retransmissions. `run` ends the load.
+    pub fn start(&mut self) {
+        let LoadPlan { lanes, concurrency, .. } = &self.shared.plan;
+        self.run_until(lanes.len() / LANES_PER_STRAGGLER * concurrency);
+    }
+
+    /// Until only so many clients are still running.
+    fn run_until(&mut self, stragglers: usize) -> (Duration, u64) {
         let (started, cpu, mut seen) = (Instant::now(), process_cpu_ns(), 0);
-        for start in &self.starts {
+        for start in self.starts.drain(..) {
             let _ = start.send(started);
         }
-        while self.running.recv_timeout(PROGRESS_EVERY) != Err(RecvTimeoutError::Disconnected) {
+        while self.running > stragglers {
+            self.running -= usize::from(self.ends.recv_timeout(PROGRESS_EVERY).is_ok());
             // A long block is no hang while its connections keep ending.
             let tally = locked(&self.shared.tally);
             if std::mem::replace(&mut seen, tally.ended) != tally.ended {
                 mark_block(tally.started.len() - 1);
             }
         }
-        let (window, cpu_ns) = (started.elapsed(), process_cpu_ns() - cpu);
+        *self.window.get_or_insert((started.elapsed(), process_cpu_ns() - cpu))
+    }
+
+    pub fn run(mut self) -> Value {
+        let (window, cpu_ns) = self.run_until(0);
         let mut all = Work::default();
         for work in self.threads.into_iter().map(join) {
             all.attempts.extend(work.attempts);

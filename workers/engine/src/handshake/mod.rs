@@ -61,6 +61,8 @@ pub enum Step {
     /// One untimed connection, to see what a server does.
     Visit(ClientPlan),
     Prepare(LoadPlan),
+    /// Optional. Runs most of the load, so that `Measure` only waits for its slowest connections.
+    Start,
     Measure,
     Finish,
 }
@@ -87,6 +89,7 @@ impl Lab {
         tcp::allow_many_sockets();
         process::use_small_pages();
         let kit = &mut Kit { libraries, identities: &self.identities };
+        let unprepared = || Error::BadRequest("no load is prepared".into());
         Ok(match step {
             Step::Identity { name, plan } => json!(self.identities.make(libraries, &name, &plan)?),
             Step::TryGroup { group } => json!(rustls::Group::open(libraries, &group)?.trial_ns()?),
@@ -114,10 +117,11 @@ impl Lab {
                 self.load = Some(self.on(Side::Client, || Load::prepare(plan, connectors))?);
                 Value::Null
             }
-            Step::Measure => {
-                let unprepared = || Error::BadRequest("no load is prepared".into());
-                self.load.take().ok_or_else(unprepared)?.run()
+            Step::Start => {
+                self.load.as_mut().ok_or_else(unprepared)?.start();
+                Value::Null
             }
+            Step::Measure => self.load.take().ok_or_else(unprepared)?.run(),
             Step::Finish => {
                 self.load = None;
                 let server = self.server.take().map(Server::stop);

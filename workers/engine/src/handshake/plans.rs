@@ -114,7 +114,6 @@ pub struct Expected {
     pub group: Option<u16>,
     pub scheme: Option<u16>,
     pub retry: Option<bool>,
-    pub staple: bool,
     /// Known only of our own server.
     pub body_bytes: Option<u64>,
     /// Of another server's page, when it was first visited.
@@ -145,6 +144,9 @@ pub struct TrustPlan {
     pub signatures: Vec<SignaturePlan>,
     /// The schemes to offer. Empty: all that are understood.
     pub offered: Vec<u16>,
+    /// The algorithms of the SCTs and of the stapled response, where our own server sends them.
+    pub timestamp_signer: Option<SignaturePlan>,
+    pub staple_signer: Option<SignaturePlan>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]

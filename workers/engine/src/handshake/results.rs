@@ -48,7 +48,6 @@ pub struct Negotiated {
     pub group: Option<u16>,
     pub scheme: Option<u16>,
     pub suite: Option<u16>,
-    pub stapled: bool,
     /// The client did.
     pub showed_certificate: bool,
 }

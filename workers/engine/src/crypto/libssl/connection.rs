@@ -177,10 +177,15 @@ impl Ssl {
         (!cipher.is_null()).then(|| unsafe { (self.library.0.SSL_CIPHER_get_protocol_id)(cipher) })
     }
 
-    pub fn was_stapled(&self) -> bool {
+    pub fn staple(&self) -> Vec<u8> {
         let (control, mut response) = (self.library.0.SSL_ctrl, null::<u8>());
         // SAFETY: the handle is live, and this control fills a pointer that it goes on owning.
-        unsafe { control(self.handle.get(), GET_OCSP_RESPONSE, 0, (&raw mut response).cast()) > 0 }
+        unsafe {
+            match control(self.handle.get(), GET_OCSP_RESPONSE, 0, (&raw mut response).cast()) {
+                length @ 1.. => std::slice::from_raw_parts(response, length as usize).to_vec(),
+                _ => Vec::new(),
+            }
+        }
     }
 
     pub fn peer_chain(&self) -> Vec<Vec<u8>> {

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::session::{OpensslAcceptor, OpensslDialer};
+use super::pki::Proofs;
 use super::plans::{ClientPlan, ServerPlan};
 use super::stack::{Client, Connector, Kit, Responder, Stack};
 use super::tls::{TlsClient, TlsResponder};
@@ -27,6 +28,7 @@ impl Stack for Openssl {
             library,
             context: context.into(),
             plan: plan.clone().into(),
+            proofs: Proofs::expected(kit.libraries, &plan.trust)?,
         }))
     }
 
@@ -42,12 +44,13 @@ struct OpensslConnector {
     library: &'static Libssl,
     context: Arc<Context>,
     plan: Arc<ClientPlan>,
+    proofs: Option<Proofs>,
 }
 
 impl Connector for OpensslConnector {
     fn client(&self, source: Option<IpAddr>) -> Box<dyn Client> {
         self.library.seed_this_thread();
         let dialer = OpensslDialer::new(self.context.clone(), &self.plan);
-        Box::new(TlsClient { dialer, plan: self.plan.clone(), source })
+        Box::new(TlsClient { dialer, plan: self.plan.clone(), proofs: self.proofs.clone(), source })
     }
 }

@@ -79,12 +79,15 @@ impl Dialer for OpensslDialer {
             scheme: session.peer_scheme(),
             suite: session.suite(),
             showed_certificate: session.has_signed(),
-            stapled: session.was_stapled(),
         }
     }
 
     fn peer_chain(session: &Ssl) -> Vec<Vec<u8>> {
         session.peer_chain()
+    }
+
+    fn staple(&self, session: &Ssl) -> Vec<u8> {
+        session.staple()
     }
 
     fn keep_ticket(&mut self, session: Ssl) {

@@ -16,6 +16,30 @@ pub fn signed(contents: &[u8], algorithm: &[u8], signature: &[u8]) -> Vec<u8> {
     })
 }
 
+/// The whole encoding of each member of a SEQUENCE.
+pub fn elements(sequence: &[u8]) -> Option<Vec<Vec<u8>>> {
+    yasna::parse_der(sequence, |der| der.collect_sequence_of(|each| each.read_der())).ok()
+}
+
+/// What a field with the explicit tag `[number]` holds.
+pub fn untagged(field: &[u8], number: u64) -> Option<Vec<u8>> {
+    yasna::parse_der(field, |der| der.read_tagged(Tag::context(number), |der| der.read_der())).ok()
+}
+
+pub fn octets(string: &[u8]) -> Option<Vec<u8>> {
+    yasna::parse_der(string, |der| der.read_bytes()).ok()
+}
+
+pub fn bits(string: &[u8]) -> Option<Vec<u8>> {
+    Some(yasna::parse_der(string, |der| der.read_bitvec_bytes()).ok()?.0)
+}
+
+pub fn sequence_of(elements: &[Vec<u8>]) -> Vec<u8> {
+    yasna::construct_der(|der| {
+        der.write_sequence(|list| elements.iter().for_each(|each| list.next().write_der(each)));
+    })
+}
+
 pub fn write_name(der: DERWriter, name: &str) {
     der.write_sequence(|parts| {
         parts.next().write_set(|attributes| {

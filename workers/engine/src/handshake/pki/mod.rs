@@ -3,6 +3,7 @@
 mod certificate;
 mod der;
 pub mod merkle;
+mod proofs;
 mod revocation;
 mod signature;
 mod transparency;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use self::certificate::Subject;
+pub use self::proofs::Proofs;
 pub use self::signature::{KeyPair, Signature};
 use super::plans::{Role, SignaturePlan};
 use crate::crypto::Libraries;
@@ -89,7 +91,10 @@ impl Identity {
             let key = Signature::open(libraries, level)?.new_key()?;
             let (sign_ns, verify_ns) = trial(&key)?;
             let is_leaf = depth + 1 == plan.chain.len();
-            work_ns += verify_ns + if is_leaf { sign_ns } else { 0 };
+            let timestamps = is_leaf && plan.kind == ChainKind::Public;
+            let staple = plan.staple && depth + 2 == plan.chain.len();
+            let proofs = u64::from(transparency::LOGS) * u64::from(timestamps) + u64::from(staple);
+            work_ns += (1 + proofs) * verify_ns + if is_leaf { sign_ns } else { 0 };
             let name = match depth {
                 _ if is_leaf => "pqlab test leaf".into(),
                 0 => "pqlab test root".into(),

@@ -5,12 +5,19 @@ use yasna::tags::TAG_GENERALIZEDTIME;
 use yasna::{DERWriter, Tag};
 
 use super::certificate::Subject;
-use super::der::{write_name, write_oid, write_tagged_bytes};
+use super::der::{bits, elements, octets, untagged, write_name, write_oid, write_tagged_bytes};
 use crate::error::Result;
 
 const BASIC_RESPONSE: [u64; 10] = [1, 3, 6, 1, 5, 5, 7, 48, 1, 1];
 const SHA1: [u64; 6] = [1, 3, 14, 3, 2, 26];
 const VALIDITY: [&[u8]; 2] = [b"19700101000000Z", b"20491231235959Z"];
+
+/// What the responder signed, and its signature.
+pub fn read(response: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
+    let body = untagged(elements(response)?.get(1)?, 0)?;
+    let [contents, _, signature] = elements(&octets(elements(&body)?.get(1)?)?)?.try_into().ok()?;
+    Some((contents, bits(&signature)?))
+}
 
 pub fn response(issuer: &Subject, leaf: &Subject) -> Result<Vec<u8>> {
     let name = yasna::construct_der(|der| write_name(der, &issuer.name));

@@ -6,6 +6,7 @@ use rustls::SignatureScheme;
 use rustls::pki_types::{AlgorithmIdentifier, alg_id};
 use yasna::models::ObjectIdentifier;
 
+use super::der::{bits, elements};
 use crate::crypto::{Libraries, SecretKey, SharedScheme};
 use crate::error::{Doing, Error, Result};
 use crate::handshake::plans::SignaturePlan;
@@ -55,6 +56,16 @@ impl Signature {
     pub fn new_key(&'static self) -> Result<KeyPair> {
         let (public, secret) = self.algorithm.keygen()?;
         Ok(KeyPair { signature: self, keys: Arc::new((public, secret)) })
+    }
+
+    /// The key of a subjectPublicKeyInfo, as `verifies` takes it.
+    pub fn key_in(&self, info: &[u8]) -> Option<Vec<u8>> {
+        let key = bits(elements(info)?.get(1)?)?;
+        if self.key_id != alg_id::RSA_ENCRYPTION {
+            return Some(key);
+        }
+        let modulus = yasna::parse_der(elements(&key)?.first()?, |der| der.read_bigint_bytes());
+        Some(modulus.ok()?.0.into_iter().skip_while(|&byte| byte == 0).collect())
     }
 
     pub fn verifies(&self, public_key: &[u8], message: &[u8], signature: &[u8]) -> bool {

@@ -18,6 +18,7 @@ use super::http3::{self, Response};
 use crate::error::Doing;
 use crate::handshake::connection::Buffers;
 use crate::handshake::failure::{Failure, Outcome};
+use crate::handshake::pki::Proofs;
 use crate::handshake::plans::{ClientPlan, Purpose};
 use crate::handshake::results::{Attempt, Negotiated, Record, RoundTrips};
 use crate::handshake::rustls::config::{ClientBase, OneClient};
@@ -62,13 +63,15 @@ impl Connector for QuicConnector {
                 )
             }));
         let (plan, endpoint) = (self.plan.clone(), self.endpoint.clone());
-        Box::new(QuicClient { plan, tls, config, endpoint, source })
+        let proofs = self.base.proofs.clone();
+        Box::new(QuicClient { plan, tls, proofs, config, endpoint, source })
     }
 }
 
 struct QuicClient {
     plan: Arc<ClientPlan>,
     tls: OneClient,
+    proofs: Option<Proofs>,
     config: ClientConfig,
     endpoint: Arc<EndpointConfig>,
     source: Option<IpAddr>,
@@ -120,6 +123,10 @@ impl QuicClient {
             wire.send()?;
             wire.receive()?;
         }
+        let verified = self.tls.take_verified();
+        if let Some(proofs) = self.proofs.as_ref().filter(|_| verified.scheme.is_some()) {
+            proofs.verify(&wire.peer_chain(), &self.tls.take_staple())?;
+        }
         record.handshake = hello_sent.elapsed();
         record.handshake_cpu_ns = thread_cpu_ns() - record.started_cpu_ns;
 
@@ -131,7 +138,7 @@ impl QuicClient {
         let request = plan.request_for(purpose).map(|http1| wire.ask(http1)).transpose()?;
         // rustls takes no group that was not offered.
         let group = if let [only] = &plan.groups[..] { Some(only.code) } else { None };
-        record.negotiated = Negotiated { group, ..self.tls.take_verified() };
+        record.negotiated = Negotiated { group, ..verified };
         match purpose {
             Purpose::Visit => record.chain = wire.peer_chain(),
             Purpose::WarmUp => {}

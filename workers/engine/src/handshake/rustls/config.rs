@@ -15,7 +15,7 @@ use rustls::{ClientConfig, NamedGroup, ServerConfig};
 use super::group::Group;
 use super::trust::{Trust, WatchedResolver, Witness};
 use crate::error::{Doing, Error, Result};
-use crate::handshake::pki::Identity;
+use crate::handshake::pki::{Identity, Proofs};
 use crate::handshake::plans::{ClientIdentity, ClientPlan, ServerPlan};
 use crate::handshake::results::Negotiated;
 use crate::handshake::stack::Kit;
@@ -56,6 +56,7 @@ pub fn for_server(
 /// What the clients of one contender share.
 pub struct ClientBase {
     pub config: ClientConfig,
+    pub proofs: Option<Proofs>,
     trust: Arc<Trust>,
     name: ServerName<'static>,
     sni: ServerName<'static>,
@@ -101,7 +102,8 @@ pub fn for_clients(
     };
     config.resumption = Resumption::disabled();
     config.kx_selector = if plan.hello_retry { &Shares::None } else { &Shares::First };
-    Ok(ClientBase { config, trust, name, sni, resumes: plan.resumption })
+    let proofs = Proofs::expected(libraries, &plan.trust)?;
+    Ok(ClientBase { config, proofs, trust, name, sni, resumes: plan.resumption })
 }
 
 impl ClientBase {
@@ -121,6 +123,10 @@ impl ClientBase {
 impl OneClient {
     pub fn holds_ticket(&self) -> bool {
         locked(&self.ticket.0).is_some()
+    }
+
+    pub fn take_staple(&self) -> Vec<u8> {
+        self.witness.take_staple()
     }
 
     /// What the last server's certificate and signature showed. Nothing, if it resumed.

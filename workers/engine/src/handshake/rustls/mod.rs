@@ -35,7 +35,8 @@ struct RustlsConnector(Arc<ClientPlan>, ClientBase);
 
 impl Connector for RustlsConnector {
     fn client(&self, source: Option<IpAddr>) -> Box<dyn Client> {
-        Box::new(TlsClient { dialer: self.1.for_one_client(), plan: self.0.clone(), source })
+        let (dialer, proofs) = (self.1.for_one_client(), self.1.proofs.clone());
+        Box::new(TlsClient { dialer, plan: self.0.clone(), proofs, source })
     }
 }
 

@@ -75,6 +75,10 @@ impl Dialer for OneClient {
     fn peer_chain(session: &Connection) -> Vec<Vec<u8>> {
         session.peer_certificates().unwrap_or_default().iter().map(|der| der.to_vec()).collect()
     }
+
+    fn staple(&self, _: &Connection) -> Vec<u8> {
+        self.take_staple()
+    }
 }
 
 impl Acceptor for Arc<ServerConfig> {

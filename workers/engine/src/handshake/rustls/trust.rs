@@ -66,11 +66,16 @@ pub struct Witness {
     /// The name that they must bear, whichever was asked for.
     name: ServerName<'static>,
     seen: Mutex<Negotiated>,
+    staple: Mutex<Vec<u8>>,
 }
 
 impl Witness {
     pub fn new(trust: Arc<Trust>, name: ServerName<'static>) -> Self {
-        Self { trust, name, seen: Mutex::default() }
+        Self { trust, name, seen: Mutex::default(), staple: Mutex::default() }
+    }
+
+    pub fn take_staple(&self) -> Vec<u8> {
+        std::mem::take(&mut locked(&self.staple))
     }
 
     pub fn take(&self) -> Negotiated {
@@ -106,7 +111,7 @@ impl ServerCertVerifier for Witness {
     ) -> TlsResult<ServerCertVerified> {
         let Trust { roots, algorithms, given, merkle, .. } = &*self.trust;
         let parsed = ParsedCertificate::try_from(leaf)?;
-        locked(&self.seen).stapled = !staple.is_empty();
+        *locked(&self.staple) = staple.to_vec();
         if *merkle {
             merkle::is_included(leaf, given).then_some(()).ok_or(CertificateError::BadSignature)?;
             return verify_server_name(&parsed, &self.name)

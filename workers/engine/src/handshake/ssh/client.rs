@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::IpAddr;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Instant;
@@ -72,19 +72,24 @@ fn relay(
     deadline: Instant,
     record: &mut Record,
 ) -> Outcome<()> {
-    // Its version line shows that it has started, which is no part of the connection's time.
+    // A program's version line shows that it has started, which is no part of the exchange's time.
+    let await_version_line = |stream: BorrowedFd| {
+        let [has_come] = poll::readable([stream], Some(deadline - Instant::now()));
+        has_come.then_some(()).ok_or_else(Failure::timeout)
+    };
     let (mut from_ssh, mut exchanges) = ([0; 16 << 10], <[KeyExchange; 2]>::default());
-    poll::readable([pipe.as_fd()], Some(deadline - Instant::now()))[0]
-        .then_some(())
-        .ok_or_else(Failure::timeout)?;
+    await_version_line(pipe.as_fd())?;
     record.phase = "TCP connect";
     let started = Instant::now();
     socket.connect_timeout(&plan.server.into(), plan.timeout())?;
-    let connected = Instant::now();
-    (record.connect, record.phase) = (Some(connected - started), "the key exchange");
+    (record.connect, record.phase) = (Some(started.elapsed()), "the start of sshd");
     let mut connection = Connection::new(socket, buffers, deadline)?;
     connection.outgoing().extend(plan.asked_name().as_bytes());
     connection.outgoing().push(if purpose == Purpose::Measure { b'\n' } else { WARM_UP_MARK });
+    connection.flush()?;
+    await_version_line(socket.as_fd())?;
+    record.phase = "the key exchange";
+    let began = Instant::now();
     loop {
         let left = deadline.checked_duration_since(Instant::now()).ok_or_else(Failure::timeout)?;
         let [to_server, to_client] = poll::readable([pipe.as_fd(), socket.as_fd()], Some(left));
@@ -96,7 +101,7 @@ fn relay(
             }
             exchanges[0].add(&from_ssh[..length])?;
             if record.handshake.is_zero() && exchanges[0].length().is_some() {
-                (record.handshake, record.phase) = (connected.elapsed(), "the refused login");
+                (record.handshake, record.phase) = (began.elapsed(), "the refused login");
             }
             connection.outgoing().extend(&from_ssh[..length]);
             connection.flush()?;

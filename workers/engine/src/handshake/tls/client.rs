@@ -11,6 +11,7 @@ use super::wire::Wire;
 use crate::handshake::connection::{Buffers, Connection, client_socket};
 use crate::handshake::failure::{Failure, Outcome};
 use crate::handshake::http::Response;
+use crate::handshake::pki::Proofs;
 use crate::handshake::plans::{ClientPlan, Purpose};
 use crate::handshake::results::{Attempt, Negotiated, Record};
 use crate::handshake::stack::{Client, Errand};
@@ -30,6 +31,9 @@ pub trait Dialer {
 
     fn peer_chain(session: &Self::Session) -> Vec<Vec<u8>>;
 
+    /// The stapled OCSP response, which is empty if none came.
+    fn staple(&self, session: &Self::Session) -> Vec<u8>;
+
     /// After a connection that completed.
     fn keep_ticket(&mut self, _session: Self::Session) {}
 }
@@ -37,6 +41,7 @@ pub trait Dialer {
 pub struct TlsClient<D> {
     pub dialer: D,
     pub plan: Arc<ClientPlan>,
+    pub proofs: Option<Proofs>,
     pub source: Option<IpAddr>,
 }
 
@@ -79,6 +84,9 @@ impl<D: Dialer> TlsClient<D> {
         record.hello = Some(hello_sent - connected);
         let mut response = Response::default();
         shake_hands(&mut wire, &mut response, &mut record.flights)?;
+        if let Some(proofs) = self.proofs.as_ref().filter(|_| !wire.tls.is_resumed()) {
+            proofs.verify(&D::peer_chain(&wire.tls), &self.dialer.staple(&wire.tls))?;
+        }
         record.handshake = hello_sent.elapsed();
         record.handshake_cpu_ns = thread_cpu_ns() - record.started_cpu_ns;
 
@@ -145,9 +153,6 @@ pub fn check(plan: &ClientPlan, found: &Negotiated, resumed: bool) -> Outcome<()
     }
     if !resumed && expected.scheme.is_some_and(|scheme| found.scheme != Some(scheme)) {
         return Failure::other("the server signed with another algorithm");
-    }
-    if !resumed && expected.staple && !found.stapled {
-        return Failure::other("the server stapled no OCSP response");
     }
     Ok(())
 }
