@@ -107,7 +107,7 @@ def test_the_terminal_marks_an_estimate_and_says_what_it_assumes(sysfs):
     configure(sysfs, sensor="none", watts_per_busy_core=2.5)
     printed = pqlab("bench", "primitives", "--algorithms", "X25519", "--iterations", 1).stdout
     assert "~2.50" in printed
-    assert "~ is estimated: CPU time at 2.5 W per busy core" in printed
+    assert "~ marks an estimate: CPU time at 2.5 W per busy core" in printed
     assert "Stack bytes" in printed
 
 

@@ -9,8 +9,8 @@ from pqlab.workloads import WORKLOADS
 from pqlab.workloads.scan import SCAN
 from pqlab.workloads.workload import Workload
 
-_EXIT_CODES = """Exits 1 if a row failed, 2 on bad input, and 130 after Ctrl-C, which still prints
-what had finished."""
+_EXIT_CODES = """The exit code is 1 if a measurement failed, 2 on bad input, and 130 after Ctrl-C,
+which still prints the results so far."""
 
 
 @click.group()
@@ -20,7 +20,11 @@ def bench() -> None:
 
 def _add_command(workload: Workload) -> None:
     @bench.command(
-        workload.name, params=list(workload.options), help=workload.help, epilog=_EXIT_CODES
+        workload.name,
+        params=list(workload.options),
+        help=workload.help,
+        short_help=workload.summary,
+        epilog=_EXIT_CODES,
     )
     @options.output_format
     @click.option(

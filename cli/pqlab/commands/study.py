@@ -7,8 +7,9 @@ import click
 from pqlab import options
 from pqlab_core.errors import InputError
 
-_EXIT_CODES = """Whatever the verdicts, it exits 0. It exits 1 if a row failed or was not saved,
-2 on bad input, and 130 after Ctrl-C, which still reports what had finished."""
+_EXIT_CODES = """The exit code is 0 whatever the verdicts are. It is 1 if a measurement failed or
+was not saved, 2 on bad input, and 130 after Ctrl-C, which still reports the results so far."""
+_SIZES = "tiny only shows that the study runs, quick takes minutes, and full follows the paper."
 
 
 class _RunByDefault(click.Group):
@@ -36,8 +37,10 @@ def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> float |
 def _which_and_how_much(command: Callable[..., Any]) -> Callable[..., Any]:
     sizes = click.Choice(["tiny", "quick", "full"])
     for add in (
-        click.option("--budget", callback=_seconds, help="The most time to take, such as 30min."),
-        click.option("--size", type=sizes, default="quick", show_default=True),
+        click.option(
+            "--budget", metavar="30min", callback=_seconds, help="A limit on the study's time."
+        ),
+        click.option("--size", type=sizes, default="quick", show_default=True, help=_SIZES),
         click.argument("name", metavar="STUDY"),
     ):
         command = add(command)
@@ -47,7 +50,7 @@ def _which_and_how_much(command: Callable[..., Any]) -> Callable[..., Any]:
 @study.command("list")
 @options.output_format
 def list_studies(output_format: str) -> None:
-    """The studies that come with pqlab."""
+    """List the studies that come with pqlab."""
     from pqlab.studies.printing import print_presets
 
     print_presets(output_format)
@@ -64,7 +67,7 @@ def show(name: str) -> None:
 
 @study.command(epilog=_EXIT_CODES)
 @_which_and_how_much
-@click.option("--output", type=options.FOLDER, help="Keep every result in this new folder.")
+@click.option("--output", type=options.FOLDER, help="Save every result in this new folder.")
 @options.output_format
 def run(name: str, size: Any, budget: float | None, output: Path | None, output_format: str) -> int:
     """Run a study on this machine, with no server."""
@@ -81,10 +84,15 @@ def run(name: str, size: Any, budget: float | None, output: Path | None, output_
 
 @study.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--study", "name", help="Judge the same rows by this file.")
+@click.option(
+    "--study", "name", metavar="FILE", help="Test this study file's claims on the saved results."
+)
 @options.output_format
 def report(folder: Path, name: str | None, output_format: str) -> None:
-    """Report again from the folder that --output wrote, without measuring."""
+    """Print a saved study's report again, without measuring.
+
+    FOLDER is the one that --output wrote.
+    """
     from pqlab.studies.files import load
     from pqlab.studies.printing import print_report
     from pqlab.studies.saved import SavedStudy

@@ -32,7 +32,11 @@ def submit() -> None:
 
 def _add_command(workload: Workload) -> None:
     @submit.command(
-        workload.name, params=list(workload.options), help=workload.help, epilog=_EPILOG
+        workload.name,
+        params=list(workload.options),
+        help=workload.help,
+        short_help=workload.summary,
+        epilog=_EPILOG,
     )
     @options.server
     @options.ca_file

@@ -22,7 +22,7 @@ def print_presets(output_format: str) -> None:
         [each.name, each.title, *(f"{size.minutes:g} min" for size in each.sizes[1:])]
         for each in outlines
     ]
-    print_table(("Study", "Title"), ("Quick", "Full"), rows)
+    print_table(("Study", "Title"), ("Quick size", "Full size"), rows)
 
 
 def print_report(report: StudyReport, output_format: str) -> None:
@@ -33,15 +33,15 @@ def print_report(report: StudyReport, output_format: str) -> None:
     print(f"{study.title} ({report.size} size)")
     _say(f"Values in [brackets] are published ones, from {study.credit}.")
     _say(study.source and f"Source: {study.source}")
-    _say(study.published_on and f"Theirs: {study.published_on}")
+    _say(study.published_on and f"The paper's setup: {study.published_on}")
     if host := report.host:
-        server = f" The server: {report.server_host.cpu}." if report.server_host else ""
+        server = f" The server ran on {report.server_host.cpu}." if report.server_host else ""
         machine = f"{host.cpu}, {host.cores_text}, {host.os}.{server}"
-        _say(f"Ours: {machine} {', '.join(report.libraries)}")
+        _say(f"This run's setup: {machine} {', '.join(report.libraries)}")
     for exhibit in report.exhibits:
         _print_exhibit(exhibit)
     if study.differences:
-        print("\nDifferences in stack and method")
+        print("\nHow this study differs from the paper")
     for difference in study.differences:
         _say(difference, "- ")
     for claim in report.claims:
@@ -54,7 +54,7 @@ def print_report(report: StudyReport, output_format: str) -> None:
 def _print_exhibit(exhibit: ExhibitReport) -> None:
     print(f"\n{exhibit.label}: {exhibit.title}")
     if exhibit.why_not:
-        _say(f"Not rebuilt. {exhibit.why_not}")
+        _say(f"Not reproduced. {exhibit.why_not}")
         return
     rows = [[row.label, *map(_beside, row.cells)] for row in exhibit.rows]
     print_table([""], exhibit.columns, rows)
@@ -77,7 +77,7 @@ def _print_claim(claim: ClaimReport) -> None:
         for c in claim.checks
     ]
     if any(check.ours for check in claim.checks):
-        print_table(("Check", "Verdict"), ("Ours [published]", "95% interval", "Needs"), rows)
+        print_table(("Check", "Verdict"), ("Result [published]", "95% interval", "Must be"), rows)
     reasons = [check.missing or check.doubt for check in claim.checks] or [claim.because]
     for note in dict.fromkeys([*reasons, *claim.notes]):
         _say(note)

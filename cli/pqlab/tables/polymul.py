@@ -11,6 +11,8 @@ from pqlab_core.polymul.summary import MethodContest, MethodStanding, summarise
 from pqlab_core.units import duration, significant
 from pqlab_core.workloads import ResultDocument
 
+_FIGURES = ("Threads", "Cost", "Ratio", "95% interval", "Median", "95% interval", "p99", "Samples")
+
 
 def print_results(document: ResultDocument) -> None:
     rows = document.rows_of(PolymulRow)
@@ -23,10 +25,10 @@ def print_results(document: ResultDocument) -> None:
             _cells(by_key[contest.degree, contest.load_percent, each.method, each.threads], each)
             for each in contest.standings
         ]
-        figures = ("Threads", "Cost", "Ratio", "95% interval", "Median", "95% interval", "p99", "n")
-        print_table(("Method", "Verdict"), figures, lines)
+        print_table(("Method", "Verdict"), _FIGURES, lines)
     if summary.contests:
-        print("\nCost is the geometric mean of the repetitions' means, so it counts stalls.")
+        print("\nCost is the time of a multiplication, as the geometric mean of the repetitions'")
+        print("means. Unlike the median, it includes time that threads spent waiting for a core.")
     if len(summary.contests) > 1 and (table := fit(rows)):
         _print_rules(table)
     _print_remarks(rows)
@@ -67,7 +69,7 @@ def _print_rules(table: RuleTable) -> None:
         ]
         for band in table.bands
     ]
-    print("\nThe rules that these rows give, estimated between the degrees and loads measured:")
+    print("\nThe method to choose, interpolated between the degrees and loads measured:")
     print_table(("Free cores", "From degree", "Method"), (), lines)
 
 
@@ -79,4 +81,4 @@ def _print_remarks(rows: Sequence[PolymulRow]) -> None:
         for row in rows
         for warning in row.warnings
     )
-    print_remarks([*remarks, *by_remedy("Noise", warnings)])
+    print_remarks([*remarks, *by_remedy(warnings)])

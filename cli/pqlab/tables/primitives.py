@@ -13,7 +13,18 @@ from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.units import duration, significant
 from pqlab_core.workloads import ResultDocument
 
-_FIGURES = ("Median", "95% interval", "Mean", "Std dev", "p95", "p99", "Ops/s", "n", "Wire bytes")
+_NAMES = ("Algorithm", "Operation", "Library")
+_FIGURES = (
+    "Median",
+    "95% interval",
+    "Mean",
+    "Std dev",
+    "p95",
+    "p99",
+    "Ops/s",
+    "Samples",
+    "Wire bytes",
+)
 
 
 def print_results(document: ResultDocument) -> None:
@@ -25,14 +36,15 @@ def print_results(document: ResultDocument) -> None:
         if len(comparison.entries) > 1:
             print(comparison.headline, *comparison.caveats, sep="\n  ", end="\n\n")
     if timed:
-        print_table(("Algorithm", "Op", "Impl", "Path"), _FIGURES, [_cells(row) for row in timed])
+        print_table((*_NAMES, "Code path"), _FIGURES, [_cells(row) for row in timed])
+        print("Wire bytes are the public key plus the ciphertext or signature.")
     named = [((row.algorithm, row.operation, row.implementation), row) for row in timed]
-    print_telemetry(("Algorithm", "Op", "Impl"), named)
+    print_telemetry(_NAMES, named)
     _print_pairs(
         [pair for each in comparisons for pair in (*each.own_code, *each.speedups, *each.bindings)]
     )
     _print_remarks(rows)
-    print(f"\n{machine(document.host)} One core was used.")
+    print(f"\n{machine(document.host)} Each operation ran on one core.")
 
 
 def _cells(row: PrimitiveRow) -> list[str]:
@@ -62,7 +74,7 @@ def _print_pairs(pairs: Sequence[ImplementationPair]) -> None:
         verdict = ratio.verdict.replace("_", " ")
         lines.append([pair.algorithm, sides, verdict, f"{significant(ratio.ratio)}×", interval])
     if lines:
-        print("\nTotal time of one implementation over another's:")
+        print("\nThe ratio of two libraries' total times for the same algorithm:")
         print_table(("Algorithm", "First / second", "First is"), ("Ratio", "95% interval"), lines)
     for note in dict.fromkeys(f"{pair.first}: {pair.note}" for pair in pairs if pair.note):
         print(f"  {note}")
@@ -82,4 +94,4 @@ def _print_remarks(rows: Sequence[PrimitiveRow]) -> None:
         for row in timed
         for warning in row.warnings
     )
-    print_remarks([*remarks, *by_remedy("Noise", warnings)])
+    print_remarks([*remarks, *by_remedy(warnings)])

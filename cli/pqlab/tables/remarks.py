@@ -14,18 +14,23 @@ def print_remarks(remarks: Iterable[str]) -> None:
         print("", *distinct, sep="\n")
 
 
-def by_remedy(title: str, warnings: Iterable[tuple[str, NoiseWarning]]) -> list[str]:
+def by_remedy(warnings: Iterable[tuple[str, NoiseWarning]]) -> list[str]:
     """Each warning comes with the name of its row."""
-    findings = defaultdict(list)
+    findings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, warning in warnings:
-        findings[warning.remedy].append(f"{name}: {warning.evidence}")
+        findings[warning.remedy][warning.evidence].append(name)
     remarks = []
-    for remedy, found in findings.items():
-        shown = found[:_MOST_WARNINGS_OF_A_KIND]
-        if hidden := len(found) - len(shown):
-            shown.append(f"and {hidden} more (see --format json)")
-        remarks.append("\n  ".join([f"{title}. {remedy}", *shown]))
+    for remedy, by_evidence in findings.items():
+        groups = list(by_evidence.items())
+        lines = [f"{_rows(names)}: {text}" for text, names in groups[:_MOST_WARNINGS_OF_A_KIND]]
+        if hidden := sum(len(names) for _, names in groups[_MOST_WARNINGS_OF_A_KIND:]):
+            lines.append(f"--format json lists {hidden} more of this kind.")
+        remarks.append("\n  ".join([f"Warning: {lines[0]}", *lines[1:], remedy]))
     return remarks
+
+
+def _rows(names: list[str]) -> str:
+    return " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} other rows"
 
 
 def compiled_sources(users: Iterable[tuple[str, Build | None]]) -> list[str]:

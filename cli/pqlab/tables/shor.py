@@ -26,14 +26,15 @@ def _print_row(row: ShorRow) -> None:
         f"{low:.1%} to {high:.1%}). Exact theory gives {row.theoretical_success_rate:.1%}.\n"
     )
     shown = row.outcomes[:_OUTCOMES_SHOWN]
-    titles = ("Value", "Shots", "Expected", "Phase", "Candidate period", "Valid", "Factors")
+    titles = ("Outcome", "Shots", "Expected", "Phase", "Candidate period", "Valid", "Factors")
     print_table((), titles, [_cells(each) for each in shown])
     if others := (row.distinct_outcomes or 0) - len(shown):
         shots = row.shots - sum(each.count for each in shown)
-        print(f"and {others:,} rarer values, in {shots:,} shots (see --format json)")
+        print(f"--format json lists {others:,} rarer outcomes, which came from {shots:,} shots.")
     print(
-        f"\nThe {row.form} circuit: {row.qubits} noiseless qubits and {row.counting_qubits} bits "
-        f"of phase, simulated in {row.simulation_seconds:.2f} s by {row.simulator}."
+        f"\nThe {row.form} circuit has {row.qubits} qubits and measures {row.counting_qubits} bits "
+        f"of phase. It was simulated without noise in {row.simulation_seconds:.2f} s by "
+        f"{row.simulator}."
     )
 
 

@@ -12,7 +12,7 @@ _NONE = "–"
 
 
 def print_telemetry(
-    titles: Sequence[str], rows: Sequence[tuple[Sequence[str], Measurement]], per: str = "op"
+    titles: Sequence[str], rows: Sequence[tuple[Sequence[str], Measurement]], per: str = "operation"
 ) -> None:
     """Each row comes with the cells that name it. A column with no figure at all is left out."""
     found = [
@@ -25,7 +25,7 @@ def print_telemetry(
     shown = [title for title in (figures[0] if figures else ()) if any(e[title] for e in figures)]
     sided = any(use.side != "machine" for _, use, _ in found)
     # CPU use alone is no reason for a table.
-    if set(shown) - {"CPU"}:
+    if set(shown) - {"CPU use"}:
         lines = [
             [*names, *[use.side.replace("_", " ")] * sided, *(cells[t] or _NONE for t in shown)]
             for (names, use, _), cells in zip(found, figures, strict=True)
@@ -33,14 +33,14 @@ def print_telemetry(
         print()
         print_table([*titles, *["Side"] * sided], shown, lines)
     for remark in dict.fromkeys(each for _, use, memory in found for each in _remarks(use, memory)):
-        print(f"  {remark}")
+        print(remark)
 
 
 def print_handshakes(rows: Sequence[HandshakeRow]) -> None:
     def names(row: HandshakeRow) -> list[str]:
         return [row.label, row.link_name, size_text(row.payload_bytes or 0), str(row.concurrency)]
 
-    titles = ("Pairing", "Link", "Payload", "Clients")
+    titles = ("Contender", "Link", "Payload", "Clients")
     print_telemetry(titles, [(names(row), row) for row in rows], per="handshake")
 
 
@@ -50,11 +50,11 @@ def _figures(use: DeviceUse, memory: Memory | None, per: str) -> dict[str, str |
     net = energy and energy.net_joules_per_operation
     peak = energy and energy.peak_watts
     return {
-        f"Energy/{per}": about + energy_text(energy.joules_per_operation) if energy else None,
+        f"Energy per {per}": about + energy_text(energy.joules_per_operation) if energy else None,
         "Net of idle": about + energy_text(net) if net else None,
         "Mean W": about + significant(energy.mean_watts) if energy else None,
         "Peak W": significant(peak) if peak else None,
-        "CPU": None if use.cpu_percent is None else f"{use.cpu_percent:.0f}%",
+        "CPU use": None if use.cpu_percent is None else f"{use.cpu_percent:.0f}%",
         "Peak °C": None if use.peak_celsius is None else f"{use.peak_celsius:.1f}",
         "Stack bytes": None if memory.peak_stack_bytes is None else f"{memory.peak_stack_bytes:,}",
         "Heap bytes": None if memory.peak_heap_bytes is None else f"{memory.peak_heap_bytes:,}",
@@ -68,9 +68,9 @@ def _remarks(use: DeviceUse, memory: Memory | None) -> list[str]:
         remarks.append(f"No energy figure: {use.missing.get('energy', 'It was not recorded.')}")
     else:
         if use.energy.assumption:
-            remarks.append(f"~ is estimated: {use.energy.assumption}")
+            remarks.append(f"~ marks an estimate: {use.energy.assumption}")
         source = f"Power is from {use.energy.sensor}. " if use.energy.sensor else ""
-        remarks.append(f"{source}Left out: {use.energy.leaves_out}")
+        remarks.append(f"{source}The figure leaves out: {use.energy.leaves_out}")
     if reason := use.missing.get("net_joules_per_operation"):
         remarks.append(f"No net figure: {reason}")
     reasons = memory.missing.values() if memory else ()

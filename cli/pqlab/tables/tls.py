@@ -6,6 +6,7 @@ from pqlab.tables import interval_text, print_table
 from pqlab.tables.remarks import by_remedy, compiled_sources, machine, print_remarks
 from pqlab.tables.scan import report_lines
 from pqlab.tables.telemetry import print_handshakes
+from pqlab_core.inference import VERDICT_WORDS
 from pqlab_core.tls.analysis import analyse, scenario_label
 from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES
 from pqlab_core.tls.row import HandshakeRow, Site
@@ -14,17 +15,22 @@ from pqlab_core.tls.views import TlsAnalysis, TlsEntry, TlsScenario
 from pqlab_core.units import duration, significant
 from pqlab_core.workloads import ResultDocument
 
-_VERDICTS = {"no_clear_difference": "unclear", "not_enough_data": "too few"}
 _FIGURES = (
     "95% interval",
     "p95",
-    "Total",
-    "Conn/s",
-    "Done",
-    "CPU c/s",
-    "Bytes c/s",
-    "Against baseline",
+    "Download",
+    "Per second",
+    "Completed",
+    "CPU time",
+    "Bytes sent",
+    "Ratio to baseline",
 )
+_SPANS = {
+    "full_handshake": "from making the key share to the client's Finished",
+    "handshake": "from the ClientHello to the client's Finished",
+    "first_byte": "from connecting to the first byte of the reply",
+}
+_SSH_SPAN = "from the version lines to the client's NEWKEYS, with no login"
 
 
 def print_results(document: ResultDocument) -> None:
@@ -36,21 +42,24 @@ def print_results(document: ResultDocument) -> None:
     for scenario, download in zip(analysis.scenarios, downloads, strict=True):
         if timed := [each for each in scenario.entries if each.status == "ok"]:
             _print_scenario(scenario, download, [(each, by_cell[each.cell]) for each in timed])
-    if any(row.status == "ok" for row in rows) and document.spec.workload == "ssh":
-        print("Times run from the TCP connection to the client's NEWKEYS, with no login.")
-        print("c/s is client/server. A ratio has its 95% interval.")
-    elif any(row.status == "ok" for row in rows):
-        start = "making the key share" if analysis.measure == "full_handshake" else "ClientHello"
-        print(f"Times run from {start} to Finished. Total runs from connecting to the last byte.")
-        print("c/s is client/server. A ratio has its 95% interval.")
-    if any(row.overflows_initial_window for row in rows):
-        print("! The server's flight overflows TCP's initial window, which costs a round trip.")
+    if any(row.status == "ok" for row in rows):
+        _print_legend(rows, analysis)
     _print_saturation(analysis)
     print_handshakes(rows)
     _print_remarks(rows, analysis)
     print(f"\n{machine(document.host)}")
     if server := next((row.server_host for row in rows if row.server_host), None):
         print(f"Server: {machine(server)}")
+
+
+def _print_legend(rows: Sequence[HandshakeRow], analysis: TlsAnalysis) -> None:
+    span = _SSH_SPAN if rows[0].workload == "ssh" else _SPANS[analysis.measure]
+    print(f"Times run {span}.")
+    if any(row.download for row in rows):
+        print("Download is the time from connecting to the last byte of the reply.")
+    print("A pair of figures is the client's, then the server's. A ratio has its 95% interval.")
+    if any(row.overflows_initial_window for row in rows):
+        print("! marks a server flight that exceeds TCP's initial window, at a round trip's cost.")
 
 
 def _print_site(site: Site) -> None:
@@ -87,15 +96,21 @@ def _print_scenario(
         print(answer.sentence)
     lines = [_cells(entry, row, scenario) for entry, row in timed]
     names = ("Key exchange", "Host key" if timed[0][1].workload == "ssh" else "Signature")
-    print_table(names, (scenario.statistic.title(), *_FIGURES), lines)
+    figures = [scenario.statistic.title(), *_FIGURES]
+    if not any(row.download for _, row in timed):
+        absent = figures.index("Download")
+        del figures[absent]
+        for line in lines:
+            del line[len(names) + absent]
+    print_table(names, figures, lines)
     print()
     if counts := [_quic_cells(row) for _, row in timed if row.transport == "quic"]:
-        print_table(("Contender",), ("Round trips", "Datagrams c/s", "Amplification limit"), counts)
+        print_table(("Contender",), ("Round trips", "Datagrams", "Amplification limit"), counts)
         print()
 
 
 def _quic_cells(row: HandshakeRow) -> list[str]:
-    waited = {True: "waited", False: "not reached", None: "–"}[row.amplification_limited]
+    waited = {True: "reached", False: "not reached", None: "–"}[row.amplification_limited]
     datagrams = (f"{each or 0:.0f}" for each in (row.client_datagrams, row.server_datagrams))
     return [row.label, str(row.round_trips or "–"), " / ".join(datagrams), waited]
 
@@ -104,7 +119,7 @@ def _achieved(rows: Sequence[HandshakeRow]) -> str:
     """Its contenders shared one link."""
     if (link := rows[0].emulation) is None or not link.rtt_ns:
         return ""
-    return f" (achieved: {duration(link.rtt_ns)}, {link.loss_percent or 0:.2f}% loss)"
+    return f" (achieved: {duration(link.rtt_ns)} RTT, {link.loss_percent or 0:.2f}% loss)"
 
 
 def _cells(entry: TlsEntry, row: HandshakeRow, scenario: TlsScenario) -> list[str]:
@@ -114,7 +129,7 @@ def _cells(entry: TlsEntry, row: HandshakeRow, scenario: TlsScenario) -> list[st
     against = "baseline" if entry.is_baseline and len(scenario.entries) > 1 else "–"
     if ratio := entry.versus_baseline:
         interval = f" ({'–'.join(map(significant, ratio.ci95))})" if ratio.ci95 else ""
-        verdict = _VERDICTS.get(ratio.verdict, ratio.verdict)
+        verdict = VERDICT_WORDS[ratio.verdict]
         against = f"{significant(ratio.ratio)}×{interval} {verdict}"
     failed = row.completed < row.attempted
     return [
@@ -145,7 +160,7 @@ def _print_saturation(analysis: TlsAnalysis) -> None:
         ]
         if lines:
             print(f"\nUnder load: {sweep.label}")
-            print_table(("Contender",), ("Saturates at", "Peak conn/s"), lines)
+            print_table(("Contender",), ("Saturates at", "Peak connections a second"), lines)
 
 
 def _print_remarks(rows: Sequence[HandshakeRow], analysis: TlsAnalysis) -> None:
@@ -167,4 +182,4 @@ def _print_remarks(rows: Sequence[HandshakeRow], analysis: TlsAnalysis) -> None:
     providers = (each for row in rows for each in row.providers)
     remarks += compiled_sources((each.implementation, each.build) for each in providers)
     warnings = ((row.full_label + where(row), warning) for row in rows for warning in row.warnings)
-    print_remarks([*remarks, *by_remedy("Warning", warnings)])
+    print_remarks([*remarks, *by_remedy(warnings)])

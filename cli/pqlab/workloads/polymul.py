@@ -81,7 +81,7 @@ def _print_results(document: "ResultDocument") -> None:
 
 POLYMUL = Workload(
     name="polymul",
-    help="Time polynomial multiplication in NTRU's rings, under background load.",
+    help="Time polynomial multiplication under background load.\n\nThe rings are those of NTRU.",
     options=[
         list_option(
             "--degrees",
@@ -92,8 +92,8 @@ POLYMUL = Workload(
         list_option(
             "--methods",
             "A,B",
-            "schoolbook, karatsuba, toom3 and toom4, each also with -parallel; ntt; auto.  "
-            "[default: all but auto]",
+            "Any of schoolbook, karatsuba, toom3 and toom4, each also with the suffix -parallel, "
+            "and ntt and auto.  [default: all but auto]",
         ),
         list_option(
             "--load", "P,Q", "The background load on each loaded core, in percent.  [default: 0]"
@@ -105,7 +105,11 @@ POLYMUL = Workload(
             f"[default: every core, up to {known.MAX_THREADS}]",
         ),
         list_option("--load-cores", "C,D", "The cores to put under load.  [default: all but one]"),
-        Option(["--iterations"], type=int, help="Samples per row.  [default: timed blocks]"),
+        Option(
+            ["--iterations"],
+            type=int,
+            help="Samples of each method.  [default: as many as fit in a fixed time]",
+        ),
         Option(
             ["--repetitions"],
             default=known.DEFAULT_REPETITIONS,

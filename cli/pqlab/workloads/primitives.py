@@ -38,14 +38,29 @@ def _print_results(document: "ResultDocument") -> None:
 
 PRIMITIVES = Workload(
     name="primitives",
-    help="Time key generation, encapsulation and signing.",
+    help="Time key generation, key exchange and signatures.\n\nGive --algorithms or --suite.",
     options=[
-        Option(["--algorithms"], metavar="A,B", multiple=True, help="See `pqlab algorithms`."),
-        Option(["--suite"], help="quick, standard, vector, bindings or hybrids."),
-        Option(["--impl"], metavar="I,J", multiple=True, help="Implementations to run each on."),
-        Option(["--iterations"], type=int, help="Samples per row.  [default: until precise]"),
-        Option(["--max-seconds"], type=float, help="The time cap, without --iterations."),
-        Option(["--seed"], type=int, help="Sets the order in which contenders alternate."),
+        Option(
+            ["--algorithms"],
+            metavar="A,B",
+            multiple=True,
+            help="The algorithms to time. `pqlab algorithms` lists them.",
+        ),
+        Option(["--suite"], help="A ready-made set: quick, standard, vector, bindings or hybrids."),
+        Option(
+            ["--impl"], metavar="I,J", multiple=True, help="The libraries to run each algorithm on."
+        ),
+        Option(
+            ["--iterations"],
+            type=int,
+            help="Samples of each operation.  [default: until the medians are precise]",
+        ),
+        Option(
+            ["--max-seconds"],
+            type=float,
+            help="When to stop sampling, unless --iterations is given.",
+        ),
+        Option(["--seed"], type=int, help="Fixes the order in which the algorithms alternate."),
     ],
     spec_fields=_spec_fields,
     print_results=_print_results,

@@ -17,24 +17,37 @@ if TYPE_CHECKING:
 Readers = Mapping[str, tuple[str, Callable[[Any], Any]]]
 
 OPTIONS = [
-    Option(["--handshakes"], type=int, help="For each contender.  [default: what suits the link]"),
-    list_option("--concurrency", "1,4", "Clients at once."),
-    list_option("--link", "A,B", "ideal, normal, congested, 5g, lte, satellite or nb-iot."),
-    list_option("--rtt", "100ms", "Round-trip times."),
-    list_option("--loss", "1.5%", "Packet loss, in each direction."),
-    Option(["--jitter"], metavar="10ms", help="How far the RTT varies either way."),
-    Option(["--burst"], type=float, help="Mean packets lost in a row."),
-    Option(["--uplink"], metavar="10Mbit", help="From client to server."),
-    Option(["--downlink"], metavar="40Mbit", help="From server to client."),
-    Option(["--mtu"], type=int, help="In bytes.  [default: 1500]"),
-    Option(["--initial-window"], type=int, help="In segments.  [default: 10]"),
-    Option(["--congestion"], metavar="bbr", help="Congestion control.  [default: cubic]"),
-    Option(["--lanes"], type=int, help="The most copies of the link to use at once."),
-    Option(["--seed"], type=int, help="For loss, jitter and the order of blocks."),
-    Option(["--give-up-after"], metavar="10s", help="A connection's timeout."),
+    Option(["--handshakes"], type=int, help="Handshakes for each row.  [default: set by the link]"),
+    list_option("--concurrency", "1,4", "How many clients connect at once.  [default: 1]"),
+    list_option(
+        "--link",
+        "A,B",
+        "Emulated networks: ideal, normal, congested, 5g, lte, satellite or nb-iot.  "
+        "[default: ideal]",
+    ),
+    list_option("--rtt", "100ms", "Round-trip times to emulate."),
+    list_option("--loss", "1.5%", "Packet loss to emulate, in each direction."),
+    Option(["--jitter"], metavar="10ms", help="How far the round-trip time varies either way."),
+    Option(["--burst"], type=float, help="The mean number of packets lost in a row."),
+    Option(["--uplink"], metavar="10Mbit", help="The bandwidth from client to server."),
+    Option(["--downlink"], metavar="40Mbit", help="The bandwidth from server to client."),
+    Option(["--mtu"], type=int, help="The link's MTU, in bytes.  [default: 1500]"),
+    Option(
+        ["--initial-window"],
+        type=int,
+        help="The initial congestion window, in segments.  [default: 10]",
+    ),
+    Option(["--congestion"], metavar="bbr", help="The congestion control.  [default: cubic]"),
+    Option(["--lanes"], type=int, help="The most copies of the link to run in parallel."),
+    Option(["--seed"], type=int, help="Seeds the loss, the jitter and the order of measuring."),
+    Option(["--give-up-after"], metavar="10s", help="How long a silent connection may wait."),
     Option(["--max-seconds"], metavar="15min", help="The run's time budget.  [default: 15min]"),
-    Option(["--interface"], metavar="NAME", help="Bind the client to this interface."),
-    Option(["--server-interface"], metavar="NAME", help="And `submit`'s server agent to this."),
+    Option(["--interface"], metavar="NAME", help="Bind the client to this network interface."),
+    Option(
+        ["--server-interface"],
+        metavar="NAME",
+        help="Bind the server agent to this network interface, with `pqlab submit`.",
+    ),
 ]
 
 _SINGLES: Readers = {

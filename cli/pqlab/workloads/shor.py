@@ -33,16 +33,26 @@ def _print_results(document: "ResultDocument") -> None:
 
 SHOR = Workload(
     name="shor",
-    help="Factor a small number with Shor's algorithm, on a noiseless simulator.",
+    help="Factor a small number with Shor's algorithm.\n\nIt runs on a noiseless simulator.",
     options=[
-        Option(["--n"], type=int, required=True, help="An odd composite, from 15 to 2047."),
+        Option(
+            ["--n"],
+            type=int,
+            required=True,
+            help="The number to factor, an odd composite from 15 to 2047.",
+        ),
         Option(["--a"], type=int, help="The base whose period is sought.  [default: 2]"),
         Option(["--shots"], type=int, help="Runs of the circuit.  [default: 4096]"),
-        Option(["--counting-qubits"], type=int, help="[default: twice the bit length of N]"),
+        Option(
+            ["--counting-qubits"],
+            type=int,
+            help="The bits of phase to measure.  [default: twice the bit length of N]",
+        ),
         Option(
             ["--form"],
             type=Choice(["standard", "iterative"]),
-            help="iterative reuses one control qubit.  [default: standard up to 21 qubits]",
+            help="The circuit. The iterative one reuses a single control qubit.  "
+            "[default: standard up to 21 qubits]",
         ),
         Option(["--seed"], type=int, help="Seeds the simulator."),
     ],

@@ -14,8 +14,10 @@ SSH = Workload(
     name="ssh",
     help="Time SSH key exchanges between the ssh and sshd on PATH.",
     options=[
-        list_option("--kex", "A,B", "[default: curve25519-sha256,mlkem768x25519-sha256]"),
-        list_option("--host-key", "C,D", "[default: ssh-ed25519]"),
+        list_option(
+            "--kex", "A,B", "Key exchanges.  [default: curve25519-sha256,mlkem768x25519-sha256]"
+        ),
+        list_option("--host-key", "C,D", "Host key algorithms.  [default: ssh-ed25519]"),
         *scenario_options.OPTIONS,
     ],
     spec_fields=_spec_fields,

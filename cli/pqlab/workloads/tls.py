@@ -131,48 +131,83 @@ def _trust_the_user(
 
 TLS = Workload(
     name="tls",
-    help="Time TLS 1.3 and QUIC handshakes and downloads. Every list is crossed with every other.",
+    help="Time TLS 1.3 and QUIC handshakes and downloads.\n\nGive --kex and --sig, or --preset, "
+    "--target or --server-command. Every combination of the values that you list is measured.",
     options=[
-        list_option("--kex", "A,B", "Key exchanges. See `pqlab algorithms`."),
-        list_option("--sig", "C,D", "Signature algorithms."),
+        list_option("--kex", "A,B", "Key exchanges. `pqlab algorithms` lists them."),
+        list_option("--sig", "C,D", "The certificates' signature algorithms."),
         Option(
-            ["--preset"], help="stacks, quick, matrix, links, quic, load, latency, loss or payload."
+            ["--preset"],
+            help="A ready-made run: stacks, quick, matrix, links, quic, load, latency, loss or "
+            "payload.",
         ),
         list_option(
             "--stack",
             "S,T",
-            "rustls, openssl, openssl-bundled or a registered OpenSSL.  [default: rustls]",
+            "TLS libraries: rustls, openssl, openssl-bundled or a registered OpenSSL.  "
+            "[default: rustls]",
         ),
-        list_option("--server-stack", "S,T", "The server's, if not the client's."),
-        list_option("--transport", "tcp,quic", "[default: tcp]"),
+        list_option(
+            "--server-stack", "S,T", "The server's TLS libraries.  [default: the client's]"
+        ),
+        list_option("--transport", "tcp,quic", "TLS over TCP, or QUIC.  [default: tcp]"),
         list_option("--impl", "I,J", "Libraries for rustls's post-quantum algorithms."),
         list_option("--payload", "244B,2MB", "What each connection downloads.  [default: 244B]"),
         Option(
             ["--chain"],
             metavar="KIND",
-            help="private, public (with SCTs) or mtc.  [default: private]",
+            help="The kind of chain: private, public (with SCTs) or mtc (a Merkle Tree "
+            "Certificate).  [default: private]",
         ),
         Option(["--staple"], is_flag=True, help="The server staples an OCSP response."),
-        Option(["--intermediates"], type=int, help="Between root and leaf.  [default: 1]"),
+        Option(
+            ["--intermediates"],
+            type=int,
+            help="The number of intermediate certificates.  [default: 1]",
+        ),
         Option(["--root-sig"], metavar="C", help="The root's algorithm.  [default: the leaf's]"),
-        list_option("--intermediate-sig", "C,D", "The intermediates', from the root down."),
-        Option(["--mutual"], is_flag=True, help="The client has a chain too."),
+        list_option(
+            "--intermediate-sig", "C,D", "The intermediates' algorithms, from the root down."
+        ),
+        Option(["--mutual"], is_flag=True, help="Use mutual TLS, with a client certificate chain."),
         Option(["--resumption"], is_flag=True, help="Time resumed handshakes."),
         Option(["--hello-retry"], is_flag=True, help="Force a HelloRetryRequest."),
         *scenario_options.OPTIONS,
-        Option(["--target"], metavar="HOST:PORT", help="Measure a site of your own."),
+        Option(["--target"], metavar="HOST:PORT", help="Measure a running site of your own."),
         Option(
             ["--server-command"],
             metavar="'CMD {host} {port}'",
             help="Start your own server, and measure it.",
         ),
-        Option(["--named-server"], metavar="NAME", help="Likewise, for a server in agent.toml."),
-        Option(["--ca"], metavar="FILE", help="Trust these for it.  [default: the system's]"),
-        Option(["--path"], metavar="/PAGE", help="What to download from it."),
-        Option(["--server-name"], metavar="NAME", help="Its name.  [default: HOST, or localhost]"),
-        Option(["--client-cert"], metavar="FILE", help="Show it this certificate chain."),
-        Option(["--client-key"], metavar="FILE", help="The key, if it is in another file."),
-        Option(["--named-client-cert"], metavar="NAME", help="Likewise, for one in agent.toml."),
+        Option(
+            ["--named-server"],
+            metavar="NAME",
+            help="Start a server that agent.toml names, and measure it.",
+        ),
+        Option(
+            ["--ca"],
+            metavar="FILE",
+            help="The roots to trust for your site or server.  [default: the system's]",
+        ),
+        Option(["--path"], metavar="/PAGE", help="The page to download from your site or server."),
+        Option(
+            ["--server-name"],
+            metavar="NAME",
+            help="The name that its certificate must have.  [default: HOST, or localhost]",
+        ),
+        Option(
+            ["--client-cert"], metavar="FILE", help="A client certificate chain to present to it."
+        ),
+        Option(
+            ["--client-key"],
+            metavar="FILE",
+            help="That certificate's key, if it is in another file.",
+        ),
+        Option(
+            ["--named-client-cert"],
+            metavar="NAME",
+            help="Present a client certificate that agent.toml names.",
+        ),
     ],
     spec_fields=_spec_fields,
     print_results=scenario_options.print_results,

@@ -56,6 +56,11 @@ class Workload:
     # What `submit --server-agent` sets in the spec.
     two_agent_fields: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def summary(self) -> str:
+        """For the list of commands, where Click would cut it short."""
+        return self.help.partition("\n")[0]
+
     def spec(
         self,
         given: dict[str, Any],

@@ -10,7 +10,7 @@ from pqlab_core.stats import Interval
 
 # `unmeasurable` is the machine's doing. `not_measured` is the size's, the budget's or a fault's.
 Gap = Literal["unmeasurable", "not_measured", "pending"]
-NO_INTERVAL = "It has no interval, and one value alone decides nothing."
+NO_INTERVAL = "It has no confidence interval, so it cannot decide the claim."
 
 
 class NoFigureError(Exception):

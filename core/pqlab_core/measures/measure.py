@@ -48,5 +48,5 @@ THROTTLED = "The machine was throttled or short of power during some rows."
 _WARNINGS = {
     DISTURBED: {"shared_core", "busy_machine", "disturbed"},
     THROTTLED: {"throttled", "frequency_capped", "under_voltage"},
-    "Some connections failed, and they count in no time.": {"failures"},
+    "Some connections failed, and the times leave them out.": {"failures"},
 }

@@ -37,14 +37,14 @@ def analyse(spec: ShorSpec, counts: Mapping[int, int]) -> ShorRow:
     if reason := number_theory.why_base_fails(a, n):
         row.suggested_base = number_theory.working_base(n)
         row.explanation = (
-            f"The base {a} is unlucky: {reason}. No number of shots helps; "
+            f"The base {a} is unlucky: {reason}. More shots will not help, so "
             f"try a = {row.suggested_base}."
         )
     elif not row.successes:
         coarse = spec.phase_bits < 2 * n.bit_length()
         remedy = f"use {2 * n.bit_length()} counting qubits" if coarse else "take more shots"
         row.explanation = (
-            f"The base is sound, but a shot succeeds with a chance of "
+            f"The base can work, but a shot succeeds with a probability of "
             f"{row.theoretical_success_rate:.1%}, and none did; {remedy}."
         )
     return row

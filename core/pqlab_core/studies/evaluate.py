@@ -12,7 +12,7 @@ from pqlab_core.studies.report import ClaimReport, StudyOutline, StudyReport, St
 from pqlab_core.studies.results import JobResult, Results
 from pqlab_core.tls.row import HandshakeRow
 
-_TINY = "The tiny size only shows that the study runs. Its few samples should decide nothing."
+_TINY = "The tiny size only shows that the study runs. It has too few samples to rely on."
 
 
 def evaluate(study: Study, size: Size, jobs: Mapping[int, JobResult]) -> StudyReport:

@@ -64,5 +64,5 @@ def _explain_gaps(report: ExhibitReport) -> None:
     if not any(drawn(cell.ours for cell in row.cells) for row in report.rows):
         report.why_not = " ".join(reasons)
     else:
-        report.notes += [f"Where ours is missing: {reason}" for reason in reasons]
+        report.notes += [f"Some values are missing: {reason}" for reason in reasons]
     report.notes = list(dict.fromkeys(report.notes))[:10]

@@ -23,7 +23,7 @@ MEASURE_NAMES: dict[Measure, str] = {
     "handshake": "time from ClientHello to Finished",
     "hello": "time to make the key share",
     "connect": "TCP connect",
-    "established": "time to connect and shake hands",
+    "established": "time to connect and complete the handshake",
     "first_byte": "time to first byte",
     "download": "download",
     "server_cpu": "server CPU",
@@ -159,7 +159,7 @@ def _claim(found: Ratio, figure: str, in_full: bool = True) -> str | None:
 
 def _why_not(found: Ratio) -> str:
     if found.ci95 is None and found.explanation.startswith("Paired"):
-        return "An interval takes three repetitions, so ask for more handshakes."
+        return "A confidence interval needs three repetitions, so ask for more handshakes."
     return found.explanation
 
 
