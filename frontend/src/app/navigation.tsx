@@ -30,13 +30,7 @@ export function Navigation() {
 
 function Job({ name, pages, current }: { name: string; pages: MenuPage[]; current?: MenuPage }) {
   return (
-    <Menu
-      position="bottom-start"
-      offset={4}
-      width={300}
-      shadow="md"
-      withInitialFocusPlaceholder={false}
-    >
+    <Menu position="bottom-start" offset={4} width={300}>
       <Menu.Target>
         <UnstyledButton aria-current={pages.some((page) => page === current) || undefined}>
           {name}

@@ -2,6 +2,12 @@ import { createTheme, type CSSVariablesResolver } from "@mantine/core";
 
 const fontFamily = "'Inter Variable', system-ui, sans-serif";
 
+// The list itself scrolls. A scroll area around it would be a region that no keyboard can reach.
+const OPTION_LIST = {
+  defaultProps: { withScrollArea: false },
+  styles: { options: { maxHeight: "min(400px, 45vh)", overflowY: "auto" } },
+};
+
 export const theme = createTheme({
   primaryColor: "indigo",
   primaryShade: 8,
@@ -23,6 +29,14 @@ export const theme = createTheme({
     },
     CloseButton: { defaultProps: { "aria-label": "Close" } },
     Checkbox: { defaultProps: { radius: "sm" } },
+    // The placeholder would be a child of the menu that is not a menu item, which ARIA forbids.
+    Menu: { defaultProps: { withInitialFocusPlaceholder: false, shadow: "md" } },
+    Modal: { styles: { title: { fontWeight: 650, lineHeight: 1.3, overflowWrap: "anywhere" } } },
+    Combobox: { defaultProps: { shadow: "md" } },
+    Autocomplete: OPTION_LIST,
+    MultiSelect: OPTION_LIST,
+    Select: OPTION_LIST,
+    TagsInput: OPTION_LIST,
   },
 });
 

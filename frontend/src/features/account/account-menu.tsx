@@ -13,7 +13,7 @@ export function AccountMenu() {
   const signedIn = identity.state === "signed_in";
   return (
     <>
-      <Menu position="bottom-end" width={220} shadow="md">
+      <Menu position="bottom-end" width={220}>
         <Menu.Target>
           <Button variant="default" h={34} px="sm" rightSection={<span aria-hidden>▾</span>}>
             <Text span inherit truncate maw="min(120px, 30vw)" lh={1.4}>

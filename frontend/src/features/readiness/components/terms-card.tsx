@@ -33,11 +33,10 @@ export function TermsCard({
             data={policies.map(({ name, title }) => ({ value: name, label: title }))}
             value={of.policy.name}
             allowDeselect={false}
-            maxDropdownHeight={400}
             onChange={(policy) => policy && choose({ policy })}
           />
           <Anchor component="button" size="xs" mt={6} onClick={() => setReading(true)}>
-            What it requires, its sources, and adding your own
+            See what it requires, or add your own policy
           </Anchor>
         </div>
         <div>
@@ -63,7 +62,7 @@ export function TermsCard({
             }}
           />
           <Anchor component={Link} to="/quantum/resources" size="xs">
-            How large a machine it would take
+            See how large that computer would have to be
           </Anchor>
         </div>
       </SimpleGrid>
