@@ -51,6 +51,16 @@ def test_a_run_is_started_read_and_compared_by_keyboard(page):
     expect(page.get_by_role("dialog")).to_contain_text("p99")
     page.keyboard.press("Escape")
     expect(row).to_be_focused()
+    # Back closes the drawer too, and neither way of closing it leaves an entry in the history.
+    run_address = page.url
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("p99")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page).to_have_url(run_address)
+    page.go_back()
+    expect(page).to_have_title("New run · pqlab")
+    page.go_forward()
 
     use(page, compare)
     expect(page.get_by_role("region", name="Answer")).to_contain_text("ML-KEM-768")
