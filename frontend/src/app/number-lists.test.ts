@@ -46,3 +46,9 @@ test("a single number takes thousands, and spaces separate a list", () => {
   expect(Object.keys(problems)).toEqual(["repetitions"]);
   expect(readFields(new URLSearchParams({ degrees: "2 048" })).problems).toHaveProperty("degrees");
 });
+
+test("a count written 1.000 is refused, and is not read as 1", () => {
+  const typed = new URLSearchParams({ iterations: "1.000", handshakes: "1.000" });
+  expect(readFields(typed).problems).toHaveProperty("iterations");
+  expect(readSpec(typed, TLS_OPTIONS).problems).toHaveProperty("handshakes");
+});

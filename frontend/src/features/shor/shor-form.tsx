@@ -2,6 +2,7 @@ import { Anchor, Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { Link } from "react-router";
 
 import { Section } from "@/shared/components/section";
+import { parseWhole } from "@/shared/lib/format";
 import { oneOf } from "@/shared/lib/url-state";
 import type { FormProps } from "@/shared/lib/workloads";
 import { Presets } from "@/shared/run-form/presets";
@@ -17,9 +18,14 @@ const PRESETS = [
 ].map((each) => ({ ...each, name: String(each.n), title: `N = ${each.n}, a = ${each.a}` }));
 
 const FIELDS = [
-  { name: "n", label: "Number to factor, N", usual: "21", hint: "An odd composite up to 2,047." },
+  {
+    name: "n",
+    label: "Number to factor, N",
+    usual: "21",
+    hint: "Give an odd composite number up to 2,047.",
+  },
   { name: "a", label: "Base, a", usual: "2", hint: "The circuit finds its period modulo N." },
-  { name: "shots", label: "Shots", usual: "4096", hint: "Runs of the circuit." },
+  { name: "shots", label: "Shots", usual: "4096", hint: "The circuit is run this many times." },
   {
     name: "counting_qubits",
     label: "Counting qubits",
@@ -35,9 +41,9 @@ export default function ShorForm({ agents }: FormProps) {
   const problems: Problems = {};
   for (const { name, label, usual } of FIELDS) {
     const text = (params.get(name) ?? usual).trim();
-    if (!/^\d*$/.test(text)) problems[name] = `${label} must be a whole number.`;
+    if (text && Number.isNaN(parseWhole(text))) problems[name] = `${label} must be a whole number.`;
     else if (text.length > 15) problems[name] = `${label} is far past the simulator's limit.`;
-    else if (text) values[name] = Number(text);
+    else if (text) values[name] = parseWhole(text);
   }
   const { n = 21, a = 2, shots = 4096, counting_qubits } = values;
   const form = oneOf(params.get("form"), ["standard", "iterative"] as const);
@@ -91,17 +97,17 @@ export default function ShorForm({ agents }: FormProps) {
             <Radio
               value=""
               label="Automatic"
-              description="Standard up to 21 qubits, then iterative."
+              description="Uses the standard form up to 21 qubits, and the iterative form above that."
             />
             <Radio
               value="standard"
               label="Standard"
-              description="A qubit for each bit of the phase. Up to 24 qubits, so N up to 255."
+              description="Uses one qubit for each bit of the phase. The limit is 24 qubits, so N can be up to 255."
             />
             <Radio
               value="iterative"
               label="Iterative"
-              description="One control qubit, measured and reused. The largest N take minutes."
+              description="Measures and reuses one control qubit. The largest values of N take minutes."
             />
           </Stack>
         </Radio.Group>

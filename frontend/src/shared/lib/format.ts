@@ -188,6 +188,11 @@ export function parseNumber(text: string): number {
     : NaN;
 }
 
+/** A point is refused, since "1.000" is a thousand in many languages and must not become 1. */
+export function parseWhole(text: string): number {
+  return text.includes(".") ? NaN : parseNumber(text);
+}
+
 export function parseSize(text: string): number {
   const [, number = "", typed] = /^(.*?)([a-z]*)$/.exec(text.trim().toLowerCase()) ?? [];
   const unit = typed ? Object.keys(UNITS.bytes).find((each) => each.toLowerCase() === typed) : "B";

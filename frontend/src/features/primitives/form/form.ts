@@ -1,5 +1,5 @@
 import type { Limits, PrimitivesSpec, Suite } from "@/api/types";
-import { exact } from "@/shared/lib/format";
+import { exact, parseNumber, parseWhole } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 
 /** The form as typed. Numbers stay text until they are checked, so that none is clamped. */
@@ -29,7 +29,7 @@ export function formErrors(form: Form, limits: Limits): FormErrors {
   const errors: FormErrors = {};
   if (form.algorithms.length === 0) errors.algorithms = "Choose at least one algorithm.";
   const { iterations, max_seconds } = sampling(form);
-  if (form.fixed && !(Number.isInteger(iterations) && within(iterations, limits.iterations))) {
+  if (form.fixed && !within(iterations, limits.iterations)) {
     errors.iterations = `Iterations must be a whole number from 1 to the limit of ${exact(limits.iterations)}.`;
   }
   if (max_seconds !== null && !within(max_seconds, limits.seconds)) {
@@ -55,17 +55,9 @@ export function matchingSuite(form: Form, suites: Suite[]): Suite | undefined {
 
 function sampling(form: Form) {
   return {
-    iterations: form.fixed ? parseNumber(form.iterations) : null,
+    iterations: form.fixed ? parseWhole(form.iterations) : null,
     max_seconds: form.fixed || form.seconds.trim() === "" ? null : parseNumber(form.seconds),
   };
-}
-
-// A comma counts only between thousands: "1,5" may mean one and a half, and must not become 15.
-function parseNumber(text: string): number {
-  const plain = text.trim();
-  return /^(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d{1,2})?$/.test(plain)
-    ? Number(plain.replaceAll(",", ""))
-    : NaN;
 }
 
 function within(value: number | null, limit: number): boolean {

@@ -1,6 +1,6 @@
 /** What the forms of TLS and of SSH both read from the address: links, load and sampling. */
 
-import { parseNumber } from "@/shared/lib/format";
+import { parseNumber, parseWhole } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { splitNumbers } from "@/shared/lib/number-lists";
 import { oneOf } from "@/shared/lib/url-state";
@@ -17,7 +17,6 @@ export function networkOf(params: URLSearchParams): Network {
 }
 
 type Parse = (text: string) => number;
-const parseWhole: Parse = (text) => (Number.isInteger(parseNumber(text)) ? parseNumber(text) : NaN);
 const withoutUnit = (unit: RegExp) => (text: string) => parseNumber(text.replace(unit, ""));
 
 /** Reads parameters, and notes in `problems` those that are not what was wanted. */
