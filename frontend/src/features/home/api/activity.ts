@@ -1,3 +1,4 @@
+import { useThrottledCallback } from "@mantine/hooks";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 
@@ -7,6 +8,8 @@ import { distinct } from "@/shared/lib/lists";
 import { isActive } from "@/shared/lib/runs";
 
 const LATEST = 10;
+const WAIT_MS_PER_RUN = 1000;
+const LONGEST_WAIT_MS = 30_000;
 const STALE_ONCE_A_RUN_ENDS = ["runs", "agents", "contenders", "scenarios", "comparison"];
 
 export function useLatestRuns() {
@@ -23,11 +26,17 @@ export function useFollowRuns(latest: RunPage | undefined, agents: Agent[] | und
   const ended = latest?.runs.filter((run) => !isActive(run)).map(({ id }) => id);
   const going = agents?.flatMap(({ queue }) => queue.map(({ run_id }) => run_id));
   const stage = ended && going && `${ended} ${distinct(going).toSorted((a, b) => a - b)}`;
-  const seen = useRef(stage);
-  useEffect(() => {
-    if (seen.current && seen.current !== stage)
+  // In a busy fleet some run has ended at every poll, so the more runs there are, the longer the wait.
+  const refresh = useThrottledCallback(
+    () => {
       for (const name of STALE_ONCE_A_RUN_ENDS)
         void queryClient.invalidateQueries({ queryKey: [name] });
+    },
+    Math.min(LONGEST_WAIT_MS, WAIT_MS_PER_RUN * distinct(going ?? []).length),
+  );
+  const seen = useRef(stage);
+  useEffect(() => {
+    if (seen.current && seen.current !== stage) refresh();
     seen.current = stage;
-  }, [stage, queryClient]);
+  }, [stage, refresh]);
 }
