@@ -62,7 +62,7 @@ PAGES = {
         "/readiness": "Fails policy",
         "/readiness?tab=systems": "the highest risk first",
         "/readiness?tab=roadmap": "Risk against effort",
-        "/readiness?tab=progress": "have each phase next",
+        "/readiness?tab=progress": "by their next phase",
     },
     "systems/:id": {
         "/readiness/systems/{system}": "What it costs",
@@ -191,9 +191,15 @@ def test_every_page_passes_axe_and_is_light_to_load(page, server):
         {"name": "kem.txt", "mimeType": "text/plain", "buffer": file}
     )
     check("import preview", "Import 3 rows")
+    visit("/runs/new?workload=tls")
+    page.get_by_role("combobox", name="Key exchanges").click()
+    check("a list that scrolls", "ML-KEM-1024")
     visit("/agents")
     press("Measure")
     check("the menu", "Follow a run")
+    page.keyboard.press("Escape")
+    press("ada")
+    check("the account's menu", "Sign out")
     page.keyboard.press("Escape")
     press("Invite an agent")
     check("a dialog", "Get the commands")

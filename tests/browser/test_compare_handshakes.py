@@ -23,7 +23,7 @@ def test_from_a_run_to_a_saved_comparison_and_its_history(page: Page, server: Se
     page.goto(f"/runs/{first}")
     page.get_by_role("link", name="Open in Compare").click()
     expect(hybrid).to_contain_text("· paired")
-    expect(answer).to_contain_text("Paired: the two alternated in one run.")
+    expect(answer).to_contain_text("Paired: the two were measured alternately in one run.")
     assert faults(page) == []
     hybrid.get_by_role("button", name="X25519MLKEM768").click()
     expect(dialog).to_contain_text("X25519MLKEM768")

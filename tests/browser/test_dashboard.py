@@ -66,9 +66,8 @@ def test_home_says_what_is_due_under_the_chosen_policy(page, server):
 
     summary = server.get("/readiness/portfolio", policy=policy["name"])["summary"]
     due = page.get_by_role("region", name="What is due first")
-    # The page picks these sentences by their first words.
-    for start in ("Start now", "The next to start", "The first deadline"):
-        [point] = [each for each in summary["points"] if each.startswith(start)]
+    assert len(summary["due"]) >= 3
+    for point in summary["due"]:
         expect(due).to_contain_text(point)
     expect(due).to_contain_text("fictional")
     due.get_by_role("link").click()

@@ -38,7 +38,22 @@ def test_from_an_unlucky_base_to_the_factors_and_on_to_an_override(page, server,
     expect(page.get_by_role("table", name="Methods").locator("tbody tr")).to_have_count(9)
     page.get_by_role("link", name="See the orchestrator's rules").click()
     expect(answer).to_contain_text("Parallel Toom-Cook")
-    expect(page.get_by_role("table", name="Policies").locator("tbody tr")).to_have_count(4)
+    policies = page.get_by_role("table", name="Policies")
+    expect(policies.locator("tbody tr")).to_have_count(4)
+
+    vehicles, degree = page.get_by_label("Vehicles at once"), page.get_by_label("For degree")
+    degree.fill("300")
+    vehicles.fill("20")
+    expect(policies).to_contain_text("of 20,000")
+    page.get_by_role("button", name="Reproduce a paper").click()
+    page.get_by_role("menuitem", name="Orchestrator").click()
+    expect(policies).to_contain_text("of 8,000")
+    expect(vehicles).to_have_value("8")
+    expect(degree).to_have_value("821")
+    page.go_back()
+    expect(policies).to_contain_text("of 20,000")
+    expect(vehicles).to_have_value("20")
+    expect(degree).to_have_value("300")
 
     page.get_by_role("button", name="Edit the thresholds").click()
     page.get_by_role("group", name="Band 1", exact=True).get_by_label("Use").first.select_option(

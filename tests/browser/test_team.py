@@ -125,11 +125,11 @@ def test_people_do_what_their_roles_allow(page, server, console_errors):
     page.get_by_label("Current password").fill(PASSWORD)
     page.get_by_label("New password").fill("another long password")
     press(page, "Change the password")
-    expect(page.get_by_text("It is changed.")).to_be_visible()
+    expect(page.get_by_text("The password has been changed.")).to_be_visible()
 
     press(page, "New token")
     page.get_by_label("Name", exact=True).fill(MARKUP)
-    press(page, "Make the token")
+    press(page, "Create the token")
     example = page.get_by_role("group", name="Use it from a script").locator("pre")
     expect(example).to_contain_text("--agent local --wait")
     token = page.get_by_role("group", name="The token").locator("pre").inner_text()

@@ -26,13 +26,17 @@ export const MENU: Record<string, MenuPage[]> = {
     },
   ],
   Compare: [
-    { to: "/compare", label: "Side by side", purpose: "Set each algorithm against a baseline." },
+    { to: "/compare", label: "Side by side", purpose: "Compare each algorithm with a baseline." },
     { to: "/compare/history", label: "History", purpose: "See how a time changes between runs." },
     { to: "/compare/publish", label: "For a paper", purpose: "Download tables and figures." },
     { to: "/compare/saved", label: "Saved", purpose: "Open a comparison that was saved." },
   ],
   Plan: [
-    { to: "/readiness", label: "Readiness", purpose: "See what to migrate, when, at what cost." },
+    {
+      to: "/readiness",
+      label: "Readiness",
+      purpose: "See what to migrate, by when and at what cost.",
+    },
     {
       to: "/quantum/resources",
       label: "Quantum threat",

@@ -16,7 +16,7 @@ export default function AccountPage() {
       <Page title="Account">
         <EmptyState
           title="This server has no accounts"
-          description="It needs neither a password nor an API token."
+          description="Only you can use it, with the link that it prints or the file owner-token in its data folder."
         >
           <Button component={Link} to="/admin/people">
             Turn accounts on

@@ -8,6 +8,7 @@ import type { WorkloadName } from "@/api/types";
 import { EmptyState } from "@/shared/components/empty-state";
 import { Page } from "@/shared/components/page";
 import { Loading, QueryView } from "@/shared/components/query-view";
+import classes from "@/shared/components/tabs.module.css";
 import { oneOf, withParams } from "@/shared/lib/url-state";
 import { useRegistry } from "@/shared/lib/workloads";
 
@@ -28,10 +29,10 @@ export function NewRunPage() {
   if (!mayStart) return <ForMembers />;
   return (
     <Page title="New run" subtitle={description}>
-      <Tabs value={chosen} onChange={choose}>
+      <Tabs value={chosen} onChange={choose} classNames={{ tab: classes.tab }}>
         <Tabs.List aria-label="What to measure">
           {names.map((name) => (
-            <Tabs.Tab key={name} value={name} fw={600}>
+            <Tabs.Tab key={name} value={name}>
               {workloads[name].title}
             </Tabs.Tab>
           ))}

@@ -27,7 +27,7 @@ export default function OrchestratorPage() {
   return (
     <Page
       title="Orchestrator"
-      subtitle="Which way to multiply polynomials on a machine, by degree, free cores and load."
+      subtitle="The orchestrator chooses the fastest way to multiply polynomials, from the degree, the free cores and the CPU load."
       actions={
         names.length > 1 && (
           <NativeSelect

@@ -33,12 +33,15 @@ export default function PolymulDetails({ measurement, children }: DetailsProps<"
       </div>
       {row.status === "ok" ? <FactList facts={times(row)} /> : <NotMeasured row={row} />}
       {histogram && (
-        <Part title="Distribution" description="Every sample, in log-spaced bins.">
+        <Part
+          title="Distribution"
+          description="The histogram has every sample, in log-spaced bins."
+        >
           <HistogramChart
             histogram={histogram}
             row={row}
             colour={METHODS[row.method].colour}
-            of="one product"
+            of="one multiplication"
           />
         </Part>
       )}
@@ -68,7 +71,7 @@ function times(row: PolymulRow): Fact[] {
 
 function conditions(row: PolymulRow): Fact[] {
   const loaded = row.load_percent > 0 && row.achieved_load_percent !== null;
-  const load = `${row.achieved_load_percent}% of ${plural(row.loaded_cores, "core")}; ${row.contended_load_percent}% while the methods took turns`;
+  const load = `${row.achieved_load_percent}% of ${plural(row.loaded_cores, "core")}; ${row.contended_load_percent}% while the methods ran`;
   return [
     ["Ring", `Z_${row.modulus}[x] / (x^${row.degree} − 1)`],
     ["Method run", row.chosen_method ? METHODS[row.chosen_method].title : undefined],

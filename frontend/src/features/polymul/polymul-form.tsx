@@ -22,7 +22,7 @@ const PRESETS = [
   {
     ...FITTING,
     title: "Fit the orchestrator",
-    description: "Seven degrees at five loads. A minute or two.",
+    description: "Seven degrees at five loads, in a minute or two.",
   },
 ].map((each) => ({ ...each, name: each.title }));
 
@@ -81,7 +81,10 @@ export default function PolymulForm({ agents }: FormProps) {
           ))}
         </SimpleGrid>
       </Section>
-      <Section title="Methods" description="They take turns, so that drift touches all alike.">
+      <Section
+        title="Methods"
+        description="The methods alternate in short blocks, so drift in the machine's speed affects them equally."
+      >
         <Checkbox.Group
           aria-label="Methods"
           value={methods}

@@ -5,7 +5,8 @@ import type { Workload } from "@/shared/lib/workloads";
 
 export const POLYMUL: Workload<"polymul"> = {
   title: "Polynomial multiplication",
-  description: "Time the product at the heart of NTRU, on one core or several, under load.",
+  description:
+    "Time NTRU's polynomial multiplication on one core or several, with or without background load.",
   summary: ({ methods, degrees, loads }) =>
     [
       plural(methods.length, "method"),

@@ -49,7 +49,7 @@ export function DueFirst({ query }: { query: UseQueryResult<Portfolio> }) {
                   ))}
                 </List>
               )}
-              {has_example && <Caution>This counts the fictional ExampleTel systems.</Caution>}
+              {has_example && <Caution>This includes the fictional ExampleTel systems.</Caution>}
               <Anchor component={Link} to={withTerms("/readiness")} size="sm" w="fit-content">
                 Open the migration plan
               </Anchor>

@@ -94,7 +94,7 @@ export function PortfolioPage() {
           ) : (
             <EmptyState
               title="What must you migrate first?"
-              description="Scan your servers, import a spreadsheet, CBOMs or certificates, or add a system from what you know of it. pqlab sets them against a policy's deadlines, and prices each replacement from your own measurements."
+              description="Scan your servers, import a spreadsheet, CBOMs or certificates, or add a system from what you know of it. pqlab checks them against a policy's deadlines, and works out what each replacement costs from your own measurements."
             >
               <Group justify="center" gap="xs">
                 {changes(true)}

@@ -1,4 +1,4 @@
-import { Button, Group } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { Suspense, type ComponentType, type ReactNode } from "react";
 import { Link } from "react-router";
 
@@ -32,14 +32,7 @@ export function RunPage({ id, Notes }: { id: number; Notes: ComponentType<{ run:
     <Page
       title={run?.title ?? `Run ${id}`}
       subtitle={subtitle}
-      actions={
-        run && (
-          <Group gap="xs" align="flex-start">
-            <CompareButton run={run} />
-            <RunActions run={run} />
-          </Group>
-        )
-      }
+      actions={run && <RunActions run={run} first={<CompareButton run={run} />} />}
     >
       {run && <Notes run={run} />}
       <QueryView
@@ -71,7 +64,7 @@ function CompareButton({ run }: { run: Run }) {
 
 function Sections({ run }: { run: Run }) {
   const { runTabs } = useRegistry();
-  const { Results, tabs = { results: "Results" } } = useWorkload(run.spec);
+  const { Results, tabs = { results: "Results" }, untimed } = useWorkload(run.spec);
   const path = `/compare/publish?run=${run.id}`;
   const jobsFirst = qualifiesResults(run);
   const machines = (
@@ -91,7 +84,7 @@ function Sections({ run }: { run: Run }) {
             label,
             content: guarded(<Results run={run} tab={name} />),
           })),
-          ...runTabs.map(({ Content, ...tab }) => ({
+          ...(untimed ? [] : runTabs).map(({ Content, ...tab }) => ({
             ...tab,
             content: guarded(<Content run={run} />),
           })),

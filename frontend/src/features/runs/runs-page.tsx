@@ -51,7 +51,10 @@ export default function RunsPage() {
   return (
     <Page
       title={wanted.deleted ? "Deleted runs" : "Runs"}
-      subtitle={wanted.deleted && "These feed no figure. A restored run comes back whole."}
+      subtitle={
+        wanted.deleted &&
+        "Deleted runs are left out of all figures. Restoring one brings back all of its results."
+      }
       actions={actions}
     >
       <UndoNotice />

@@ -1,4 +1,4 @@
-import { Anchor, Badge, Button, Group, Pagination, Text } from "@mantine/core";
+import { Badge, Button, Group, Pagination, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 
@@ -6,10 +6,11 @@ import { useScanSummaries, type ScanSummary } from "@/api/get-scan-summary";
 import { useMay } from "@/api/identity";
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Headline } from "@/shared/components/headline";
+import { DetailsButton } from "@/shared/components/marks";
 import { QueryView } from "@/shared/components/query-view";
 import { Card } from "@/shared/components/section";
 import { isActive } from "@/shared/lib/runs";
-import { parseId, useUrlState } from "@/shared/lib/url-state";
+import { parseId, useOpenMeasurement, useUrlState } from "@/shared/lib/url-state";
 import type { ResultsProps } from "@/shared/lib/workloads";
 
 type Endpoint = ScanSummary["endpoints"][number] & { id: number };
@@ -53,6 +54,7 @@ export default function ScanResults({ run }: ResultsProps<"scan">) {
 
 function Endpoints({ of }: { of: ScanSummary }) {
   const [params, update] = useUrlState();
+  const [, open] = useOpenMeasurement();
   const pages = Math.ceil(of.endpoints.length / PAGE_SIZE);
   const page = Math.min(pages, parseId(params.get("page")) ?? 1);
   const shown = of.endpoints
@@ -65,9 +67,7 @@ function Endpoints({ of }: { of: ScanSummary }) {
       label: "Endpoint",
       render: ({ id, endpoint, about }) => (
         <Wrapped>
-          <Anchor component="button" inherit fw={600} onClick={() => update({ measurement: id })}>
-            {endpoint}
-          </Anchor>
+          <DetailsButton onClick={() => open(id)}>{endpoint}</DetailsButton>
           <Detail>{about}</Detail>
         </Wrapped>
       ),

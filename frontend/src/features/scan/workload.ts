@@ -9,6 +9,7 @@ export const SCAN: Workload<"scan"> = {
   summary: ({ endpoints }) => plural(endpoints.length, "endpoint"),
   specParams: () => ({}),
   Form: lazy(() => import("./scan-form")),
+  untimed: true,
   Results: lazy(() => import("./scan-results")),
   Details: lazy(() => import("./scan-details")),
 };

@@ -77,15 +77,15 @@ function Estimate({ estimate }: { estimate: ResourceEstimate }) {
       <Card aria-label="Answer">
         <Headline>{headline}</Headline>
         <Text size="sm" c="dimmed" mt="xs">
-          One logical qubit is built from hundreds or thousands of physical ones, so the two are
-          never set against each other here. A count alone flatters today's processors, which also
-          lack the error rates and run times assumed. As of {as_of}.
+          One logical qubit is built from hundreds or thousands of physical ones, so the two counts
+          are compared separately. Qubit counts alone understate the gap, since today's processors
+          also fall short of the error rates and run times that the models assume. As of {as_of}.
         </Text>
       </Card>
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
         <Section
           title="Physical qubits"
-          description="Needed (dots) against built (squares), on a log scale. A hollow dot assumes bolder hardware, and is left out of the answer above."
+          description="Dots show the qubits needed and squares show processors that have been built, on a log scale. A hollow dot rests on more optimistic assumptions about hardware, and is left out of the answer above."
         >
           {physical.needs.length > 0 ? (
             <QubitScale {...physical} />
@@ -95,7 +95,7 @@ function Estimate({ estimate }: { estimate: ResourceEstimate }) {
         </Section>
         <Section
           title="Logical qubits"
-          description="Needed (dots) against a vendor's plans (squares), on a log scale. A plan is not a machine."
+          description="Dots show the qubits needed and squares show a vendor's plans, on a log scale. The planned machines have not been built."
         >
           <QubitScale {...scale("logical")} />
         </Section>

@@ -65,11 +65,14 @@ function Outcomes({ run, row }: { run: Run<"shor">; row: ShorRow }) {
       </Card>
       <Section
         title="What the circuit measured"
-        description={`The values gather near multiples of ${exact(2 ** row.counting_qubits)} / ${row.period}, which is how they give the period away.`}
+        description={`The values gather near multiples of ${exact(2 ** row.counting_qubits)} / ${row.period}, which reveals the period.`}
       >
         <OutcomeChart row={row} />
       </Section>
-      <Section title="From value to factors" description="The most frequent values.">
+      <Section
+        title="From value to factors"
+        description="These are the values that were measured most often."
+      >
         <OutcomeTable row={row} />
       </Section>
     </>

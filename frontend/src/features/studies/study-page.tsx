@@ -48,8 +48,8 @@ function OwnStudy() {
           onChange={(file) => (file ? check.mutate(file) : check.reset())}
         />
         <Text size="sm" c="dimmed" mt="xs">
-          It lists runs, tables, figures and claims. Each preset's page offers its file as a start,
-          and docs/studies.md describes the form.
+          It lists runs, tables, figures and claims. You can download a built-in study's file from
+          its page as a template. docs/studies.md describes the format.
         </Text>
       </Card>
       {error && <Failure title="The file was refused" error={error} />}

@@ -50,7 +50,7 @@ function Timelines({ drawn }: { drawn: Timeline[] }) {
   return (
     <Section
       title="Timeline"
-      description="The whole machine during the run. Point to a moment, or use the arrow keys, to see what was running."
+      description="The timeline shows the whole machine during the run. Point to a moment, or use the arrow keys, to see what was running."
     >
       <Stack gap="lg">
         {drawn.map((timeline) => (
@@ -74,5 +74,5 @@ function Timelines({ drawn }: { drawn: Timeline[] }) {
 
 function sensorsOf({ sensor, points }: Timeline): string {
   const power = sensor === null ? "no power sensor" : `power from ${sensor}`;
-  return `· ${power}${points.some(({ celsius }) => celsius !== null) ? "" : " · no thermometer"}`;
+  return `· ${power}${points.some(({ celsius }) => celsius !== null) ? "" : " · no temperature sensor"}`;
 }

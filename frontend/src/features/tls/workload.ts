@@ -16,7 +16,7 @@ const VIEWS = {
 
 export const TLS: Workload<"tls"> = {
   title: "TLS handshakes",
-  description: "Real TLS 1.3 and QUIC handshakes, on OpenSSL, rustls or your own server.",
+  description: "Time real TLS 1.3 and QUIC handshakes on OpenSSL, rustls or your own server.",
   summary,
   specParams,
   Form: lazy(thenPreload(() => import("./form/tls-form"), loadResults)),
@@ -25,7 +25,7 @@ export const TLS: Workload<"tls"> = {
 
 export const SSH: Workload<"ssh"> = {
   title: "SSH handshakes",
-  description: "Key exchanges between the agent's own ssh and sshd, over any link.",
+  description: "Time key exchanges between the agent's own ssh and sshd, over any link.",
   summary: ({ kex, host_keys }) => `SSH, ${plural(kex.length * host_keys.length, "contender")}`,
   specParams: sshParams,
   Form: lazy(thenPreload(() => import("./form/ssh-form"), loadResults)),

@@ -10,7 +10,8 @@ const SHAPES = ["circle", "square", "triangle", "diamond", "cross", "star", "wye
 const DASHES = [undefined, "7 4", "2 3", "12 4", "9 3 2 3", "4 4", "18 3 4 3"];
 
 export const MOST_CONTENDERS = SHAPES.length;
-export const CONTENDER_KEY = "Lines have the key exchange's colour, and points the signature's.";
+export const CONTENDER_KEY =
+  "A line's colour shows the key exchange, and a point's colour shows the signature.";
 
 export interface Contender {
   kex: string;

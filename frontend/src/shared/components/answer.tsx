@@ -67,8 +67,9 @@ export function Answer({
 }
 
 const SENTENCE_SIZE = { base: 16, sm: 20 };
-const PAIRED = "Paired: the two alternated in one run.";
-export const UNPAIRED = "Unpaired: the two were measured apart, so the interval allows for drift.";
+const PAIRED = "Paired: the two were measured alternately in one run.";
+export const UNPAIRED =
+  "Unpaired: the two were measured at different times, so the interval is widened to allow for drift.";
 
 function HandshakeAnswers({ comparison }: { comparison: HandshakeComparison }) {
   const { scenario, machines, answers, headline } = comparison;

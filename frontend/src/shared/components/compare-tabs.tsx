@@ -2,7 +2,7 @@ import { Link } from "react-router";
 
 import { useUrlState, withParams } from "@/shared/lib/url-state";
 
-import classes from "./compare-tabs.module.css";
+import classes from "./tabs.module.css";
 
 const TABS = [
   ["/compare", "Side by side"],
@@ -22,10 +22,11 @@ export function CompareTabs({ current }: { current: (typeof TABS)[number][0] }) 
   const search = (path: string) =>
     alike.includes(current) && alike.includes(path) && current !== path ? `?${choices}` : kind;
   return (
-    <nav aria-label="Ways to compare" className={classes.tabs}>
+    <nav aria-label="Ways to compare" className={classes.links}>
       {TABS.map(([path, label]) => (
         <Link
           key={path}
+          className={classes.tab}
           to={path + search(path)}
           aria-current={path === current ? "page" : undefined}
         >

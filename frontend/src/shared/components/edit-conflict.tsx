@@ -31,7 +31,7 @@ export function EditConflict({
         <Text size="sm">
           {children ??
             (clash
-              ? "The form still has yours. Copy over what you want to keep: saving again replaces what is saved."
+              ? "The form still has your version. Copy into it what you want to keep, because saving again replaces the saved version."
               : "The form now has both changes. Check it and save again.")}
         </Text>
       </Stack>

@@ -40,12 +40,7 @@ export function FormDialog({
 }: Props) {
   useReturnFocus();
   return (
-    <Modal
-      opened
-      title={title}
-      onClose={onClose}
-      styles={{ title: { fontWeight: 650, overflowWrap: "anywhere" } }}
-    >
+    <Modal opened title={title} onClose={onClose}>
       <Form onSubmit={onSubmit}>
         <Fragment key={mutation.version}>
           {children}

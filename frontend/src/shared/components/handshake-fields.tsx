@@ -1,16 +1,12 @@
 /** The choices that Compare and History share. Each is kept in the URL. */
 
-import { Input, SegmentedControl, Select, type SelectProps } from "@mantine/core";
+import { Select, type SelectProps } from "@mantine/core";
 
 import type { HandshakeMeasure, HandshakeStatistic } from "@/api/types";
-import {
-  COMPARED,
-  HANDSHAKE_LABELS,
-  isCost,
-  STATISTIC_LABELS,
-  STATISTICS,
-} from "@/shared/lib/handshake-measures";
+import { COMPARED, HANDSHAKE_LABELS, isCost, STATISTICS } from "@/shared/lib/handshake-measures";
 import { useUrlState } from "@/shared/lib/url-state";
+
+import { StatisticChoice } from "./statistic-choice";
 
 interface Scenario {
   key: string;
@@ -57,16 +53,11 @@ export function StatisticField(props: { value: HandshakeStatistic; measure: Hand
   const [, update] = useUrlState();
   const fixed = isCost(props.measure);
   return (
-    <Input.Wrapper label="Statistic" labelElement="div">
-      <SegmentedControl
-        aria-label="Statistic"
-        fullWidth
-        bg="var(--track)"
-        disabled={fixed}
-        data={STATISTICS.map((value) => ({ value, label: STATISTIC_LABELS[value] }))}
-        value={fixed ? "mean" : props.value}
-        onChange={(statistic) => update({ statistic })}
-      />
-    </Input.Wrapper>
+    <StatisticChoice
+      choices={STATISTICS}
+      disabled={fixed}
+      value={fixed ? "mean" : props.value}
+      onChange={(statistic) => update({ statistic })}
+    />
   );
 }

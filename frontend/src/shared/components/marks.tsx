@@ -1,4 +1,5 @@
 import { Badge, Code, Text, UnstyledButton } from "@mantine/core";
+import type { ReactNode } from "react";
 
 import { useDraftNote } from "@/api/get-catalog";
 import type { NoiseWarning, Run } from "@/api/types";
@@ -6,6 +7,7 @@ import { familyColour } from "@/shared/lib/colours";
 import { capitalised, plural } from "@/shared/lib/format";
 import { grouped } from "@/shared/lib/lists";
 import { rowCounts } from "@/shared/lib/runs";
+import { unbroken } from "@/shared/lib/unbroken";
 
 import { Missing, Tip } from "./hint";
 
@@ -74,7 +76,20 @@ export function CodePath({ path }: { path: string | null }) {
   return path === null ? <Missing reason="The code path was not recorded." /> : <Code>{path}</Code>;
 }
 
-/** An algorithm's name, which opens the drawer of its measurement. */
+/** A name that opens the drawer of its measurement. */
+export function DetailsButton(props: { onClick: () => void; children: ReactNode }) {
+  return (
+    <UnstyledButton
+      fz="inherit"
+      fw={600}
+      c="var(--mantine-color-anchor)"
+      aria-haspopup="dialog"
+      {...props}
+    />
+  );
+}
+
+/** The same for an algorithm, with its family's colour. */
 export function AlgorithmButton({
   of,
   onClick,
@@ -84,18 +99,12 @@ export function AlgorithmButton({
 }) {
   return (
     <>
-      <UnstyledButton
-        fz="inherit"
-        fw={600}
-        display="inline-flex"
-        style={{ alignItems: "baseline" }}
-        c="var(--mantine-color-anchor)"
-        aria-haspopup="dialog"
-        onClick={onClick}
-      >
-        <FamilyDot family={of.family} />
-        {of.algorithm}
-      </UnstyledButton>
+      <DetailsButton onClick={onClick}>
+        <span style={{ display: "inline-flex", alignItems: "baseline" }}>
+          <FamilyDot family={of.family} />
+          <span>{unbroken(of.algorithm)}</span>
+        </span>
+      </DetailsButton>
       <DraftBadge algorithm={of.algorithm} />
     </>
   );

@@ -4,7 +4,7 @@ import { useSearchParams } from "react-router";
 
 import { withParams } from "@/shared/lib/url-state";
 
-import classes from "./page-tabs.module.css";
+import classes from "./tabs.module.css";
 
 export interface PageTab {
   /** Its value of `tab` in the address. */

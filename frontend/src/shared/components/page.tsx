@@ -1,6 +1,8 @@
 import { Group, Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 
+import { unbroken } from "@/shared/lib/unbroken";
+
 interface Props {
   title: string;
   subtitle?: ReactNode;
@@ -15,7 +17,7 @@ export function Page({ title, subtitle, actions, children }: Props) {
       <Group justify="space-between" align="flex-start">
         <div>
           <Title order={1} fz={26} lts="-0.02em" style={{ overflowWrap: "anywhere" }}>
-            {title}
+            {unbroken(title)}
           </Title>
           {subtitle && (
             <Text component="div" c="dimmed" size="sm" mt={4}>

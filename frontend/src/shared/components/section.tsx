@@ -3,10 +3,14 @@ import { useId, type ReactNode } from "react";
 
 import { ExportButton, ExportScope } from "@/shared/export/exportable";
 
+import classes from "./section.module.css";
+
 interface Props {
   title: string;
   description?: ReactNode;
   actions?: ReactNode;
+  /** Its actions are its own downloads, which take the place of Export. */
+  withoutExport?: boolean;
   children: ReactNode;
 }
 
@@ -31,25 +35,25 @@ export function Card({
   );
 }
 
-export function Section({ title, description, actions, children }: Props) {
+export function Section({ title, description, actions, withoutExport, children }: Props) {
   const id = useId();
   return (
     <Card aria-labelledby={id}>
       <ExportScope>
-        <Group justify="space-between" align="flex-start" mb="md" gap="sm">
-          <div style={{ flex: "1 1 220px" }}>
-            <Title order={2} fz={17} id={id}>
-              {title}
-            </Title>
-            {description && (
-              <Text c="dimmed" size="sm" mt={2}>
-                {description}
-              </Text>
-            )}
-          </div>
-          {actions}
-          <ExportButton title={title} />
-        </Group>
+        <div className={classes.header}>
+          <Title order={2} fz={17} id={id}>
+            {title}
+          </Title>
+          {description && (
+            <Text c="dimmed" size="sm" className={classes.description}>
+              {description}
+            </Text>
+          )}
+          <Group gap="xs" align="flex-start" className={classes.actions}>
+            {actions}
+            {!withoutExport && <ExportButton title={title} />}
+          </Group>
+        </div>
         {children}
       </ExportScope>
     </Card>

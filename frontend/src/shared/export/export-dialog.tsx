@@ -45,7 +45,6 @@ export default function ExportDialog({ title, content, onClose }: Props) {
       zIndex={300}
       title={`Export: ${title}`}
       onClose={onClose}
-      styles={{ title: { fontWeight: 650, overflowWrap: "anywhere" } }}
     >
       <Stack gap="sm">
         {sheets.length > 1 && (
@@ -95,12 +94,12 @@ function PictureExport({ title, content }: Omit<Props, "onClose">) {
 }
 
 const SOURCES = {
-  shown: ["As shown", "The page's own words, units and ratios."],
+  shown: ["As shown", "The table is exported with the words, units and ratios shown on the page."],
   paper: [
     "For a paper",
-    "Each measurement in one unit, with its interval and n, and a caption that names the machine and the libraries.",
+    "Measurements are given in one unit, with their intervals and sample counts. A caption names the machine and the libraries.",
   ],
-  exact: ["Exact figures", "Any field of each measurement, as a plain number."],
+  exact: ["Exact figures", "You choose the fields, and each is exported as a plain number."],
 } as const;
 type Source = keyof typeof SOURCES;
 

@@ -10,7 +10,7 @@ type Span = Exclude<HandshakeMeasure, Cost>;
 export const MEASURE_LABELS: Record<Span, string> = {
   full_handshake: "Handshake",
   handshake: "ClientHello to Finished",
-  hello: "Making the key share",
+  hello: "Key share generation",
   connect: "TCP connect",
   established: "TCP connect and handshake",
   first_byte: "Time to first byte",
@@ -19,11 +19,11 @@ export const MEASURE_LABELS: Record<Span, string> = {
 
 const MEASURE_MEANINGS: Record<Span, string> = {
   full_handshake:
-    "from making the key share to the client's Finished. Over TCP, connecting comes before it.",
+    "from generating the key share to the client's Finished message. It does not include the TCP connect.",
   hello: "the client's key generation, and its ClientHello.",
   established: "from the start of the connection to the client's Finished.",
   handshake:
-    "from the ClientHello's first byte to the client's Finished. Making the key share, and any TCP connect, come before it.",
+    "from the ClientHello's first byte to the client's Finished. It does not include key share generation or the TCP connect.",
   connect: "TCP's own handshake, before TLS starts.",
   first_byte: "from the start of the connection to the first byte of the reply.",
   download: "from the start of the connection to the last byte of the reply.",
@@ -44,7 +44,7 @@ const COST_LABELS: Record<Cost, string> = {
 const COST_MEANINGS: Record<Cost, string> = {
   server_cpu: "the server's mean CPU time for a whole connection, download included.",
   client_cpu: "the client's mean CPU time for a whole connection, download included.",
-  rate: "whole connections, by this scenario's clients on one link.",
+  rate: "connections completed each second by all of this scenario's clients together.",
 };
 
 export const HANDSHAKE_LABELS = { ...MEASURE_LABELS, ...COST_LABELS };

@@ -5,7 +5,7 @@ export const KINDS: Kind[] = ["kem", "signature"];
 export const KIND_LABELS: Record<Kind, string> = { kem: "Key exchange", signature: "Signatures" };
 
 export const MEDIAN_HINT =
-  "The median over repetitions: the geometric mean of each repetition's median, as in Compare and History. Under it, its 95% interval.";
+  "The median over repetitions: the geometric mean of each repetition's median, as in Compare and History. Its 95% interval is shown below it.";
 
 export const OPERATION_LABELS: Record<Operation, string> = {
   keygen: "Key generation",

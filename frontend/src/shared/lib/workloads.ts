@@ -49,13 +49,15 @@ export interface Workload<W = WorkloadName> {
   Form: ComponentType<FormProps>;
   /** The labels of the run page's first tabs, by name, if the results need more than one. */
   tabs?: Record<string, string>;
+  /** It times nothing, so its runs have none of the registry's `runTabs`. */
+  untimed?: true;
   Results: ComponentType<ResultsProps<W> & { tab: string }>;
   Details: ComponentType<DetailsProps<W>>;
 }
 
 export interface Registry {
   workloads: { [W in WorkloadName]: Workload<W> };
-  /** On every run's page, after the tabs of its results. */
+  /** On a timed run's page, after the tabs of its results. */
   runTabs: { name: string; label: string; Content: ComponentType<ResultsProps> }[];
   /** Shown in every measurement's drawer, under its main figures. */
   measurementParts: ComponentType<Pick<DetailsProps, "measurement">>[];

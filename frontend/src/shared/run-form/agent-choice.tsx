@@ -37,7 +37,7 @@ export function AgentChoice({ draft, errors }: { draft: RunDraft; errors: Proble
       {needs.serverCapabilities && (
         <Radio.Group
           label="Server"
-          description={fleet.length < 2 && "This takes two agents. Enrol another first."}
+          description={fleet.length < 2 && "This needs two agents. Enrol another first."}
           value={placement.server}
           error={errors.server_agent}
           onChange={(server) => draft.change({ server })}

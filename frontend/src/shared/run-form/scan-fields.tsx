@@ -50,7 +50,7 @@ export function ScanFields({ draft: { list, caPem, httpHead, change }, errors, a
     <Stack gap="sm">
       <Textarea
         label="Endpoints"
-        description="One on each line, as HOST:PORT. On an unusual port, start with ssh://, smtp://, imap://, pop3:// or postgres://."
+        description="Give one HOST:PORT on each line. If a service is not on its usual port, start the line with ssh://, smtp://, imap://, pop3:// or postgres://."
         placeholder={"shop.example:443\nmail.example:25\nssh://bastion.example:2222"}
         autosize
         minRows={5}
@@ -86,7 +86,7 @@ export function ScanFields({ draft: { list, caPem, httpHead, change }, errors, a
         </FileButton>
         <Text size="sm" c={errors.ca_pem ? "var(--bad)" : "dimmed"}>
           {errors.ca_pem ??
-            `Chains are checked against ${caPem ? "your CA" : "the agent's roots"}.`}
+            `Chains are checked against ${caPem ? "your CA" : "the agent's trusted root certificates"}.`}
         </Text>
         {caPem && (
           <Button variant="subtle" size="compact-sm" onClick={() => change({ caPem: null })}>
@@ -96,7 +96,7 @@ export function ScanFields({ draft: { list, caPem, httpHead, change }, errors, a
       </Group>
       <Checkbox
         label="Ask web servers for their software"
-        description="This sends one HEAD request. Otherwise a scan sends handshakes alone."
+        description="This sends one HEAD request. Without it, a scan sends only handshakes."
         checked={httpHead}
         onChange={(event) => change({ httpHead: event.currentTarget.checked })}
       />

@@ -34,7 +34,7 @@ export function NewTokenDialog({
   return (
     <FormDialog
       title="New API token"
-      action="Make the token"
+      action="Create the token"
       mutation={create}
       fields={["name"]}
       onClose={onClose}
@@ -48,7 +48,7 @@ export function NewTokenDialog({
       <TextInput
         name="name"
         label="Name"
-        description="What will use it, such as nightly CI."
+        description="Name what will use the token, such as nightly CI."
         error={errorAt(create.error, "name")}
         autoComplete="off"
         required

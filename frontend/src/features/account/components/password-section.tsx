@@ -38,7 +38,7 @@ export function PasswordSection({ name }: { name: string }) {
               Change the password
             </Button>
             <Text role="status" size="sm" c="var(--good)">
-              {isSuccess && "It is changed."}
+              {isSuccess && "The password has been changed."}
             </Text>
           </Group>
         </Form>

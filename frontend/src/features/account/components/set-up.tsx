@@ -11,7 +11,7 @@ export default function SetUp() {
   return (
     <Entrance
       title="Set up this server"
-      description="Make the first admin, who then adds the team and its machines."
+      description="Create the first admin, who then adds the team and its machines."
     >
       <Form
         onSubmit={(field) =>
@@ -36,7 +36,11 @@ export default function SetUp() {
           withAsterisk={false}
         />
         <NewPassword error={errorAt(error, "password")} />
-        <FormFailure title="The admin was not made" error={error} fields={["name", "password"]} />
+        <FormFailure
+          title="The admin was not created"
+          error={error}
+          fields={["name", "password"]}
+        />
         <Button type="submit" mt="xs" loading={isPending}>
           Make the admin
         </Button>

@@ -89,8 +89,8 @@ function RevokeDialog({ agent, onClose }: DialogProps) {
       onSubmit={() => revoke.mutate(agent.id, { onSuccess: onClose })}
     >
       <Text size="sm">
-        It is cut off at once{jobs > 0 && `, which fails its ${plural(jobs, "unfinished job")}`}.
-        Its measurements stay.{" "}
+        The agent loses access at once
+        {jobs > 0 && `, which fails its ${plural(jobs, "unfinished job")}`}. Its measurements stay.{" "}
         {agent.name === "local"
           ? "As the server's own agent, it comes back when the server restarts."
           : "To come back, it needs a new invitation."}

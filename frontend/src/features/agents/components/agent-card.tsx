@@ -42,7 +42,9 @@ export function AgentCard({ agent }: { agent: Agent }) {
         </Group>
         {host && <Text size="sm">{machineLine(host)}</Text>}
         <Text size="sm" c="dimmed">
-          {revoked ? "It is cut off from this server. Its measurements stay." : activity(agent)}{" "}
+          {revoked
+            ? "It no longer has access to this server. Its measurements stay."
+            : activity(agent)}{" "}
           {host && (
             <Anchor component={Link} to={`/compare?${new URLSearchParams({ machine })}`} inherit>
               See its results{machine !== name && `, under the name ${machine}`}

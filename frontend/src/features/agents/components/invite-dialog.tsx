@@ -42,7 +42,7 @@ export function InviteDialog({ onIssued, onClose }: Props) {
       <TextInput
         name="name"
         label="Name"
-        description="Its results appear under it. Letters, digits, dots and dashes."
+        description="Its results appear under this name. Use letters, digits, dots and dashes."
         placeholder="pi-5"
         autoComplete="off"
         autoCapitalize="none"

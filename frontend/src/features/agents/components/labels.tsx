@@ -18,7 +18,7 @@ export function LabelsInput({ initial = [], error }: { initial?: string[]; error
     <TextInput
       name="labels"
       label="Labels"
-      description="Separated by commas. A run can go to every agent with a label."
+      description="Separate labels with commas. A run can be sent to every agent that has a label."
       placeholder="arm, office"
       defaultValue={initial.join(", ")}
       autoComplete="off"

@@ -44,7 +44,7 @@ export function Machines() {
   return (
     <Section
       title="Machines"
-      description="Every figure belongs to a machine: an agent's, or one that an import named. If one computer is here twice, an admin can merge the two."
+      description="Every result belongs to a machine, which is an agent's computer or one named in an import. If one computer is listed twice, an admin can merge the two."
     >
       <QueryView query={machines} what="the machines">
         {(all) => {

@@ -1,7 +1,8 @@
-import { Anchor, Group, Progress, Stack, Text } from "@mantine/core";
+import { Anchor, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 
 import type { Agent } from "@/api/types";
+import { JobProgress } from "@/shared/components/job-progress";
 import { StatusBadge } from "@/shared/components/marks";
 import { plural } from "@/shared/lib/format";
 
@@ -17,12 +18,7 @@ export function Queue({ agent: { queue, queued_jobs } }: { agent: Agent }) {
             Run {run_id}: {title}
           </Anchor>
           {status === "running" && (
-            <Progress
-              aria-label="Progress"
-              value={100 * progress}
-              w="min(140px, 18vw)"
-              flex="none"
-            />
+            <JobProgress share={progress} w="min(140px, 18vw)" flex="none" />
           )}
         </Group>
       ))}

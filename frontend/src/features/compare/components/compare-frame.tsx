@@ -42,7 +42,7 @@ export function CompareFrame<T>({ kind, comparison, save, drawer, children }: Pr
   const choose = (next: string) => update(changeOfKind(kind, next));
   const scope =
     runId === undefined ? (
-      "From the whole archive. Each contender's figures come from one of its recent runs."
+      "This covers all runs. Each contender's figures come from one of its recent runs."
     ) : (
       <Group gap={6}>
         Only the results of

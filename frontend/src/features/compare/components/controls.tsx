@@ -1,6 +1,7 @@
-import { Input, MultiSelect, SegmentedControl, Select } from "@mantine/core";
+import { MultiSelect, Select } from "@mantine/core";
 
 import type { CompareQuery, Comparison, Contender } from "@/api/types";
+import { StatisticChoice } from "@/shared/components/statistic-choice";
 import { capitalised } from "@/shared/lib/format";
 import { distinct } from "@/shared/lib/lists";
 import { sortedBy } from "@/shared/lib/sort";
@@ -65,19 +66,10 @@ export function Controls({ query, comparison, contenders }: Props) {
         allowDeselect={false}
         comboboxProps={{ width: "max-content", position: "bottom-start" }}
       />
-      <Input.Wrapper label="Statistic" labelElement="div">
-        <SegmentedControl
-          aria-label="Statistic"
-          fullWidth
-          bg="var(--track)"
-          data={[
-            { value: "median", label: "Median" },
-            { value: "mean", label: "Mean" },
-          ]}
-          value={comparison.statistic}
-          onChange={(statistic) => update({ statistic: statistic === "mean" ? statistic : null })}
-        />
-      </Input.Wrapper>
+      <StatisticChoice
+        value={comparison.statistic}
+        onChange={(statistic) => update({ statistic: statistic === "mean" ? statistic : null })}
+      />
     </div>
   );
 }

@@ -71,7 +71,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
     {
       key: "ratio",
       label: "Against the baseline",
-      hint: `A paired ratio's interval is taken within each repetition, where drift cancels. Equivalent means within ${exact(equivalence_margin * 100)}%.`,
+      hint: `A paired ratio compares the two within each repetition, so drift in the machine's speed cancels. “Equivalent” means within ${exact(equivalence_margin * 100)}%.`,
       numeric: true,
       sortBy: ({ entry }) => versus(entry)?.ratio ?? 1,
       render: ({ entry }) => {
@@ -82,7 +82,7 @@ export function EntriesTable({ comparison, points, onOpen }: Props) {
     {
       key: "peer",
       label: "Like for like",
-      hint: "Against the fastest classical contender of the same strength, on the same machine, among those shown.",
+      hint: "The ratio to the fastest classical algorithm shown that has the same security strength and ran on the same machine.",
       numeric: true,
       sortBy: ({ entry }) => entry.peer?.ratio.ratio ?? null,
       render: ({ entry: { peer, generation } }) =>

@@ -70,7 +70,7 @@ export function ImportedSection({ comparison }: { comparison: Comparison }) {
   return (
     <Section
       title="Imported figures"
-      description="Every time here is a mean, since other tools give no median. Under each imported row are pqlab's own for that algorithm, with 95% intervals. Each tool times in its own way, so a ratio has no verdict."
+      description="Every time here is a mean, since other tools give no median. Under each imported row are pqlab's own for that algorithm, with 95% intervals. Each tool has its own timing method, so these ratios get no verdict of faster or slower."
     >
       <DataTable
         label="Imported figures"

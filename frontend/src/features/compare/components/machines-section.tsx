@@ -93,7 +93,7 @@ export function MachinesSection({ machines, rows, quantity, isRate = false }: Pr
   return (
     <Section
       title="By machine"
-      description={`${quantity}, ${promisedIntervals(intervals)}. Each figure is set against the same contender on ${first}, and against ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose one for its details.`}
+      description={`${quantity}, ${promisedIntervals(intervals)}. Each figure is compared with the same contender on ${first}, and with ${baseline.algorithm} (${baseline.implementation}) on its own machine. Choose one for its details.`}
     >
       <DataTable
         label="By machine"

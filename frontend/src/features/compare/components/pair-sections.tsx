@@ -28,7 +28,7 @@ export function SpeedupsSection({ comparison: { speedups, kind, statistic }, nar
   return (
     <Section
       title={title}
-      description={`The optimised liboqs build against the reference build: the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
+      description={`This compares the optimised liboqs build with the reference build. Each row gives the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
     >
       {speedups.length > 0 ? (
         <PairTable
@@ -55,7 +55,7 @@ export function OwnCodeSection({ comparison }: Pick<Props, "comparison">) {
   return (
     <Section
       title="Your code against a library"
-      description={`Code that was compiled from source against the same algorithm in a built-in library: the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
+      description={`This compares the code that you compiled with the same algorithm in a built-in library. Each row gives the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
     >
       <PairTable
         label="Your code"
@@ -72,7 +72,7 @@ export function BindingsSection({ comparison: { bindings, kind, statistic }, nar
   return (
     <Section
       title="Cost of a Python binding"
-      description={`Each binding against its native library: the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
+      description={`This compares each Python binding with its native library. Each row gives the ratio, its 95% interval and the two ${statistic}s. ${OWN_RUN}`}
     >
       {bindings.length > 0 ? (
         <PairTable

@@ -50,7 +50,7 @@ export function TimeSection({ bars, quantity, remark, isRate = false, children }
       </ErrorBoundary>
       <Text size="xs" c="dimmed" mt="xs">
         {bases.includes("paired") &&
-          "Drift cancels within each repetition, so a paired ratio is known more closely than either figure. "}
+          "Paired contenders alternate within each repetition, so drift cancels and their ratio can be more precise than either figure. "}
         {bases.some((basis) => basis !== "paired") &&
           "* Unpaired: not measured alongside the baseline."}
       </Text>

@@ -17,7 +17,7 @@ export function HandshakeResults({ comparison }: { comparison: HandshakeComparis
   ];
   const moves = machines.length > 1 || entries.some((each) => hasOwnBaseline(each, comparison));
   const lines = moves
-    ? "Each dashed line is the baseline that the ratio is to: on the same machine, and in the same run where there is one."
+    ? "Each dashed line marks that contender's baseline, from the same machine and, where possible, the same run."
     : "The dashed line is the baseline.";
   const remark = `${lines} Colours follow the key exchange.`;
   const where = `Scenario: ${scenario?.label}.`;

@@ -51,7 +51,7 @@ export function ContendersTable({ comparison }: Props) {
     {
       key: "difference",
       label: "Difference",
-      hint: "Its figure less the baseline's, in the same run where there is one.",
+      hint: "Its figure minus the baseline's, taken from the same run where possible.",
       numeric: true,
       sortBy: (entry) => differenceOf(versus(entry)),
       render: (entry) => {
@@ -71,7 +71,7 @@ export function ContendersTable({ comparison }: Props) {
     {
       key: "ratio",
       label: "Against the baseline",
-      hint: `A paired ratio's interval is taken within each repetition, where drift cancels. Equivalent means within ${exact(equivalence_margin * 100)}%.`,
+      hint: `A paired ratio compares the two within each repetition, so drift in the machine's speed cancels. “Equivalent” means within ${exact(equivalence_margin * 100)}%.`,
       numeric: true,
       sortBy: (entry) => versus(entry)?.ratio ?? (entry.is_baseline ? 1 : null),
       render: (entry) => {

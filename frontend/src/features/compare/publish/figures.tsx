@@ -4,10 +4,10 @@ import { useQuery } from "@tanstack/react-query";
 import { fileRequest } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { Failure } from "@/shared/components/query-view";
+import { Section } from "@/shared/components/section";
 import { save } from "@/shared/export/save";
 
 import { Download } from "./download";
-import { Part } from "./part";
 import classes from "./publish.module.css";
 import { addressOf, type PaperQuery } from "./query";
 
@@ -39,7 +39,7 @@ export function Figures({ figures, table, query }: Props) {
           </>
         );
         return (
-          <Part key={name} title={title} actions={!refusal && downloads}>
+          <Section withoutExport key={name} title={title} actions={!refusal && downloads}>
             {refusal ? (
               <Text size="sm">This figure would not be legible: {refusal}.</Text>
             ) : (
@@ -53,7 +53,7 @@ export function Figures({ figures, table, query }: Props) {
                 <figcaption>{caption}</figcaption>
               </figure>
             )}
-          </Part>
+          </Section>
         );
       })}
     </SimpleGrid>

@@ -7,6 +7,7 @@ import { EmptyState } from "@/shared/components/empty-state";
 import { KindSwitch } from "@/shared/components/kind-switch";
 import { Page } from "@/shared/components/page";
 import { QueryView } from "@/shared/components/query-view";
+import { Section } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
 import { useUrlState, withParams } from "@/shared/lib/url-state";
 
@@ -15,7 +16,6 @@ import { Choices, ComparisonChoices } from "./choices";
 import { Download } from "./download";
 import { Figures } from "./figures";
 import { PaperTable } from "./paper-table";
-import { Part } from "./part";
 import { addressOf, readQuery, usePublication } from "./query";
 
 const TABLE_FORMATS = [
@@ -41,7 +41,7 @@ export default function PublishPage() {
   return (
     <Page
       title="Compare"
-      subtitle="One table and its figures, across runs and machines, made for print."
+      subtitle="Download a table and figures for publication, from any runs and machines."
       actions={
         <KindSwitch
           kinds={KINDS}
@@ -61,9 +61,10 @@ export default function PublishPage() {
               opacity={publication.isPlaceholderData ? 0.55 : 1}
             >
               <ComparisonChoices comparison={comparison} runs={shown.run} />
-              <Part
+              <Section
+                withoutExport
                 title="Table"
-                description="The LaTeX needs the packages booktabs and graphicx. The CSV file has every digit."
+                description="The LaTeX needs the packages booktabs and graphicx. The CSV file has unrounded values."
                 actions={TABLE_FORMATS.map(({ format, label, extension }) => (
                   <Download
                     key={format}
@@ -76,9 +77,10 @@ export default function PublishPage() {
                 ))}
               >
                 <PaperTable table={table} sections={sections} />
-              </Part>
+              </Section>
               <Figures figures={figures} table={table.name} query={shown} />
-              <Part
+              <Section
+                withoutExport
                 title="Methods and bundle"
                 description={`The bundle holds ${plural(runs.length, "run")} with raw samples. From it, pqlab bundle rebuilds this table and these figures with no server.`}
                 actions={
@@ -92,7 +94,7 @@ export default function PublishPage() {
                 }
               >
                 <Copyable title="Methods paragraph" text={table.methods} />
-              </Part>
+              </Section>
             </Stack>
           ) : (
             <EmptyState

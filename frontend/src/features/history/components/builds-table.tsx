@@ -75,7 +75,7 @@ export function BuildsTable({ label, lines, quantity, RatioCell }: Props) {
     {
       key: "time",
       label: quantity,
-      hint: "The geometric mean of this build's runs, over their range.",
+      hint: "The geometric mean of this build's runs. Their range is shown below it.",
       numeric: true,
       render: ({ value, points }) => {
         const values = points.map((point) => point.value);

@@ -1,5 +1,6 @@
-import { Group, Input, MultiSelect, SegmentedControl, Select } from "@mantine/core";
+import { Group, MultiSelect, Select } from "@mantine/core";
 
+import { StatisticChoice } from "@/shared/components/statistic-choice";
 import { distinct } from "@/shared/lib/lists";
 import { useUrlState } from "@/shared/lib/url-state";
 
@@ -50,19 +51,7 @@ export function Controls({ subjects, algorithm, machine, statistic }: Props) {
         value={chosen}
         onChange={(implementation) => update({ algorithm, machine, implementation })}
       />
-      <Input.Wrapper label="Statistic" labelElement="div">
-        <SegmentedControl
-          aria-label="Statistic"
-          display="flex"
-          bg="var(--track)"
-          data={[
-            { value: "median", label: "Median" },
-            { value: "mean", label: "Mean" },
-          ]}
-          value={statistic}
-          onChange={(value) => update({ statistic: value })}
-        />
-      </Input.Wrapper>
+      <StatisticChoice value={statistic} onChange={(value) => update({ statistic: value })} />
     </Group>
   );
 }

@@ -51,8 +51,9 @@ function Loaded({ history, RatioCell }: { history: History; RatioCell: RatioView
           ))}
           {lines.some(({ stretches }) => stretches.length > 1) && (
             <List.Item>
-              Builds ran at different times, so a change of the machine can pass for one of the
-              library. <code>pqlab gate</code> alternates two builds and settles it.
+              The builds ran at different times, so a change in the machine can look like a change
+              in the library. <code>pqlab gate</code> alternates two builds in one run, which rules
+              that out.
             </List.Item>
           )}
         </List>
@@ -66,7 +67,7 @@ function Loaded({ history, RatioCell }: { history: History; RatioCell: RatioView
           <Section
             key={operation}
             title={title}
-            description={`${algorithm} on ${machine}${scenario}. A dot is a run, a level line is a build, and an upright bar is a significant change.`}
+            description={`${algorithm} on ${machine}${scenario}. Each dot is a run, each horizontal line is a build, and a vertical bar marks a significant change.`}
           >
             <HistoryChart lines={shown} all={lines} quantity={quantity} />
             <BuildsTable label={`${title} by build`} lines={shown} {...{ quantity, RatioCell }} />

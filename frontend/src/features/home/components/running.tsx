@@ -1,9 +1,10 @@
-import { Anchor, Group, Progress, Stack, Text } from "@mantine/core";
+import { Anchor, Group, Stack, Text } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 
 import type { Agent, Run } from "@/api/types";
+import { JobProgress } from "@/shared/components/job-progress";
 import { RunStatusBadge, StatusBadge } from "@/shared/components/marks";
 import { QueryView } from "@/shared/components/query-view";
 import { Section } from "@/shared/components/section";
@@ -38,15 +39,8 @@ function Lines({ agents, latest }: { agents: Agent[]; latest: Run[] }) {
       {shown.map(({ job_id, run_id, title, status, progress, agent }) => (
         <Line key={job_id} id={run_id} title={title} badge={<StatusBadge status={status} />}>
           {status === "running" ? `On ${agent.name}` : `Waiting for ${agent.name}${whyIdle(agent)}`}
-          {/* Not animated: the browser may be using the cores that are being measured. */}
           {status === "running" && (
-            <Progress
-              mt={4}
-              size="sm"
-              value={100 * progress}
-              transitionDuration={0}
-              aria-label={`Progress on ${agent.name}`}
-            />
+            <JobProgress mt={4} size="sm" share={progress} label={`Progress on ${agent.name}`} />
           )}
         </Line>
       ))}
@@ -54,6 +48,11 @@ function Lines({ agents, latest }: { agents: Agent[]; latest: Run[] }) {
         <Anchor component={Link} to="/agents" size="sm" w="fit-content">
           And {plural(all - shown.length, "more job")}
         </Anchor>
+      )}
+      {ended.length > 0 && (
+        <Text size="sm" c="dimmed">
+          Earlier runs:
+        </Text>
       )}
       {ended.map((run) => (
         <Line key={run.id} id={run.id} title={run.title} badge={<RunStatusBadge run={run} />}>

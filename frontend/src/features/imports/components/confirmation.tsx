@@ -35,7 +35,7 @@ export function Confirmation({ file, preview }: { file: File; preview: Preview }
     <Stack component="form" gap="sm" onSubmit={submit}>
       <Autocomplete
         label="Machine"
-        description="The hardware that these results are from: a new name, or one that the archive has."
+        description="Name the computer that these results were measured on, or choose one that pqlab already knows."
         placeholder="raspberry-pi-4"
         data={machines}
         value={machine}

@@ -51,7 +51,7 @@ export function CostChart({ contests, along }: Props) {
       y={{
         ...logAxis(heights, 7),
         tick: byDegree ? (ratio) => `${exact(ratio)}×` : durationTick,
-        title: byDegree ? "Time over the best on one core" : "Time",
+        title: byDegree ? "Time ÷ best sequential time" : "Time",
       }}
     >
       {({ x, y }) =>

@@ -1,6 +1,4 @@
-import { Badge, Group, List, NumberInput, Progress, Stack, Text } from "@mantine/core";
-import { useDebouncedCallback } from "@mantine/hooks";
-import { useState } from "react";
+import { Badge, Group, List, Progress, Stack, Text } from "@mantine/core";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { QueryView } from "@/shared/components/query-view";
@@ -12,14 +10,15 @@ import { useHandovers } from "../api/orchestrator";
 import { METHODS } from "../methods";
 import type { FixedMethod, HandoverOutcome, Handovers } from "../types";
 import { NumberSelect, picked } from "./number-select";
+import { NumberSetting } from "./number-setting";
 
 const SETTINGS = [
   ["convoy", "Vehicles at once", 8],
-  ["multiplications", "Products per handover", 4],
+  ["multiplications", "Multiplications per handover", 4],
   ["deadline_us", "Deadline (µs)", 1000],
   ["mean_load", "Mean load (%)", 40],
   ["load_spread", "Load spread (%)", 25],
-  ["report_seconds", "Report every (s)", 2],
+  ["report_seconds", "Load report interval (s)", 2],
 ] as const;
 
 const POLICIES: Record<HandoverOutcome["policy"], string> = {
@@ -37,7 +36,7 @@ export function HandoverSection({ agent, degrees }: { agent: string; degrees: nu
   return (
     <Section
       title="V2X handovers"
-      description="Vehicles pass edge nodes whose load varies. Each product's time is drawn from this agent's samples."
+      description="This simulates vehicles that pass edge nodes whose CPU load varies. The time of each multiplication is drawn from this agent's samples."
       actions={<Badge variant="default">estimated</Badge>}
     >
       <Stack gap="md">
@@ -49,7 +48,7 @@ export function HandoverSection({ agent, degrees }: { agent: string; degrees: nu
             onChange={(value) => update({ degree: value })}
           />
           {SETTINGS.map(([name, label, usual]) => (
-            <Setting key={name} name={name} label={label} usual={usual} />
+            <NumberSetting key={name} name={name} label={label} usual={usual} />
           ))}
         </Group>
         <QueryView query={query} what="the simulation">
@@ -57,32 +56,6 @@ export function HandoverSection({ agent, degrees }: { agent: string; degrees: nu
         </QueryView>
       </Stack>
     </Section>
-  );
-}
-
-function Setting({ name, label, usual }: { name: string; label: string; usual: number }) {
-  const [params, update] = useUrlState();
-  const simulate = useDebouncedCallback((value: number | string) => update({ [name]: value }), 300);
-  const inUse = params.get(name);
-  const [field, setField] = useState<{ inUse: string | null; text: number | string }>({
-    inUse,
-    text: inUse ?? usual,
-  });
-  // Back and the menu change the address too. A field that was just emptied stays empty.
-  if (field.inUse !== inUse) setField({ inUse, text: inUse ?? (field.text === "" ? "" : usual) });
-  return (
-    <NumberInput
-      label={label}
-      w={label.length > 18 ? 170 : 130}
-      allowDecimal={false}
-      allowNegative={false}
-      placeholder={String(usual)}
-      value={field.text}
-      onChange={(text) => {
-        setField({ inUse, text });
-        simulate(text);
-      }}
-    />
   );
 }
 

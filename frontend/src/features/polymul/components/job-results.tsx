@@ -52,7 +52,7 @@ export function JobResults({ contests, rows }: { contests: Contest[]; rows: Meas
       {charts.length > 0 && (
         <Section
           title="Where the methods cross"
-          description="The time of one product; lower is better. The table below says which differences are clear."
+          description="The charts show the time of one multiplication, so lower is better. The table below says which differences are significant."
         >
           <Group gap="md" fz="sm" mb="md" style={{ rowGap: 2 }}>
             {ALL_METHODS.filter((method) => drawn.includes(method)).map((method) => (
@@ -73,7 +73,7 @@ export function JobResults({ contests, rows }: { contests: Contest[]; rows: Meas
       )}
       <Section
         title={`Degree ${exact(degree)}, ${load > 0 ? `${load}% load` : "no load"}`}
-        description={`Measured, with every product checked. One core is kept free of load.${achieved}`}
+        description={`Every product was checked for correctness. One core is kept free of load.${achieved}`}
       >
         <StandingsTable contest={contest} rows={rows} />
       </Section>

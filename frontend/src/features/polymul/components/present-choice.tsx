@@ -1,27 +1,25 @@
-import { Group, NumberInput, Text } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { useState } from "react";
+import { Group, Text } from "@mantine/core";
 
 import { Section } from "@/shared/components/section";
 import { capitalised, plural } from "@/shared/lib/format";
+import { useUrlState } from "@/shared/lib/url-state";
 
 import { useDecision } from "../api/orchestrator";
 import { contenderTitle } from "../methods";
+import { NumberSetting } from "./number-setting";
+
+const USUAL_DEGREE = 821;
 
 export function PresentChoice({ agent }: { agent: string }) {
-  const [degree, setDegree] = useState<number | string>(821);
-  const [settled] = useDebouncedValue(Number(degree) || 821, 300);
-  const { data, error } = useDecision(agent, settled);
+  const [params] = useUrlState();
+  const { data, error } = useDecision(agent, Number(params.get("for_degree") ?? USUAL_DEGREE));
   return (
-    <Section title="Right now" description="What the API answers at this agent's present load.">
+    <Section
+      title="Right now"
+      description="The orchestrator chooses this method at the agent's current load."
+    >
       <Group align="flex-end" gap="lg">
-        <NumberInput
-          label="For degree"
-          w={120}
-          allowDecimal={false}
-          value={degree}
-          onChange={setDegree}
-        />
+        <NumberSetting name="for_degree" label="For degree" usual={USUAL_DEGREE} />
         {error && <Text c="dimmed">{capitalised(error.message)}.</Text>}
         {!error && data && (
           <div>
@@ -32,7 +30,8 @@ export function PresentChoice({ agent }: { agent: string }) {
               The machine is {Math.round(data.agent_load_percent ?? 0)}% busy over{" "}
               {plural(data.free_cores, "core")}, which is {Math.round(data.load_percent)}% on the
               map.
-              {data.held && " Hysteresis is holding this method."}
+              {data.held &&
+                " Hysteresis keeps this method until the load is further past its threshold."}
               {data.extrapolated && " This degree or load lies outside those measured."}
             </Text>
           </div>

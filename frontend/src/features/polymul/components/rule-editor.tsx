@@ -66,7 +66,7 @@ export function RuleEditor({ table, freeCores, onChange }: Props) {
         w="auto"
         maw={420}
         label="Hysteresis"
-        description="A method in use stays until the load is this many points past its threshold."
+        description="The current method is kept until the load is this many percentage points past its threshold."
         value={table.hysteresis_percent}
         onChange={(value) => onChange({ ...table, hysteresis_percent: Number(value) })}
       />

@@ -30,7 +30,7 @@ export function RulesSection({ view, rules }: { view: Orchestrator; rules: RuleT
       title="Rules"
       description={
         <>
-          Estimated between the points measured in{" "}
+          The rules are interpolated between the points measured in{" "}
           {view.run_ids.map((id, index) => (
             <Fragment key={id}>
               {index > 0 && ", "}
@@ -39,8 +39,8 @@ export function RulesSection({ view, rules }: { view: Orchestrator; rules: RuleT
               </Anchor>
             </Fragment>
           ))}
-          . They follow the lowest cost, even where the lead is within noise. A method in use stays
-          until the load is {rules.hysteresis_percent} points past its threshold.
+          . They choose the fastest method, even where its lead is within noise. The current method
+          is kept until the load is {rules.hysteresis_percent} points past its threshold.
         </>
       }
       actions={

@@ -1,7 +1,7 @@
-import { Text, UnstyledButton } from "@mantine/core";
+import { Text } from "@mantine/core";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
-import { WarningsButton } from "@/shared/components/marks";
+import { DetailsButton, WarningsButton } from "@/shared/components/marks";
 import { duration, durationInterval, exact, significant } from "@/shared/lib/format";
 import { MEDIAN_HINT } from "@/shared/lib/labels";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
@@ -36,15 +36,9 @@ export function StandingsTable({ contest, rows }: { contest: Contest; rows: Meas
       label: "Method",
       render: (line) => (
         <>
-          <UnstyledButton
-            fz="inherit"
-            fw={600}
-            c="var(--mantine-color-anchor)"
-            aria-haspopup="dialog"
-            onClick={() => open(line.id ?? null)}
-          >
+          <DetailsButton onClick={() => open(line.id ?? null)}>
             <MethodKey method={line.method} label={contenderTitle(line)} />
-          </UnstyledButton>
+          </DetailsButton>
           {line.row?.chosen_method && <Detail>ran {METHODS[line.row.chosen_method].title}</Detail>}
         </>
       ),
@@ -52,7 +46,7 @@ export function StandingsTable({ contest, rows }: { contest: Contest; rows: Meas
     {
       key: "cost",
       label: "Cost",
-      hint: "The geometric mean of the repetitions' means. It counts stalls, which the median sample hides.",
+      hint: "The geometric mean of each repetition's mean time. Unlike the median, it includes the time lost when a thread waits for a core.",
       numeric: true,
       sortBy: (line) => line.cost_ns,
       render: ({ cost_ns, row }) => (
@@ -65,7 +59,7 @@ export function StandingsTable({ contest, rows }: { contest: Contest; rows: Meas
     {
       key: "ratio",
       label: `Against ${METHODS[contest.baseline].title}`,
-      hint: "Paired: the methods took turns in each repetition.",
+      hint: "The ratio is paired, since the methods alternated within each repetition.",
       render: (line) => <Verdict of={line} />,
     },
     {

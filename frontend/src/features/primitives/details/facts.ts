@@ -5,7 +5,7 @@ import { securityLabel, STANDARD_LABELS } from "@/shared/lib/labels";
 
 const STOP_REASONS: Record<NonNullable<PrimitiveRow["stop_reason"]>, string> = {
   iterations: "It reached the number of iterations asked for",
-  precise: "The interval was tight enough",
+  precise: "The confidence interval was narrow enough",
   time_cap: "It reached the time cap",
   repetition_cap: "It reached the limit on repetitions",
 };

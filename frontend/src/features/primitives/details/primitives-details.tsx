@@ -39,7 +39,7 @@ export default function PrimitivesDetails({ measurement, children }: DetailsProp
           {histogram && (
             <Part
               title="Distribution"
-              description="Every sample, in log-spaced bins. Even a bin of one sample is drawn tall enough to see."
+              description="The histogram has every sample, in log-spaced bins. A bin with a single sample is drawn tall enough to see."
             >
               <HistogramChart
                 histogram={histogram}
@@ -52,7 +52,7 @@ export default function PrimitivesDetails({ measurement, children }: DetailsProp
           {row.repetitions.length > 0 && (
             <Part
               title="Median of each repetition"
-              description="Each is a fresh process. The dashed line is their geometric mean, the median that pqlab shows."
+              description="Each repetition is a fresh process. The dashed line is the geometric mean of their medians, which pqlab reports as the median."
             >
               <RepetitionsChart row={row} />
             </Part>
@@ -61,11 +61,11 @@ export default function PrimitivesDetails({ measurement, children }: DetailsProp
       </ErrorBoundary>
       <Warnings warnings={row.warnings} />
       {children}
-      <Part title="Sizes and standing">
+      <Part title="Sizes and security">
         <FactList facts={algorithmFacts(row)} />
       </Part>
       {missing.length > 0 && (
-        <Part title="What has no value, and why">
+        <Part title="Missing values">
           <FactList facts={missing} />
         </Part>
       )}

@@ -39,7 +39,7 @@ export function AlgorithmPicker({ entries, supportOf, chosen, error, onChange }:
   return (
     <Section
       title="Algorithms"
-      description="Under each: the implementations that offer it on the chosen agents, and their code paths."
+      description="Under each algorithm are the implementations that offer it on the chosen agents, with their code paths."
     >
       <Stack>
         <Group>

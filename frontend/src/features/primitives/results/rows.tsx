@@ -20,9 +20,9 @@ export function Rows({ run }: { run: Run<"primitives"> }) {
   const [, open] = useOpenMeasurement();
   const foreign = run.jobs.some(({ imported }) => imported && imported.format !== "pqlab");
   const description = foreign
-    ? "As the file gives them, for one operation. It has no medians, percentiles or intervals."
+    ? "Times are for one operation, as the file gives them. The file has no medians, percentiles or intervals."
     : isActive(run)
-      ? "Rows are provisional until their job ends: they tighten as repetitions arrive."
+      ? "Rows are provisional until their job ends: their intervals narrow as repetitions arrive."
       : "Times are for one operation. Choose an algorithm to see its distribution and conditions.";
   return (
     <Section title="Measurements" description={description}>

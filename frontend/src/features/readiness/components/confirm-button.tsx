@@ -1,8 +1,8 @@
-import { Button, Group, Modal, Text, type ButtonProps } from "@mantine/core";
+import { Button, Text, type ButtonProps } from "@mantine/core";
 import { useState } from "react";
 
 import type { ApiError } from "@/api/client";
-import { Failure } from "@/shared/components/query-view";
+import { FormDialog } from "@/shared/components/form-dialog";
 
 interface Props extends ButtonProps {
   question: string;
@@ -16,25 +16,18 @@ export function ConfirmButton({ question, change, onConfirm, ...button }: Props)
   return (
     <>
       <Button variant="default" {...button} onClick={() => setAsking(true)} />
-      <Modal
-        opened={asking}
-        onClose={() => setAsking(false)}
-        title="This cannot be undone"
-        withCloseButton={false}
-      >
-        <Text mb="md" style={{ overflowWrap: "anywhere" }}>
-          {question}
-        </Text>
-        {change.error && <Failure title="It was not removed" error={change.error} />}
-        <Group justify="flex-end" gap="xs" mt="md">
-          <Button variant="default" onClick={() => setAsking(false)}>
-            Keep
-          </Button>
-          <Button color="red.9" loading={change.isPending} onClick={onConfirm}>
-            Remove
-          </Button>
-        </Group>
-      </Modal>
+      {asking && (
+        <FormDialog
+          title={question}
+          action="Remove"
+          destructive
+          mutation={change}
+          onSubmit={() => onConfirm()}
+          onClose={() => setAsking(false)}
+        >
+          <Text size="sm">This cannot be undone.</Text>
+        </FormDialog>
+      )}
     </>
   );
 }

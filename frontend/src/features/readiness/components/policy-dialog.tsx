@@ -71,7 +71,8 @@ export function PolicyDialog({ policy, onClose }: { policy: Policy; onClose: () 
         )}
         {error && <Failure title="The policies were not changed" error={error} />}
         <Text size="xs" c="dimmed">
-          To write your own, download this one, give it a new name and title, edit it and add it.
+          To write your own policy, download this one, give it a new name and title, edit it and add
+          it.
         </Text>
         <Group gap="xs">
           <Button
@@ -137,10 +138,10 @@ function facts(policy: Policy): Fact[] {
   const expiring = Object.entries(policy.allowed_until);
   return [
     ["Edition", policy.issued ?? undefined],
-    ["Key exchange by", due("key_exchange")],
-    ["Authentication by", due("authentication")],
+    ["Key exchange deadline", due("key_exchange")],
+    ["Authentication deadline", due("authentication")],
     [
-      "Code signing by",
+      "Code signing deadline",
       policy.code_signing_deadline ? day(policy.code_signing_deadline) : undefined,
     ],
     ...Object.entries(policy.protocol_deadlines).map(([protocol, date]): Fact => [
@@ -152,13 +153,13 @@ function facts(policy: Policy): Fact[] {
     ["Not allowed", policy.allows_hash_ml_dsa ? undefined : "HashML-DSA"],
     ["Not confirmed", listed(policy.unconfirmed)],
     ["Also, for signing code", listed(policy.allowed_for_code_signing)],
-    ["For a time", listed(expiring.map(([name, until]) => `${name} until ${day(until)}`))],
+    ["Allowed temporarily", listed(expiring.map(([name, until]) => `${name} until ${day(until)}`))],
     ["Preferred", listed(policy.preferred)],
     ["Hybrids", capitalised(policy.hybrid)],
     ["Hybrids only in", listed(policy.hybrid_protocols.map(protocolTitle))],
     ["Curves in a hybrid", listed(policy.hybrid_curves)],
     ["RSA or DH in a hybrid", modulus ? `At least ${modulus} bits` : undefined],
-    ["May stand alone", listed(policy.hybrid_exempt)],
+    ["Allowed without a hybrid", listed(policy.hybrid_exempt)],
     ["Ciphers and hashes", listed(policy.symmetric_allowed)],
     ["Withdrawn", listed(policy.symmetric_withdrawn)],
     ...policy.milestones.map(({ date, what }): Fact => [day(date), what]),

@@ -3,7 +3,6 @@ import {
   Anchor,
   Button,
   Checkbox,
-  FileButton,
   Group,
   Modal,
   Stack,
@@ -14,6 +13,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useEffect, useMemo, useState } from "react";
 
 import { EditConflict } from "@/shared/components/edit-conflict";
+import { FileDrop } from "@/shared/components/file-drop";
 import { Loading } from "@/shared/components/query-view";
 
 import { useImport, useOutlook, type Offer, type Outlook } from "../api/changes";
@@ -89,7 +89,7 @@ export default function ImportDialog({
         {!isOnlySheets && (
           <TextInput
             label="System"
-            description="What the CBOMs, certificates or scans belong to. Left empty, each names its own. A spreadsheet always does."
+            description="Name the system that the CBOMs, certificates or scans belong to, or leave this empty to take the name from each file. A spreadsheet always names its own systems."
             maxLength={200}
             value={name}
             onChange={(event) => setName(event.currentTarget.value)}
@@ -162,43 +162,28 @@ function differences(saved: Corrections["mappings"], mine: Corrections["mappings
 }
 
 function FileChoice({ files, onChange }: { files: File[]; onChange: (files: File[]) => void }) {
-  // A new input each time, so that a corrected file of the same name counts as a change.
-  const [choices, setChoices] = useState(0);
-  const choose = (chosen: File[]) => {
-    onChange(chosen);
-    setChoices(choices + 1);
-  };
+  const chosen = files.length > 0;
   return (
-    <div
-      className={classes.drop}
-      style={files.length > 0 ? { padding: 10 } : undefined}
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => {
-        event.preventDefault();
-        choose([...event.dataTransfer.files]);
-      }}
+    <FileDrop
+      label="Files to import"
+      action="Choose or drop files"
+      multiple
+      chosen={chosen}
+      onChoose={onChange}
     >
-      <FileButton
-        key={choices}
-        multiple
-        onChange={choose}
-        inputProps={{ "aria-label": "Files to import" }}
-      >
-        {(props) => (
-          <Button variant="light" {...props}>
-            Choose or drop files
-          </Button>
-        )}
-      </FileButton>
-      <Text size="sm" fw={600} mt="xs" lineClamp={2}>
-        {files.map(({ name }) => name).join(", ")}
-      </Text>
-      <Text size="sm" c="dimmed" mt="xs" hidden={files.length > 0}>
-        Spreadsheets in any layout, CycloneDX CBOMs, certificates, and the output of pqlab scan,
-        nmap, testssl.sh, ssh-audit or Zeek, of up to 20 MiB each. Or start a sheet from the{" "}
-        <Template form="xlsx" /> or <Template form="csv" /> template. Private keys are never stored.
-      </Text>
-    </div>
+      {chosen ? (
+        <Text size="sm" fw={600} lineClamp={2}>
+          {files.map(({ name }) => name).join(", ")}
+        </Text>
+      ) : (
+        <Text size="sm" c="dimmed">
+          pqlab reads spreadsheets in any layout, CycloneDX CBOMs, certificates, and the output of
+          pqlab scan, nmap, testssl.sh, ssh-audit or Zeek, of up to 20 MiB each. You can start a
+          spreadsheet from the <Template form="xlsx" /> or <Template form="csv" /> template. Private
+          keys are never stored.
+        </Text>
+      )}
+    </FileDrop>
   );
 }
 

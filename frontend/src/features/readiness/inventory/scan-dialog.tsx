@@ -151,7 +151,7 @@ function Outcome({ run, system = "", onAgain, onClose }: OutcomeProps) {
       {preview.data && <ImportPreview preview={preview.data} />}
       <TextInput
         label="System (optional)"
-        description="What all these endpoints belong to. Left empty, each is a system of its own."
+        description="Name the system that all these endpoints belong to, or leave this empty to make each endpoint a system."
         maxLength={200}
         value={name}
         onChange={(event) => setName(event.currentTarget.value)}

@@ -17,9 +17,9 @@ type Field = Options["fields"][number];
 // In the order that an answer needs them. The last group takes whatever is left.
 const GROUPS = {
   "What it is": "name key_exchange authentication use software mutual owner notes",
-  "Its fleet, for what migrating costs":
+  "Clients and traffic, which set the cost":
     "devices daily_handshakes resumption_share link client_machine server_machine",
-  "Its risk, for when to start": "secrecy_years migration_years exposure criticality",
+  "Risk, which sets the start date": "secrecy_years migration_years exposure criticality",
   Prices: "price_per_gb price_per_core_month currency",
   "Server capacity": "peak_handshakes server_cores",
   Budgets: "latency_budget_ms bytes_budget energy_budget_mj",
@@ -27,13 +27,13 @@ const GROUPS = {
 };
 // Where the form needs other words than a spreadsheet's guide.
 const HELP: Record<string, string> = {
-  key_exchange: "In use today, such as ECDH P-256 or X25519.",
-  authentication: "In use today, such as ECDSA P-256 or RSA-2048.",
+  key_exchange: "What it uses today, such as ECDH P-256 or X25519.",
+  authentication: "What it uses today, such as ECDSA P-256 or RSA-2048.",
   use: "TLS, QUIC and SSH are measured in real handshakes. The others are estimated.",
-  daily_handshakes: "Of all its devices together: devices × connections a day.",
-  link: "Between clients and servers. For mobile, take lte, 5g or nb-iot.",
-  client_machine: "An agent's machine that is like its clients.",
-  server_machine: "An agent's machine that is like its servers.",
+  daily_handshakes: "The total for all its devices: devices × connections a day.",
+  link: "The network between clients and servers. For mobile, choose lte, 5g or nb-iot.",
+  client_machine: "A measured machine that resembles its clients.",
+  server_machine: "A measured machine that resembles its servers.",
   vendor_date: "When support is promised, such as 2028-06-30 or Q2 2028.",
 };
 
@@ -168,7 +168,6 @@ function Input({ field, options, value, error }: InputProps) {
         defaultValue={value || null}
         data={data}
         clearable
-        maxDropdownHeight={400}
         renderOption={
           name === "link"
             ? ({ option }) => (

@@ -28,12 +28,12 @@ export function MeasureAll() {
   if (!plan || plan.runs.length + plan.unmeasurable.length + left === 0) return null;
   const { runs, systems, seconds, unmeasurable } = plan;
   return (
-    <Paper p="md" bg="var(--tint)" component="section" aria-label="Missing prices">
+    <Paper p="md" bg="var(--tint)" component="section" aria-label="Costs not yet measured">
       <Stack gap="xs">
         {left > 0 ? (
           <div>
             <Text fw={600}>
-              Measuring, with {plural(left, "run")} left. The plan follows as each ends.
+              Measuring, with {plural(left, "run")} left. The plan is updated as each run ends.
             </Text>
             {active.slice(0, NAMES_SHOWN).map((id) => (
               <RunProgress key={id} id={id} />
@@ -44,8 +44,10 @@ export function MeasureAll() {
             <>
               <Group justify="space-between" gap="xs">
                 <Text flex="1 1 300px">
-                  <strong>Prices for {plural(systems, "system")} are not measured yet.</strong> That
-                  takes {plural(runs.length, "run")}, and about {roughTime(seconds)}.
+                  <strong>
+                    The costs of {plural(systems, "system")} are not fully measured yet.
+                  </strong>{" "}
+                  Measuring them takes {plural(runs.length, "run")} and about {roughTime(seconds)}.
                 </Text>
                 {mayRun && (
                   <Button loading={start.isPending} onClick={() => start.mutate(terms)}>

@@ -1,4 +1,4 @@
-import { Grid, List, SimpleGrid, Text } from "@mantine/core";
+import { Grid, List, SimpleGrid, Stack, Text, Title } from "@mantine/core";
 
 import { Headline } from "@/shared/components/headline";
 import { Card } from "@/shared/components/section";
@@ -41,13 +41,31 @@ export function Overview({ summary }: { summary: Portfolio["summary"] }) {
           </SimpleGrid>
         </Grid.Col>
         <Grid.Col span={{ base: 12, sm: 8 }}>
-          <List size="sm" spacing={5} style={{ overflowWrap: "anywhere" }}>
-            {summary.points.map((point) => (
-              <List.Item key={point}>{point}</List.Item>
-            ))}
-          </List>
+          <Stack gap="md">
+            <Points title="What is due first" points={summary.due} />
+            <Points
+              title="What to deploy, and what it costs"
+              points={summary.points.filter((point) => !summary.due.includes(point))}
+            />
+          </Stack>
         </Grid.Col>
       </Grid>
     </Card>
+  );
+}
+
+function Points({ title, points }: { title: string; points: string[] }) {
+  if (points.length === 0) return null;
+  return (
+    <div>
+      <Title order={2} fz={15} mb={6}>
+        {title}
+      </Title>
+      <List size="sm" spacing={5} style={{ overflowWrap: "anywhere" }}>
+        {points.map((point) => (
+          <List.Item key={point}>{point}</List.Item>
+        ))}
+      </List>
+    </div>
   );
 }

@@ -29,7 +29,7 @@ export function ProgressSection({ portfolio: { summary, progress } }: { portfoli
   return (
     <Section
       title="Progress"
-      description="How many systems have each phase next, and their cryptography over time."
+      description="The numbers count the systems by their next phase. The bars show the state of their cryptography over time."
     >
       <SimpleGrid cols={{ base: 2, xs: 4 }} mb="lg" spacing="xs">
         {entries(PHASES).map(([phase, { title }]) => (

@@ -15,8 +15,8 @@ export function Roadmap({ portfolio, offset }: { portfolio: Portfolio; offset: n
   const left = systems.filter(({ state }) => state !== "ready");
   const scope = systems.length < summary.systems && (
     <Caution>
-      This covers {exact(systems.length)} of {plural(summary.systems, "system")}. The filters and
-      the page chosen under Systems decide which.
+      This covers {exact(systems.length)} of {plural(summary.systems, "system")}. To see others,
+      change the filters or the page on the Systems tab.
     </Caution>
   );
   if (left.length === 0)
@@ -33,7 +33,8 @@ export function Roadmap({ portfolio, offset }: { portfolio: Portfolio; offset: n
         title="Roadmap and deadlines"
         description={
           <>
-            <Hint label={rules.roadmap}>Each starts as late as is safe</Hint>, or today.
+            <Hint label={rules.roadmap}>Each migration starts on its latest safe date</Hint>, or
+            today if that date has passed.
           </>
         }
       >
@@ -55,9 +56,11 @@ export function Roadmap({ portfolio, offset }: { portfolio: Portfolio; offset: n
         title="Risk against effort"
         description={
           <>
-            <Hint label={`${rules.risk} ${rules.effort}`}>Two scores out of 100</Hint>, numbered as
-            in the roadmap. A + stands for others close by, and the shaded corner has the quick
-            wins.
+            <Hint label={`${rules.risk} ${rules.effort}`}>
+              Risk and effort are scores out of 100
+            </Hint>
+            . Systems are numbered as in the roadmap, and a + marks several that overlap. Those in
+            the shaded corner have high risk and low effort.
           </>
         }
       >

@@ -76,7 +76,7 @@ export function SystemsTable({ portfolio, offset }: { portfolio: Portfolio; offs
     {
       key: "p95",
       label: "Added p95",
-      hint: "For each handshake, on this system's machines and link. Its page can measure what is missing.",
+      hint: "The latency added to a handshake at the 95th percentile, on this system's machines and link. Missing figures can be measured from the system's page.",
       numeric: true,
       render: ({ cost }) =>
         cost && (

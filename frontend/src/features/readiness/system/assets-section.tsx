@@ -95,7 +95,7 @@ export function AssetsSection({
     >
       {assets.length === 0 ? (
         <Text c="dimmed" size="sm">
-          Import a CBOM, a certificate or a probe, or name its algorithms under Edit.
+          Import a CBOM, a certificate or a scan, or name its algorithms under Edit.
         </Text>
       ) : (
         <DataTable

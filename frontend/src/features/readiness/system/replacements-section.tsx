@@ -8,6 +8,7 @@ import { Section } from "@/shared/components/section";
 import { grouped } from "@/shared/lib/lists";
 
 import { BudgetBadge, PriceFigure } from "../components/marks";
+import classes from "../readiness.module.css";
 import type { Replacement, SystemDetail } from "../types";
 import { ROLES } from "../wording";
 import { FIGURES, Measure } from "./cost-section";
@@ -38,7 +39,11 @@ const COLUMNS: Column<Replacement>[] = [
     key,
     label,
     numeric: true,
-    render: ({ cost }) => <PriceFigure price={cost[key]} />,
+    render: ({ cost }) => (
+      <div className={classes.figure}>
+        <PriceFigure price={cost[key]} />
+      </div>
+    ),
   })),
   {
     key: "monthly_bytes",
@@ -50,7 +55,7 @@ const COLUMNS: Column<Replacement>[] = [
     key: "budgets",
     label: "Budgets",
     render: ({ cost: { budgets } }) => (
-      <Group gap={4} w={230}>
+      <Group gap={4} miw={130} maw={230}>
         {budgets.map((check) => (
           <BudgetBadge key={check.budget} check={check} brief />
         ))}
@@ -81,7 +86,7 @@ export function ReplacementsSection({ system }: { system: SystemDetail }) {
   return (
     <Section
       title="Replacements"
-      description={`Those that ${policy.title} allows, each with what it alone adds to a handshake.`}
+      description={`These are the algorithms that ${policy.title} allows. Each row shows what that change alone adds to a handshake.`}
       actions={toggle}
     >
       <Stack gap="sm">

@@ -55,13 +55,13 @@ function Heading({ stage, isNext }: { stage: Stage; isNext: boolean }) {
           </Badge>
         ))}
         {stage.due && (
-          <Text span size="sm" ml="auto">
+          <Text span size="sm" ml={{ sm: "auto" }}>
             By {day(stage.due)}
             {stage.may_be_sooner && UNKNOWN_SECRECY}
           </Text>
         )}
       </Group>
-      <Text span display="block" size="sm" style={{ overflowWrap: "anywhere" }}>
+      <Text span display="block" size="sm" mt={4} style={{ overflowWrap: "anywhere" }}>
         {stage.change}{" "}
         <Text span inherit c="var(--caution)">
           {stage.blocker}

@@ -48,8 +48,8 @@ export function SystemAnswer({ system: { assessment, policy } }: { system: Syste
       )}
       {missing.length > 0 && (
         <Text size="sm" c="dimmed" mt={4}>
-          For a start date, give its years of {missing.map((fact) => FACTS[fact]).join(" and of ")}{" "}
-          under Edit.
+          To get a start date, choose Edit and give its years of{" "}
+          {missing.map((fact) => FACTS[fact]).join(" and of ")}.
         </Text>
       )}
     </Card>

@@ -25,14 +25,15 @@ export function TimingSection({ system }: { system: SystemDetail }) {
       PHASES[phase].title,
       `${day(start)} to ${day(end)}`,
     ]),
-    ["Risk and effort", `${risk} and ${effort}, out of 100`],
+    ["Risk", `${risk} out of 100`],
+    ["Effort", `${effort} out of 100`],
   ];
   return (
     <Section
-      title="When"
+      title="Dates"
       description={
         <>
-          Next: {PHASES[plan.phase].title.toLowerCase()}.{" "}
+          The next phase is {PHASES[plan.phase].title.toLowerCase()}.{" "}
           <Hint label={system.rules.roadmap}>How the dates are set</Hint>
         </>
       }

@@ -11,7 +11,7 @@ export function BundleMenu({ run }: { run: Run }) {
   const namesASite =
     run.spec.workload === "scan" || (run.spec.workload === "tls" && Boolean(run.spec.target));
   return (
-    <Menu position="bottom-end" width={340} shadow="md" withInitialFocusPlaceholder={false}>
+    <Menu position="bottom-end" width={340}>
       <Menu.Target>
         <Button variant="default">Download</Button>
       </Menu.Target>

@@ -1,7 +1,8 @@
-import { Alert, Anchor, Badge, Group, Progress, Stack, Text } from "@mantine/core";
+import { Alert, Anchor, Badge, Group, Stack, Text } from "@mantine/core";
 
 import type { Job, Run } from "@/api/types";
 import { ImportNotes } from "@/shared/components/import-notes";
+import { JobProgress } from "@/shared/components/job-progress";
 import { ImportedBadge, StatusBadge } from "@/shared/components/marks";
 import { Card } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
@@ -58,10 +59,7 @@ function JobLine({ job, run }: { job: Job; run: Run }) {
           </Anchor>
         )}
       </Group>
-      {/* Not animated: the browser may be using the cores that are being measured. */}
-      {isActive(job) && (
-        <Progress value={percent} transitionDuration={0} aria-label={`Progress on ${job.agent}`} />
-      )}
+      {isActive(job) && <JobProgress share={job.progress} label={`Progress on ${job.agent}`} />}
       {job.imported && <ImportNotes file={job.imported} />}
       {job.error && (
         <Alert color="red" py="xs" style={{ overflowWrap: "anywhere" }}>

@@ -13,7 +13,11 @@ export function Machines({ jobs }: { jobs: Job[] }) {
         <Section
           key={id}
           title={`${role === "server" ? "Server" : "Machine"}: ${machine ?? agent}`}
-          description={imported ? "As the file gives it." : "As it was when the job started."}
+          description={
+            imported
+              ? "These details come from the imported file."
+              : "These details were recorded when the job started."
+          }
         >
           <FactList facts={hostFacts(host)} />
         </Section>

@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
 
 import { useMay, useMayChange } from "@/api/identity";
@@ -17,7 +17,8 @@ import { useResumeRun } from "../api/resume-run";
 import { BundleMenu } from "./bundle-menu";
 import { ResumeDialog } from "./resume-dialog";
 
-export function RunActions({ run }: { run: Run }) {
+/** `first` stands before the buttons, in their row. */
+export function RunActions({ run, first }: { run: Run; first: ReactNode }) {
   const [cancel, resume, again] = [useCancelRun(run.id), useResumeRun(run.id), useSubmitRun()];
   const [mayStart, mayControl] = [useMay("member"), useMayChange(run)];
   const { spec, title } = run;
@@ -40,11 +41,18 @@ export function RunActions({ run }: { run: Run }) {
       title,
     });
 
-  if (!mayStart) return <BundleMenu run={run} />;
+  if (!mayStart)
+    return (
+      <>
+        {first}
+        <BundleMenu run={run} />
+      </>
+    );
   if (run.jobs.some((job) => job.imported)) {
     form.delete("agent");
     return (
       <Group gap="xs">
+        {first}
         <BundleMenu run={run} />
         <Button variant="default" component={Link} to={`/runs/new?${form}`}>
           Measure the same here
@@ -53,38 +61,41 @@ export function RunActions({ run }: { run: Run }) {
     );
   }
   return (
-    <Stack gap="xs" align="flex-end" maw={600}>
-      {isActive(run) ? (
-        <Button
-          variant="default"
-          loading={cancel.isPending}
-          disabled={!mayControl || run.jobs.filter(isActive).every((job) => job.cancel_requested)}
-          onClick={() => cancel.mutate()}
-        >
-          Cancel
-        </Button>
-      ) : (
-        <Group gap="xs">
-          <BundleMenu run={run} />
-          {run.resumable && (
-            <Tip label="Keeps what has finished, and measures the rest.">
-              <Button
-                disabled={!mayControl}
-                loading={resume.isPending}
-                onClick={() => (budgeted ? setResuming(true) : resume.mutate(null))}
-              >
-                Resume
-              </Button>
-            </Tip>
-          )}
-          <Button variant="default" loading={again.isPending} onClick={runAgain}>
-            Run again
+    <Stack gap="xs" align="flex-end" maw={720}>
+      <Group gap="xs">
+        {first}
+        {isActive(run) ? (
+          <Button
+            variant="default"
+            loading={cancel.isPending}
+            disabled={!mayControl || run.jobs.filter(isActive).every((job) => job.cancel_requested)}
+            onClick={() => cancel.mutate()}
+          >
+            Cancel
           </Button>
-          <Button variant="default" component={Link} to={`/runs/new?${form}`}>
-            Edit as a new run
-          </Button>
-        </Group>
-      )}
+        ) : (
+          <>
+            <BundleMenu run={run} />
+            {run.resumable && (
+              <Tip label="Keeps what has finished, and measures the rest.">
+                <Button
+                  disabled={!mayControl}
+                  loading={resume.isPending}
+                  onClick={() => (budgeted ? setResuming(true) : resume.mutate(null))}
+                >
+                  Resume
+                </Button>
+              </Tip>
+            )}
+            <Button variant="default" loading={again.isPending} onClick={runAgain}>
+              Run again
+            </Button>
+            <Button variant="default" component={Link} to={`/runs/new?${form}`}>
+              Edit as a new run
+            </Button>
+          </>
+        )}
+      </Group>
       {!mayControl && (isActive(run) || run.resumable) && (
         <Text size="xs" c="dimmed">
           Only {run.created_by && `${run.created_by} or `}an admin may{" "}

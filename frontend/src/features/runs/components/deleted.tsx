@@ -66,7 +66,7 @@ const COLUMNS: Column<Run>[] = [
   },
   {
     key: "purge",
-    label: "Gone for good",
+    label: "Restorable until",
     render: (run) => run.deleted && when(run.deleted.purge_at),
   },
   { key: "actions", label: "Actions", numeric: true, render: (run) => <Actions run={run} /> },

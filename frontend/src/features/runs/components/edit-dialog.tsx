@@ -47,7 +47,7 @@ export function EditDialog({ run, onClose }: { run: Run; onClose: () => void }) 
       />
       <TagsInput
         label="Tags"
-        description="Press Enter after each."
+        description="Press Enter after each tag."
         data={known}
         value={tags}
         onChange={setTags}

@@ -8,7 +8,7 @@ import type { Saved } from "../api/saved";
 const STATES = { present: "", deleted: "has been deleted", purged: "has been deleted for good" };
 
 const partOf = (run: Saved["runs"][number]) =>
-  run.shown ? "gave figures shown here" : "was read for pairs and run-to-run variance";
+  run.shown ? "gave figures shown here" : "was read for paired ratios and run-to-run variance";
 
 export function DeletedRunsNotice({ runs }: Pick<Saved, "runs">) {
   const gone = runs.filter(({ state }) => state !== "present");

@@ -42,7 +42,7 @@ const COLUMNS: Column<ResourceNeed>[] = [
         </Text>
         <Detail>
           {assumptions} Source: {source}
-          {second_hand && ", in part as others report it"}.
+          {second_hand && ", partly through secondary sources"}.
         </Detail>
       </div>
     ),

@@ -29,7 +29,7 @@ function columns({ base, modulus, counting_qubits }: ShorRow): Column<Outcome>[]
     },
     {
       ...number("phase", "Phase", (each) => each.phase),
-      hint: `The value over 2^${counting_qubits}.`,
+      hint: `The value divided by 2^${counting_qubits}.`,
       render: (each) => each.phase.toFixed(4),
     },
     {

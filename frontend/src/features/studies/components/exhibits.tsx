@@ -23,7 +23,7 @@ export function Exhibits({ report }: { report: Report }) {
           !exhibit.why_not && <Rebuilt key={index} of={exhibit} credit={report.study.credit} />,
       )}
       {lacking.length > 0 && (
-        <Section title="Not rebuilt">
+        <Section title="Not reproduced">
           <Stack gap="md">
             {grouped(lacking, ({ why_not }) => why_not).map(([reason, exhibits]) => (
               <div key={reason}>
@@ -55,12 +55,14 @@ function Rebuilt({ of: exhibit, credit }: { of: Exhibit; credit: string }) {
   const intervals = exhibit.rows.some(({ cells }) => cells.some(({ ours }) => ours?.ci95_text));
   const description = [
     hasPublished(exhibit) && `Published values are from ${credit}.`,
-    hasPublished(exhibit) && !exhibit.chart && "Each follows ours, which is bold.",
+    hasPublished(exhibit) &&
+      !exhibit.chart &&
+      "Each stands to the right of our value, which is bold.",
     intervals &&
       exhibit.chart !== "boxes" &&
       (exhibit.chart
         ? "A thin line is our 95% interval, cut where it leaves the chart."
-        : "The range under ours is its 95% interval."),
+        : "The range under our value is its 95% interval."),
     exhibit.chart === "boxes" &&
       `A box spans our quartiles, with whiskers to 1.5 IQR. The dot and the diamond mark the ${exhibit.columns.join(" or ").toLowerCase()}.`,
   ];

@@ -1,6 +1,7 @@
-import { Anchor, Group, Progress, Stack, Text } from "@mantine/core";
+import { Anchor, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 
+import { JobProgress } from "@/shared/components/job-progress";
 import { StatusBadge } from "@/shared/components/marks";
 import { Section } from "@/shared/components/section";
 import { plural } from "@/shared/lib/format";
@@ -16,7 +17,10 @@ export function Parts({ run, agent }: { run: StudyRun; agent: string }) {
   );
   const current = own.find(({ job }) => job.status === "running" || job.status === "queued")?.job;
   return (
-    <Section title="Runs" description="Each holds its rows, their conditions and raw samples.">
+    <Section
+      title="Runs"
+      description="Open a run for its measurements, their conditions and the raw samples."
+    >
       <Stack gap="xs">
         {own.map(({ part, job }) => (
           <div key={job.id}>
@@ -33,12 +37,7 @@ export function Parts({ run, agent }: { run: StudyRun; agent: string }) {
               </Text>
             </Group>
             {job.status === "running" && (
-              <Progress
-                mt={6}
-                value={job.progress * 100}
-                transitionDuration={0}
-                aria-label={`Progress of ${part.title}`}
-              />
+              <JobProgress mt={6} share={job.progress} label={`Progress of ${part.title}`} />
             )}
           </div>
         ))}

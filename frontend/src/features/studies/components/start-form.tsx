@@ -71,7 +71,7 @@ export function StartForm({ study, definition }: { study: Study; definition?: st
             href={`/api/studies/${study.name}/file`}
             download={`${study.name}.toml`}
           >
-            Download this study's file, to write your own from
+            Download this study's file as a template for your own
           </Anchor>
         )}
       </Stack>
@@ -105,7 +105,7 @@ export function StartForm({ study, definition }: { study: Study; definition?: st
             {size?.has_budget && (
               <NumberInput
                 label="Time budget in minutes"
-                description="What does not fit is left out, and says so."
+                description="Measurements that do not fit are skipped, and the report lists them."
                 placeholder={String(size.minutes)}
                 allowNegative={false}
                 value={minutes ?? ""}
@@ -122,7 +122,7 @@ export function StartForm({ study, definition }: { study: Study; definition?: st
           <Text size="xs" c="dimmed" ta="center">
             {mayStart
               ? `${plural(size?.runs ?? 0, "run")} on ${plural(draft.measuring.length, "agent")}`
-              : "It takes a member's account to start a study."}
+              : "Only a member or an admin can start a study."}
           </Text>
         </div>
       </div>

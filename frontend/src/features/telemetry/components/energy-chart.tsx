@@ -58,7 +58,7 @@ export default function EnergyChart({ dots, basis, time }: Props) {
       </Plot>
       <MarkerKey of={dots}>
         {dots.some(({ contender }) => contender) &&
-          "A point's rim has the key exchange's colour, and its middle the signature's."}
+          "A point's outline shows the key exchange, and its fill shows the signature."}
       </MarkerKey>
     </>
   );

@@ -1,7 +1,5 @@
-import { Anchor } from "@mantine/core";
-
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
-import { FamilyDot } from "@/shared/components/marks";
+import { DetailsButton, FamilyDot } from "@/shared/components/marks";
 import { celsius, duration, joules, watts } from "@/shared/lib/format";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
@@ -58,17 +56,10 @@ export function EnergyTable({ lines, per }: { lines: Line[]; per: string }) {
       sortBy: ({ name }) => name,
       render: ({ name, detail, family, measurement }) => (
         <>
-          <Anchor
-            component="button"
-            fz="inherit"
-            fw={600}
-            ta="left"
-            aria-haspopup="dialog"
-            onClick={() => open(measurement.id)}
-          >
+          <DetailsButton onClick={() => open(measurement.id)}>
             {family && <FamilyDot family={family} />}
             {name}
-          </Anchor>
+          </DetailsButton>
           {detail && <Detail>{detail}</Detail>}
         </>
       ),
@@ -90,9 +81,21 @@ export function EnergyTable({ lines, per }: { lines: Line[]; per: string }) {
         <Figure value={row.mean_ns} format={duration} reason={row.missing.mean_ns} />
       ),
     },
-    energyColumn("joules_per_operation", "Energy", `All that the sensor saw, per ${per}.`),
-    energyColumn("net_joules_per_operation", "Net of idle", `Above idle power, per ${per}.`),
-    energyColumn("mean_watts", "Mean power", "Over the energy window."),
+    energyColumn(
+      "joules_per_operation",
+      "Energy",
+      `The total energy that the sensor measured, per ${per}.`,
+    ),
+    energyColumn(
+      "net_joules_per_operation",
+      "Net of idle",
+      `The energy above idle power, per ${per}.`,
+    ),
+    energyColumn(
+      "mean_watts",
+      "Mean power",
+      "The mean over the period in which energy was measured.",
+    ),
     energyColumn("peak_watts", "Peak power", "The highest single reading."),
     stateColumn(
       "cpu_percent",
@@ -101,7 +104,7 @@ export function EnergyTable({ lines, per }: { lines: Line[]; per: string }) {
       (value) => `${value.toFixed(0)}%`,
     ),
     lines.some(({ use }) => use.peak_celsius !== null) &&
-      stateColumn("peak_celsius", "Peak heat", "The CPU's highest temperature.", celsius),
+      stateColumn("peak_celsius", "Peak temperature", "The CPU's highest temperature.", celsius),
     lines.some(({ use }) => use.flags.length > 0) && {
       key: "flags",
       label: "Flags",

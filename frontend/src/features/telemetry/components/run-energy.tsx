@@ -81,8 +81,8 @@ export function NoEnergyText({ reasons }: { reasons: string[] }) {
   );
   return (
     <Text size="sm" c="dimmed">
-      No energy figure. {kinds.slice(0, 3).join(" ")} On the agent, <code>pqlab doctor</code> says
-      what can be read and how to add a meter or an estimate.
+      Energy was not measured. {kinds.slice(0, 3).join(" ")} On the agent, <code>pqlab doctor</code>{" "}
+      says what can be read and how to add a meter or an estimate.
     </Text>
   );
 }

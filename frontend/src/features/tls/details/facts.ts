@@ -17,7 +17,7 @@ import { CHAIN_LABELS, OPTION_LABELS, stackOf } from "../wording";
 const STOP_REASONS: Record<NonNullable<HandshakeRow["stop_reason"]>, string> = {
   iterations: "It made all of its connections",
   precise: "Its ratio to the baseline was precise enough",
-  repetition_cap: "It had all the repetitions that it is allowed",
+  repetition_cap: "It reached the limit on repetitions",
   time_cap: "The time budget ran out",
 };
 
@@ -154,7 +154,7 @@ export function methodFacts({ row, created_at, fingerprint }: HandshakeMeasureme
       "Repetitions",
       shown(row.alternation, () => `${row.repetitions.length}, each in a fresh process`),
     ],
-    ["Its connections took", shown(row.window_ns, duration)],
+    ["Time spent on connections", shown(row.window_ns, duration)],
     ["Timeout", shown(row.timeout_seconds, (seconds) => `${exact(seconds)} s`)],
     ["Why it stopped", row.stop_reason ? STOP_REASONS[row.stop_reason] : undefined],
     ["Method version", String(row.method_version)],

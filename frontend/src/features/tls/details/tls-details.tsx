@@ -81,7 +81,7 @@ export default function TlsDetails({
       <Facts title="Flights" facts={flightFacts(row)} />
       <Facts title="Link" facts={linkFacts(row)} />
       <Facts title="Connection" facts={handshakeFacts(row)} />
-      <Facts title="What has no value, and why" facts={missingFacts(row)} />
+      <Facts title="Missing values" facts={missingFacts(row)} />
       <Facts title="Libraries" facts={libraryFacts(row)} />
       <Facts title="Method" facts={methodFacts(measurement)} />
       <Facts title="Server's machine" facts={row.server_host ? hostFacts(row.server_host) : []} />

@@ -71,7 +71,6 @@ function Choice({ form, name, label, among }: Props) {
       selectFirstOptionOnChange
       hidePickedOptions
       nothingFoundMessage="No algorithm matches"
-      maxDropdownHeight={320}
       data={byGeneration(among)}
       value={chosen}
       error={form.errors[name]}

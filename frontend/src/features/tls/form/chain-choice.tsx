@@ -18,9 +18,9 @@ const OPTION_DESCRIPTIONS = {
   staple: "The issuer signs one more message, which the server sends.",
 };
 const CHAIN_DESCRIPTIONS = {
-  private: "Certificates alone, as in a company's own PKI.",
-  public: "With the two SCTs that browsers require.",
-  mtc: "A model of the draft: one leaf and a 736-byte proof.",
+  private: "The chain has certificates only, as in a company's own PKI.",
+  public: "The leaf also has the two signed certificate timestamps (SCTs) that browsers require.",
+  mtc: "This models the draft as one leaf and a 736-byte inclusion proof.",
 };
 
 export function ChainChoice({ form }: { form: FormState }) {
@@ -79,7 +79,10 @@ export function ChainChoice({ form }: { form: FormState }) {
 function Issuers({ form }: { form: FormState }) {
   const { spec, options, params, change, errors } = form;
   const depths = Array.from({ length: options.limits.intermediates + 1 }, (_, n) => String(n));
-  const data = [{ value: AS_THE_LEAF, label: "As the leaf" }, ...byGeneration(options.signatures)];
+  const data = [
+    { value: AS_THE_LEAF, label: "Same as the leaf" },
+    ...byGeneration(options.signatures),
+  ];
   const typed = params.getAll("intermediate_sigs");
   // A single algorithm stands for every intermediate.
   const levels = depths

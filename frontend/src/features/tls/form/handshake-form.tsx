@@ -71,7 +71,7 @@ export function HandshakeForm<S extends HandshakeSpec>(props: Props<S>) {
           name="max_seconds"
           label="Time budget (s)"
           placeholder={String(DEFAULTS.seconds)}
-          description="Cells that do not fit are skipped and named. Resume measures them later."
+          description="Cells that do not fit in this time are skipped and listed. You can measure them later with Resume."
         />
       }
       notice={notice}

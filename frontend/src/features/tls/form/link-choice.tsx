@@ -27,7 +27,7 @@ export function LinkChoice({ form }: { form: FormState<HandshakeSpec> }) {
     <Input.Wrapper
       label="Links"
       labelElement="div"
-      description="Emulated packet by packet, in both directions."
+      description="pqlab emulates each link packet by packet, in both directions."
       error={form.errors.links}
     >
       <Stack gap="sm" my="xs" align="stretch">

@@ -42,7 +42,7 @@ export function MoreChoices({ form, children }: Props & { children?: ReactNode }
           last
           summary={[
             spec.handshakes === null
-              ? "as many handshakes as suit each cell"
+              ? "automatic number of handshakes"
               : `${typed("handshakes")} handshakes a cell`,
             spec.timeout_seconds !== null && `timeout ${typed("timeout_seconds")} s`,
             spec.lanes !== null && `lanes ${typed("lanes")}`,
@@ -87,7 +87,7 @@ function Sweeps({ form }: Props) {
         name="concurrency"
         label="Concurrent clients"
         placeholder="1"
-        description={`Several make a sweep, as in 1, 4, 10, 20, 40. Up to ${limits.concurrency}.`}
+        description={`Give several for a sweep, such as 1, 4, 10, 20, 40. The limit is ${limits.concurrency}.`}
       />
       {takesPayload(form.spec) && (
         <TextField
@@ -95,7 +95,7 @@ function Sweeps({ form }: Props) {
           name="payloads_bytes"
           label="Payloads"
           placeholder="244 B"
-          description={`Downloaded after each handshake, as in 16 kB, 2 MB. Up to ${limits.payload_bytes / 2 ** 30} GiB.`}
+          description={`The client downloads this much after each handshake, such as 16 kB, 2 MB. The limit is ${limits.payload_bytes / 2 ** 30} GiB.`}
         />
       )}
       {!siteOf(form.spec) && (
@@ -105,14 +105,14 @@ function Sweeps({ form }: Props) {
             name="rtts_ms"
             label="RTT sweep (ms)"
             placeholder="Each link's own"
-            description={`Replaces each link's RTT. Up to ${exact(limits.rtt_ms)}.`}
+            description={`These replace each link's round-trip time. The limit is ${exact(limits.rtt_ms)}.`}
           />
           <TextField
             form={form}
             name="losses_percent"
             label="Loss sweep (%)"
             placeholder="Each link's own"
-            description="Replaces each link's loss, as in 0, 1, 2.5."
+            description="These replace each link's packet loss, such as 0, 1, 2.5."
           />
         </>
       )}
@@ -130,14 +130,14 @@ function Sampling({ form }: Props) {
         name="handshakes"
         label="Handshakes per cell"
         placeholder="Automatic"
-        description={`Up to ${exact(most)}. Under loss, a mean takes 1,000.`}
+        description={`The limit is ${exact(most)}. On a lossy link, comparing means needs at least 1,000.`}
       />
       <TextField
         form={form}
         name="timeout_seconds"
         label="Timeout (s)"
         placeholder="Automatic"
-        description="For the first byte, and then for each next one."
+        description="A connection fails if it receives nothing for this long."
       />
       {!siteOf(form.spec) && (
         <TextField
@@ -145,7 +145,7 @@ function Sampling({ form }: Props) {
           name="lanes"
           label="Lanes"
           placeholder="As the CPU allows"
-          description="The most copies of an emulated link in use at once."
+          description="Lanes are copies of an emulated link that run in parallel, which shortens the run."
         />
       )}
     </SimpleGrid>

@@ -11,8 +11,11 @@ import { networkOf, type Network } from "./scenarios";
 
 const NETWORKS: Record<Network, [string, string]> = {
   local: ["One machine", "The agent is both client and server."],
-  agents: ["Agent to agent", "One serves and others connect, over their real network."],
-  target: ["A site", "A server that is already running, if the agent's operator allows it."],
+  agents: [
+    "Agent to agent",
+    "One agent is the server, and others connect to it over the real network.",
+  ],
+  target: ["A site", "The agent connects to a running server that its operator has allowed."],
 };
 
 interface Props {
@@ -60,7 +63,7 @@ export function NetworkChoice({
               name="client_interface"
               label="Client's interface (optional)"
               placeholder="As routed"
-              description="Such as a 5G UE's uesimtun0. The agent's operator must allow it."
+              description="An example is uesimtun0 on a 5G UE. The agent's operator must allow the interface."
             />
             {network === "agents" && (
               <TextField
@@ -103,7 +106,7 @@ export function SiteFields({ form, measuring, caPem, onCaPem }: Props) {
       )}
       <Textarea
         label="CA certificates, in PEM (optional)"
-        description="For a private CA. It is not kept in this page's address."
+        description="Give these if the site uses a private CA. They are not kept in this page's address."
         placeholder="Those that the agent's system trusts"
         inputWrapperOrder={INPUT_FIRST}
         rows={2}

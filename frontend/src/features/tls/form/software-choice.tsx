@@ -103,11 +103,15 @@ export function SoftwareChoice({ form, agents }: { form: FormState; agents: Agen
           onChange={(names) => change({ transports: orNone(names) })}
         >
           <SimpleGrid cols={{ base: 1, sm: 2 }} my={4}>
-            <Checkbox value="tcp" label={TRANSPORT_LABELS.tcp} description="With HTTP/1.1." />
+            <Checkbox
+              value="tcp"
+              label={TRANSPORT_LABELS.tcp}
+              description="Requests use HTTP/1.1."
+            />
             <Checkbox
               value="quic"
               label={TRANSPORT_LABELS.quic}
-              description="With HTTP/3, on rustls alone."
+              description="Requests use HTTP/3. Only rustls supports it."
             />
           </SimpleGrid>
         </Checkbox.Group>

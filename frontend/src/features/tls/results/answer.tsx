@@ -44,9 +44,10 @@ export function Answer({ view }: { view: View }) {
     !going &&
     own.status !== "finished" &&
     `It stopped early, so this covers only the ${plural(entries.length, "cell")} that it reached.`;
-  const doubts = [stopped, trouble, ...doubtsOf(scenario)].filter(
-    (doubt) => typeof doubt === "string",
-  );
+  const details = overall ? "" : scenario.answers.map(({ detail }) => detail).join(" ");
+  const doubts = [stopped, trouble, ...doubtsOf(scenario)]
+    .filter((doubt) => typeof doubt === "string")
+    .filter((doubt) => !details.includes(doubt));
   const where = overall ? analysis.sweeps.find(({ axis }) => axis === "concurrency") : undefined;
   const options = Object.entries(OPTION_LABELS).flatMap(([name, label]) =>
     tls?.[name as keyof typeof OPTION_LABELS] ? [label] : [],

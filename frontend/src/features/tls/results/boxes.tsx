@@ -24,7 +24,7 @@ export function Boxes({ view }: { view: View }) {
   return (
     <Section
       title="Spread of the times"
-      description={`A box holds the middle half of all samples, with their pooled median across it; the figure beside it is the median over repetitions. Whiskers reach the furthest sample within 1.5 box lengths. ◆ is the mean, and ○ is p99. Lines have the key exchange's colour, and boxes the signature's.${shown.length > 1 ? " Each scenario has its own axis." : ""}`}
+      description={`A box spans the quartiles of all samples, with a line at their pooled median. The figure beside it is the median over repetitions. Whiskers reach the furthest sample within 1.5 times the interquartile range. ◆ is the mean, and ○ is p99. The outline's colour shows the key exchange, and the fill shows the signature.${shown.length > 1 ? " Each scenario has its own axis." : ""}`}
     >
       <SimpleGrid
         cols={{ base: 1, md: Math.min(2, shown.length) }}

@@ -1,11 +1,12 @@
-import { Text, UnstyledButton } from "@mantine/core";
+import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Missing } from "@/shared/components/hint";
-import { ProvisionalBadge, WarningsButton } from "@/shared/components/marks";
+import { DetailsButton, ProvisionalBadge, WarningsButton } from "@/shared/components/marks";
 import { duration, durationInterval, exact, significant, sizeText } from "@/shared/lib/format";
 import { MEDIAN_HINT } from "@/shared/lib/labels";
+import { unbroken } from "@/shared/lib/unbroken";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
 import type { Measure, Timing, HandshakeMeasurement, HandshakeRow } from "../types";
@@ -23,7 +24,7 @@ export function CellsTable({ measurements, measure, withScenario }: Props) {
   function time(statistic: "median" | "mean" | "p95" | "p99", label: string) {
     const field = statistic === "median" ? "median_over_repetitions" : statistic;
     const intervalOf = (timing: Timing) => (field === "p99" ? null : timing[`${field}_ci95_ns`]);
-    const hint = statistic === "median" ? MEDIAN_HINT : "Under it, its 95% interval.";
+    const hint = statistic === "median" ? MEDIAN_HINT : "Its 95% interval is shown below it.";
     return {
       key: statistic,
       label,
@@ -53,15 +54,7 @@ export function CellsTable({ measurements, measure, withScenario }: Props) {
       sortBy: ({ row }) => labelOf(row),
       render: ({ id, row, provisional }) => (
         <div style={{ whiteSpace: "normal", minWidth: 136 }}>
-          <UnstyledButton
-            fz="inherit"
-            fw={600}
-            c="var(--mantine-color-anchor)"
-            aria-haspopup="dialog"
-            onClick={() => open(id)}
-          >
-            {labelOf(row)}
-          </UnstyledButton>
+          <DetailsButton onClick={() => open(id)}>{unbroken(labelOf(row))}</DetailsButton>
           <Detail>
             {withScenario && scenarioOf(row)} {provisional && <ProvisionalBadge />}{" "}
             <WarningsButton warnings={row.warnings} onClick={() => open(id)} />
@@ -84,7 +77,7 @@ export function CellsTable({ measurements, measure, withScenario }: Props) {
     {
       key: "completed",
       label: "Completed",
-      hint: "Of the connections attempted. None is retried.",
+      hint: "How many of the attempted connections completed. A failed one is not retried.",
       numeric: true,
       sortBy: ({ row }) => (row.attempted > 0 ? row.completed / row.attempted : null),
       render: ({ row }) => (
@@ -100,19 +93,19 @@ export function CellsTable({ measurements, measure, withScenario }: Props) {
     },
     twoFigures(
       "Per second",
-      "Whole connections, download included, by that many clients on one link. Under it, the payload's throughput.",
+      "Connections completed each second by all clients together, including the download. The payload's throughput is shown below it.",
       ["handshakes_per_second", significant],
       ["bytes_per_second", (rate) => `${sizeText(rate)}/s`],
     ),
     twoFigures(
       "Server CPU",
-      "Mean CPU time of a whole connection. Under it, the client's.",
+      "The server's mean CPU time for a whole connection. The client's is shown below it.",
       ["server_cpu_ns", (ns) => duration(ns)],
       ["client_cpu_ns", (ns) => `client ${duration(ns)}`],
     ),
     twoFigures(
       "Server bytes",
-      "Bytes sent in one handshake. Under it, the client's.",
+      "The bytes that the server sends in one handshake. The client's are shown below it.",
       ["server_bytes", exact],
       ["client_bytes", (bytes) => `client ${exact(bytes)}`],
     ),

@@ -5,17 +5,19 @@ import { QueryView } from "@/shared/components/query-view";
 import { Section } from "@/shared/components/section";
 import { oneOf, useUrlState } from "@/shared/lib/url-state";
 
-import type { HandshakeMeasurement, Protocol } from "../types";
+import type { HandshakeMeasurement, JobAnalysis, Protocol } from "../types";
 import { MEASURE_LABELS, shortfallOf } from "../wording";
 import { CellsTable } from "./cells-table";
+import { Controls } from "./controls";
 import type { View } from "./view";
 
 // With more cells than this, the table opens on the chosen scenario.
 const MOST_CELLS_AT_FIRST = 60;
-const FILTERS = { all: "All", scenario: "This scenario", incomplete: "Incomplete" };
+const FILTERS = { all: "All", scenario: "One scenario", incomplete: "Incomplete" };
 type Filter = keyof typeof FILTERS;
 
-export function Cells({ view: { run, job, analysis, scenario } }: { view: View }) {
+export function Cells({ view, jobs }: { view: View; jobs: JobAnalysis[] }) {
+  const { run, job, analysis, scenario } = view;
   const [params, update] = useUrlState();
   const query = useMeasurements<Protocol>(run);
   const several = analysis.scenarios.length > 1;
@@ -29,32 +31,37 @@ export function Cells({ view: { run, job, analysis, scenario } }: { view: View }
     incomplete: ({ row }) => row.status !== "ok" || shortfallOf(row) !== null,
   };
   return (
-    <Section
-      title="Cells"
-      description={`${MEASURE_LABELS[analysis.measure]}, over all the connections that completed. Choose a contender to see both sides, its flights and its link.`}
-      actions={
-        <SegmentedControl
-          aria-label="Cells shown"
-          size="xs"
-          bg="var(--track)"
-          data={filters.map((value) => ({ value, label: FILTERS[value] }))}
-          value={filter}
-          onChange={(cells) => update({ cells })}
-        />
-      }
-    >
-      <QueryView query={query} what="the rows">
-        {(all) => {
-          const shown = all.filter((each) => each.job_id === job.job_id && keeps[filter](each));
-          return shown.length > 0 ? (
-            <CellsTable measurements={shown} measure={analysis.measure} withScenario={several} />
-          ) : (
-            <Text size="sm" c="dimmed" ta="center" py="lg">
-              {filter === "incomplete" ? "Every connection of every cell completed." : "None yet."}
-            </Text>
-          );
-        }}
-      </QueryView>
-    </Section>
+    <>
+      <Controls view={view} jobs={jobs} compares={false} byScenario={filter === "scenario"} />
+      <Section
+        title="Cells"
+        description={`A cell is one contender in one scenario. The times are of the measure “${MEASURE_LABELS[analysis.measure]}”, over all the connections that completed. Choose a contender for its details.`}
+        actions={
+          <SegmentedControl
+            aria-label="Cells shown"
+            size="xs"
+            bg="var(--track)"
+            data={filters.map((value) => ({ value, label: FILTERS[value] }))}
+            value={filter}
+            onChange={(cells) => update({ cells })}
+          />
+        }
+      >
+        <QueryView query={query} what="the rows">
+          {(all) => {
+            const shown = all.filter((each) => each.job_id === job.job_id && keeps[filter](each));
+            return shown.length > 0 ? (
+              <CellsTable measurements={shown} measure={analysis.measure} withScenario={several} />
+            ) : (
+              <Text size="sm" c="dimmed" ta="center" py="lg">
+                {filter === "incomplete"
+                  ? "Every connection of every cell completed."
+                  : "None yet."}
+              </Text>
+            );
+          }}
+        </QueryView>
+      </Section>
+    </>
   );
 }

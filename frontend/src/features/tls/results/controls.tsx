@@ -18,7 +18,15 @@ const CHOICE = {
 const labelled = (labels: Record<string, string>) =>
   Object.entries(labels).map(([value, label]) => ({ value, label }));
 
-export function Controls({ view, jobs }: { view: View; jobs: JobAnalysis[] }) {
+interface Props {
+  view: View;
+  jobs: JobAnalysis[];
+  /** Off where the baseline, the statistic or the scenario would change nothing. */
+  compares?: boolean;
+  byScenario?: boolean;
+}
+
+export function Controls({ view, jobs, compares = true, byScenario = true }: Props) {
   const [params, update] = useUrlState();
   const { run, tls, job, analysis, scenario } = view;
   const timed = analysis.scenarios.flatMap(({ entries }) => entries.filter(({ box }) => box));
@@ -36,7 +44,7 @@ export function Controls({ view, jobs }: { view: View; jobs: JobAnalysis[] }) {
           onChange={(id) => update({ job: id })}
         />
       )}
-      {analysis.scenarios.length > 1 && (
+      {byScenario && analysis.scenarios.length > 1 && (
         <Select
           {...CHOICE}
           label="Scenario"
@@ -46,30 +54,37 @@ export function Controls({ view, jobs }: { view: View; jobs: JobAnalysis[] }) {
           onChange={(label) => update({ scenario: label })}
         />
       )}
-      <Select
-        {...CHOICE}
-        label="Baseline"
-        flex="2 1 240px"
-        data={distinct(timed.map(({ label }) => label))}
-        value={analysis.baseline?.label ?? null}
-        onChange={(baseline) => update({ baseline })}
-      />
+      {compares && (
+        <Select
+          {...CHOICE}
+          label="Baseline"
+          flex="2 1 240px"
+          data={distinct(timed.map(({ label }) => label))}
+          value={analysis.baseline?.label ?? null}
+          onChange={(baseline) => update({ baseline })}
+        />
+      )}
       <Select
         {...CHOICE}
         label="Measure"
         flex="1 1 140px"
+        maw={compares ? undefined : 260}
         data={labelled(MEASURE_LABELS).filter(({ value }) => tls || SSH_MEASURES.includes(value))}
         value={scenario.measure}
         onChange={(measure) => update({ measure: measure === "full_handshake" ? null : measure })}
       />
-      <Select
-        {...CHOICE}
-        label="Statistic"
-        flex="1 1 190px"
-        data={labelled({ [AUTOMATIC]: "Median, or mean under loss", ...STATISTIC_LABELS })}
-        value={params.get("statistic") === scenario.statistic ? scenario.statistic : AUTOMATIC}
-        onChange={(statistic) => update({ statistic: statistic === AUTOMATIC ? null : statistic })}
-      />
+      {compares && (
+        <Select
+          {...CHOICE}
+          label="Statistic"
+          flex="1 1 190px"
+          data={labelled({ [AUTOMATIC]: "Median (mean on lossy links)", ...STATISTIC_LABELS })}
+          value={params.get("statistic") === scenario.statistic ? scenario.statistic : AUTOMATIC}
+          onChange={(statistic) =>
+            update({ statistic: statistic === AUTOMATIC ? null : statistic })
+          }
+        />
+      )}
     </Group>
   );
 }

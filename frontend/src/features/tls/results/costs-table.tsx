@@ -1,9 +1,11 @@
-import { Text, UnstyledButton } from "@mantine/core";
+import { Text } from "@mantine/core";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Hint, Missing } from "@/shared/components/hint";
+import { DetailsButton } from "@/shared/components/marks";
 import { Section } from "@/shared/components/section";
 import { duration, durationInterval, significant, quantity, signedEnds } from "@/shared/lib/format";
+import { unbroken } from "@/shared/lib/unbroken";
 
 import type { Entry, Figure, Ratio } from "../types";
 import { MEASURE_LABELS, STATISTIC_LABELS, UNDIRECTED, signed } from "../wording";
@@ -12,7 +14,10 @@ import type { View } from "./view";
 const COSTS = {
   server_cpu: ["Server CPU", "Mean CPU time of a whole connection, download included."],
   client_cpu: ["Client CPU", "Mean CPU time of a whole connection, download included."],
-  rate: ["Per second", "Whole connections, by this scenario's clients on one link."],
+  rate: [
+    "Per second",
+    "Connections completed each second by all of this scenario's clients together.",
+  ],
 } as const;
 
 /** Every contender of the chosen scenario against its baseline, on every measure. */
@@ -36,15 +41,7 @@ export function CostsTable({ view: { scenario, open } }: { view: View }) {
       label: "Contender",
       render: (entry) => (
         <div style={{ whiteSpace: "normal", minWidth: 136 }}>
-          <UnstyledButton
-            fz="inherit"
-            fw={600}
-            c="var(--mantine-color-anchor)"
-            aria-haspopup="dialog"
-            onClick={() => open(entry)}
-          >
-            {entry.label}
-          </UnstyledButton>
+          <DetailsButton onClick={() => open(entry)}>{unbroken(entry.label)}</DetailsButton>
           <Detail>{entry.is_baseline && "baseline"}</Detail>
         </div>
       ),
@@ -58,7 +55,7 @@ export function CostsTable({ view: { scenario, open } }: { view: View }) {
   return (
     <Section
       title="Against the baseline"
-      description={`What each contender adds to the baseline's ${statistic} times, CPU and rate, and its ratio, each with its 95% interval. Scenario: ${scenario.label}.`}
+      description={`The table shows what each contender adds to the baseline's ${statistic} times, CPU and rate, and its ratio, each with its 95% interval. Scenario: ${scenario.label}.`}
     >
       <DataTable
         label="Against the baseline"

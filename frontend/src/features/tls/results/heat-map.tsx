@@ -29,7 +29,7 @@ export function HeatMap({ view: { run, scenario, open } }: { view: View }) {
   return (
     <Section
       title={`Key exchange by ${spec.workload === "ssh" ? "host key" : "signature"}`}
-      description={`${figureName(scenario.statistic, scenario.measure)}, and under it the time added to the baseline's and their ratio. Scenario: ${scenario.label}.`}
+      description={`${figureName(scenario.statistic, scenario.measure)}. Below each time are its difference from the baseline and their ratio. Scenario: ${scenario.label}.`}
     >
       <Scroller label="Heat map">
         <table className={classes.map} aria-label="Heat map">

@@ -72,7 +72,7 @@ function answerColumn(topic: Answer["topic"]): Column<Scenario> {
   return {
     key: topic,
     label: TOPIC_LABELS[topic],
-    hint: "What changing this alone adds to the baseline's time.",
+    hint: "The time that is added to the baseline when only this is changed.",
     numeric: true,
     render: (scenario) => {
       const entry = entryFor(scenario, topic);

@@ -13,14 +13,17 @@ export function SiteSection({ site, isStarted }: { site: Site; isStarted: boolea
   const status: Fact = ["HTTP status", site.http_status?.toString() ?? null];
   if (site.scan)
     return (
-      <Section title="The site" description="All that it accepts, whether or not it was timed.">
+      <Section
+        title="The site"
+        description="This lists every key exchange that the site accepts, whether or not it was timed."
+      >
         <EndpointReport report={site.scan} more={[refused, status]} />
       </Section>
     );
   return (
     <Section
       title={isStarted ? "The server" : "The site"}
-      description="Of the key exchanges that this run offered."
+      description="This covers only the key exchanges that this run offered."
     >
       <Stack>
         <FactList

@@ -27,7 +27,7 @@ export function Sizes({ view: { run, tls, analysis, scenario } }: { view: View }
   return (
     <Section
       title="Handshake bytes against the initial window"
-      description={`The thick bar is the server's largest flight, in its signature's colour. The thin one is all that the client sends, in its key exchange's. Past the dashed line, TCP must wait a round trip.${assumed}`}
+      description={`The thick bar is the server's largest flight, coloured by signature. The thin bar is all that the client sends, coloured by key exchange. A flight that passes the dashed line exceeds TCP's initial congestion window, and costs an extra round trip.${assumed}`}
     >
       <Stack>
         {charts.map((chart) => (

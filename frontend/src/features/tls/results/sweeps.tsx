@@ -106,7 +106,7 @@ function SweepSection({ sweeps, view }: { sweeps: Sweep[]; view: View }) {
     `Held fixed: ${sweep.label}. Bars are 95% intervals.`,
     CONTENDER_KEY,
     lines.some(({ saturation }) => saturation !== null) &&
-      "A ring marks the saturation point: more clients gain no more than the 25% allowed for drift.",
+      "A ring marks the saturation point. Beyond it, more clients raise the rate by at most 25%, which is the margin allowed for drift.",
     lines.some(({ points }) => points.some(shortfallOf)) &&
       "A hollow point leaves out connections that failed.",
   ];

@@ -80,13 +80,7 @@ function Loaded({ run, tab, jobs }: { run: Run<Protocol>; tab: string; jobs: Job
         <Sizes view={view} />
       </>
     );
-  if (tab === "cells")
-    return (
-      <>
-        {controls}
-        <Cells view={view} />
-      </>
-    );
+  if (tab === "cells") return <Cells view={view} jobs={jobs} />;
   return (
     <>
       <Answer view={view} />
