@@ -33,9 +33,9 @@ if TYPE_CHECKING:
 def add_library(
     name: str, liboqs: Path | None, openssl: Path | None, source: Path | None, **recipe: Any
 ) -> None:
-    """Register your own code, or another liboqs or OpenSSL, as the implementation NAME.
+    """Register your own code, or another liboqs or OpenSSL.
 
-    Adding a NAME again replaces it.
+    It is measured as the implementation NAME. Adding a NAME again replaces it.
     """
     from pydantic import ValidationError
 

@@ -9,7 +9,7 @@ from pqlab import options
 @click.option("--all", "everything", is_flag=True, help="Also those that no library here offers.")
 @options.output_format
 def algorithms(everything: bool, output_format: str) -> None:
-    """List the algorithms, and the implementations on this machine that offer each."""
+    """List the algorithms, and the libraries here that offer each."""
     from pqlab.tables import print_table
     from pqlab_core.catalog import ALGORITHMS, known_facts
     from pqlab_workers.libraries.probe import survey

@@ -92,10 +92,11 @@ def readiness(
     output_format: str,
     **paths: Path | None,
 ) -> int:
-    """Plan a post-quantum migration from scans, spreadsheets, CBOMs and certificates.
+    """Plan a post-quantum migration from an inventory.
 
-    Each FILE is recognised by its content. The plan says which systems a quantum computer would
-    break, when each must start to migrate, and what the replacement costs.
+    Each FILE is a scan, a spreadsheet, a CBOM or a certificate, and is recognised by its content.
+    The plan says which systems a quantum computer would break, when each must start to migrate,
+    and what the replacement costs.
     """
     # The command makes many small objects and no garbage, so collecting would only cost time.
     gc.disable()

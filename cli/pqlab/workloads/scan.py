@@ -49,7 +49,7 @@ def _print_results(document: "ResultDocument") -> None:
 
 SCAN = Workload(
     name="scan",
-    help="Find the versions, key exchanges and certificates of your TLS and SSH servers.\n\n"
+    help="Find what cryptography your TLS and SSH servers accept.\n\n"
     "An endpoint is HOST:PORT, or starts with ssh://, smtp://, imap://, pop3:// or postgres://.",
     options=[
         Argument(["endpoints"], nargs=-1, metavar="HOST:PORT..."),
