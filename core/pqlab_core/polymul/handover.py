@@ -119,7 +119,10 @@ def simulate(
             "network and the rest of the key exchange are left out.",
             "Each multiplication's time is a measured sample, drawn at random from the two "
             "measured loads nearest the node's.",
-            f"A node's load wanders about its mean, within the {lowest}% to {highest}% measured.",
+            f"Every node's load is held at {lowest}%, since no other was measured for all methods."
+            if lowest == highest
+            else f"A node's load varies at random around its mean, and stays within the measured "
+            f"range of {lowest}% to {highest}%.",
             f"Always-parallel runs {title_of(parallel)}. The orchestrator follows its rules on the "
             "last load reported. The oracle knows the true load and takes the lowest mean time.",
         ],

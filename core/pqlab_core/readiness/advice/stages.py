@@ -24,10 +24,10 @@ from pqlab_core.readiness.verdicts import RoleVerdict
 from pqlab_core.readiness.wording import listed
 
 STAGE_RULE = (
-    "The stages that add an algorithm share the roadmap's rollout phase, and the last stage is its "
-    "fallback removal. Until the roadmap has dates, every stage shows the system's due date. A "
-    "stage is late if it ends after that date, which can be years before the policy's deadline "
-    "if the data must stay secret for long."
+    "The stages that add an algorithm are done during the roadmap's Rollout phase, and the last "
+    "stage during Fallback removal. Until the roadmap has dates, every stage shows the system's "
+    "due date. A stage is late if it ends after that date, which can be years before the policy's "
+    "deadline if the data must stay secret for long."
 )
 _ADVICE = {"tls": tls, "quic": tls, "ssh": ssh, "ikev2": ike}
 _STAGE_OF: dict[Role, StageName] = {

@@ -121,7 +121,7 @@ def in_words(found: list[Total], fleets: Mapping[str, Fleet | None]) -> list[str
     amounts = [
         f"{each.price.text} of {nouns[each.what]}"
         if each.what != "monthly_money"
-        else f"{each.price.text}{'' if each.currency else ' in an unnamed currency'}"
+        else f"{each.price.text}{'' if each.currency else ' (no currency given)'}"
         for each in found
     ]
     gaps: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)

@@ -111,7 +111,9 @@ def _with_network(work: Quantity, network_ns: float) -> Quantity:
 
 
 def _described(is_suci: bool, before: Transit, after: Transit) -> list[str]:
-    packets = f"{counted(after.datagrams, 'packet')} in place of {before.datagrams}"
+    packets = counted(after.datagrams, "packet")
+    is_same = after.datagrams == before.datagrams
+    packets += ", as it does today" if is_same else f" in place of {before.datagrams}"
     if is_suci:
         return [messages.SUCI_METHOD, f"The request takes {packets}."]
     trips = f"{counted(after.round_trips, 'round trip')} in place of {before.round_trips}"

@@ -105,8 +105,8 @@ function Details({ stage }: { stage: Stage }) {
         <Text size="sm" c={configuration.tested ? undefined : "var(--caution)"}>
           For {configuration.least_version} or later.{" "}
           {configuration.tested
-            ? `pqlab's tests run ${configuration.software} with lines like these.`
-            : "pqlab has not tried these lines, so try them on a test system first."}
+            ? `pqlab's tests run ${configuration.software} with this kind of configuration.`
+            : "pqlab has not tested this configuration, so try it on a test system first."}
         </Text>
       )}
       {stage.notes.length > 0 && (
