@@ -1,5 +1,6 @@
 """What the stages say, for systems as a sheet describes them."""
 
+import json
 import subprocess
 from datetime import date
 from itertools import product
@@ -13,7 +14,7 @@ from pqlab_core.readiness.inventory import Asset, System, listed_names
 from pqlab_core.readiness.policies import built_in
 from pqlab_core.readiness.uses import USES
 from tests.advice.support import pasted
-from tests.readiness.support import HOSTILE_NAMES, assessor, system
+from tests.readiness.support import HOSTILE_NAMES, assessor, read, system
 from tests.tls.needs import openssl
 
 HYBRID = "X25519MLKEM768"
@@ -71,7 +72,7 @@ def test_the_first_stage_removes_nothing_and_the_last_leaves_nothing_classical(u
     [
         ("ECDH-P384", {"ECDH-P384", "ECDH-P521"}),
         ("TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384, P-384", {"ECDH-P384", "ECDH-P521"}),
-        ("X25519Kyber768Draft00", set()),
+        ("X25519Kyber768Draft00", {"X25519", "ECDH-P256", "ECDH-P384", "ECDH-P521"}),
         ("ECDH-P384, RSA-2048", {"X25519", "ECDH-P256", "ECDH-P384", "ECDH-P521"}),
     ],
 )
@@ -81,6 +82,15 @@ def test_the_first_stage_accepts_nothing_weaker_than_the_server_does(use, softwa
     offered = key_exchanges_in(first)
     assert {name for name, each in offered.items() if each.status == "vulnerable"} == kept
     assert ("provided that" in first.locks_out) == (len(kept) == 2)
+
+
+@pytest.mark.parametrize("curve", ["X25519MLKEM768", "secp384r1"])
+def test_a_log_of_traffic_does_not_show_that_a_server_refuses_the_usual_groups(curve):
+    connection = {"ts": 1.7e9, "uid": "C1", "id.resp_h": "192.0.2.1", "id.resp_p": 443}
+    connection |= {"version": "TLSv13", "cipher": "TLS_AES_128_GCM_SHA256", "curve": curve}
+    [logged] = read("ssl.log", json.dumps(connection | {"established": True}).encode()).systems
+    first = assessor("cnsa-2.0").system(logged).stages.steps[0]
+    assert set(key_exchanges_in(first)) >= {"X25519", "ECDH-P256"}
 
 
 def test_a_gateway_on_strong_groups_is_not_given_the_default_proposals():

@@ -43,6 +43,8 @@ class Situation(NamedTuple):
     signatures: tuple[str, ...]
     # Null where the list of key exchanges may be incomplete.
     scanned: Scanned | None
+    # Its inventory is known to lack something, as a log of traffic lacks what no client chose.
+    has_gaps: bool
     # Null where the role needs no change, or the policy allows no replacement.
     new_key_exchange: Choice | None
     new_signature: Choice | None
@@ -66,7 +68,10 @@ class Situation(NamedTuple):
     @property
     def _weakest_bits(self) -> float:
         today = without_implied([identify(each) for each in self.key_exchanges])
-        return min(map(_strength_bits, today), default=_USUAL_BITS)
+        weakest = min(map(_strength_bits, today), default=_USUAL_BITS)
+        # A list that names only a hybrid nearly always omits the classical fallback.
+        is_whole = self.scanned or not (self.has_gaps or weakest == math.inf)
+        return weakest if is_whole else _USUAL_BITS
 
     def title_of_first_stage(self) -> str:
         pure = self.new_key_exchange and identify(self.new_key_exchange.name).status == "safe"

@@ -63,6 +63,7 @@ def situation_of(
         key_exchanges=tuple(verdicts["key_exchange"].algorithms),
         signatures=tuple(verdicts["authentication"].algorithms),
         scanned=scanned(system),
+        has_gaps=any(each.incomplete for each in system.assets),
         new_key_exchange=choices.get("key_exchange"),
         new_signature=choices.get("authentication"),
         allows=allows,
