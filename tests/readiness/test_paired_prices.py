@@ -152,11 +152,11 @@ def test_a_budget_within_the_interval_of_p95_is_too_close_to_call():
     assert [each.budgets[0].outcome for each in found] == ["over", "unknown", "unknown", "within"]
 
 
-@pytest.mark.parametrize("added_ms", [1.19, 1.65])
-def test_a_slow_run_and_a_fast_run_of_one_machine_never_give_opposite_outcomes(added_ms):
+@pytest.mark.parametrize(("added_ms", "between"), [(1.19, "unknown"), (1.65, "over")])
+def test_a_fast_run_does_not_pass_a_budget_that_a_slow_run_would_fail(added_ms, between):
     rows = steady(1 + added_ms, 1)
     found = [cost_of(rows, latency_budget_ms=ms).budgets[0].outcome for ms in (0.7, 1.4, 2.7)]
-    assert found == ["over", "unknown", "within"]
+    assert found == ["over", between, "within"]
 
 
 @pytest.mark.parametrize(

@@ -270,7 +270,7 @@ def test_an_estimate_counts_lost_packets_and_passes_only_with_room_for_a_timeout
 
 
 @pytest.mark.parametrize(
-    ("cores", "outcome"), [(0.3, "over"), (0.4, "unknown"), (0.7, "unknown"), (0.8, "within")]
+    ("cores", "outcome"), [(0.3, "over"), (0.4, "over"), (0.7, "unknown"), (0.8, "within")]
 )
 def test_a_cores_budget_allows_for_drift_between_runs(cores, outcome):
     busy = portal(peak_handshakes=1000, server_cores=cores)

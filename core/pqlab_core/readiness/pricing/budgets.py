@@ -11,7 +11,7 @@ BudgetOutcome = Literal["within", "over", "unknown"]
 # A run's interval cannot show how a machine's speed varies between runs. On a shared virtual
 # machine, one price in processing time has varied by a factor of 1.4.
 DRIFT_FACTOR = 1.5
-_DRIFT = "The figure is close enough to the budget that another run could fall on its other side."
+_DRIFT = "The figure is close enough to the budget that another run could exceed it."
 
 
 class Budgets(NamedTuple):
@@ -72,19 +72,20 @@ def _check(name: Budget, limit: float, figure: Quantity, change: Change) -> Chec
     if figure.interval and figure.interval[0] < limit < figure.interval[1]:
         whose = "p95's" if name == "latency" else "figure's"
         return Check(name, limit, "unknown", f"The budget lies within the {whose} interval.")
-    processing = {"latency": change.processing_ns, "bytes": 0}.get(name, figure.value)
-    down, up = sorted(processing * (factor - 1) for factor in (1 / DRIFT_FACTOR, DRIFT_FACTOR))
-    low, high = figure.interval or (figure.value, figure.value)
-    if low + down < limit < high + up:
-        return Check(name, limit, "unknown", _DRIFT)
     if figure.value > limit:
         is_of_full = change.of_full_handshake and name in ("bytes", "energy")
         return Check(name, limit, "over", "A full handshake exceeds it." if is_of_full else None)
-    if name == "latency" and limit < high + up + change.round_trip_ns:
+    # A budget must hold in every run, so one run can fail it, but passes it only with a margin.
+    processing = {"latency": change.processing_ns, "bytes": 0}.get(name, figure.value)
+    highest = figure.interval[1] if figure.interval else figure.value
+    highest += max(processing * (factor - 1) for factor in (1 / DRIFT_FACTOR, DRIFT_FACTOR))
+    with_round_trip, timeout_ns = highest + change.round_trip_ns, change.slow_recovery_ns
+    if name == "latency" and change.round_trip_ns and limit < with_round_trip:
         return Check(name, limit, "unknown", "One more round trip would exceed it.")
-    if name == "latency" and limit < high + up + change.round_trip_ns + change.slow_recovery_ns:
+    if name == "latency" and timeout_ns > 0 and limit < with_round_trip + timeout_ns:
         reason = "A retransmission timeout after a lost packet would exceed it."
         return Check(name, limit, "unknown", reason)
     if figure.leaves_out:
         return Check(name, limit, "unknown", f"The figure leaves out {figure.leaves_out}.")
-    return Check(name, limit, "unknown" if figure.doubt else "within", figure.doubt, True)
+    doubt = figure.doubt or (_DRIFT if limit < highest else None)
+    return Check(name, limit, "unknown" if doubt else "within", doubt, True)
