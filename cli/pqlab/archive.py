@@ -39,7 +39,9 @@ def move_archive(source: Path, target_url: str, data_dir: Path | None = None) ->
             said = stack.enter_context(server_files.installing(read(source), data_dir))
         opened = connect(sqlite_url(file)) if source.is_dir() else _read_only(file)
         with _using(opened) as old, _using(connect(target_url)) as new:
-            counts = _copy_without_revoked(old, new, said)
+            # A data folder has had its own revocations, and the log may also hold a copy's.
+            is_live = source.is_dir()
+            counts = copy_archive(old, new) if is_live else _copy_without_revoked(old, new, said)
     return "\n".join([f"Copied and checked {_in_words(counts)}.", *said, f"{file} is unchanged."])
 
 

@@ -126,6 +126,8 @@ def test_an_edit_with_no_version_destroys_nothing_that_someone_else_saved(app, a
         bob.request(method, path, json=body(3) | seen).raise_for_status()
 
     ada.patch(run, json={"notes": "note 3, and more", "tags": ["tag-3", "more"]}).raise_for_status()
+    # Adding to a text does not make it one's own.
+    assert ada.patch(run, json={"notes": "mine alone"}).status_code == 409
     assert [each.delete(rules_path).status_code for each in (ada, bob)] == [409, 200]
     ada.put(rules_path, json=table(4)).raise_for_status()
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pydantic import ValidationError
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from pqlab_backend import audit
@@ -102,7 +103,9 @@ def _loses(old: Sequence[str], new: Sequence[str]) -> bool:
 def _edited_by_another(session: Session, caller: Caller, run: Run, field: str) -> bool:
     # The subject that `edit` records ends with the fields that changed.
     of_field = AuditEvent.subject.regexp_match(rf"^{run.id}: .*\([a-z, ]*{field}[a-z, ]*\)$")
-    return audit.last_was_by_another(session, caller, "run.edit", of_field)
+    editors = select(AuditEvent.actor).where(AuditEvent.action == "run.edit", of_field)
+    authors = {*session.scalars(editors), run.created_by if field == "title" else None}
+    return bool(authors - {None, caller.name})
 
 
 def cancel(session: Session, caller: Caller, run_id: int) -> None:
