@@ -100,7 +100,7 @@ def test_a_newer_and_smaller_run_under_load_counts(api, lab):
     assert decide(api, load=25).json()["method"] == POOL
     assert decide(api, load=100).json()["method"] == "karatsuba"
     road = api.get("/orchestrator/lab/handovers", params={"degree": 8192}).json()
-    assert any("0% to 25% measured" in each for each in road["assumptions"])
+    assert any("range of 0% to 25%" in each for each in road["assumptions"])
 
     measure(api, lab, rows(degrees=[8192], loads=[25], methods=("karatsuba", POOL), wake_ns=1e7))
     assert decide(api, load=25).json()["method"] == "karatsuba"

@@ -1,9 +1,11 @@
 """Every stack and transport does what it is asked, or says why it cannot."""
 
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
+from pqlab_core.export.ratios import ratio_rows
 from pqlab_core.tls.analysis import analyse
 from pqlab_core.tls.comparisons import comparisons
 from pqlab_workers.libraries import registry
@@ -161,6 +163,10 @@ def test_a_mutual_headline_counts_the_round_trip_that_the_clients_chain_costs():
     assert "median time to first byte" in scenario.headline
     # Each side's chain overflows its initial window once.
     assert round(scenario.entries[1].added_ns / (100 * MS)) == 2
+    document = SimpleNamespace(rows_of=lambda kind: [r for r in rows if isinstance(r, kind)])
+    exported = ratio_rows(document)
+    assert exported[1].measure == "median time to first byte"
+    assert exported[1].found.difference_ns == pytest.approx(scenario.entries[1].added_ns)
 
 
 def test_quic_recovers_from_loss_and_keeps_to_the_links_mtu():

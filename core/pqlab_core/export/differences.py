@@ -81,7 +81,7 @@ def _figures(document: ResultDocument) -> tuple[str, Figures]:
     settings = {each for row in document.measurements for each in row.conditions.items()}
     varied = {name for name, count in Counter(name for name, _ in settings).items() if count > 1}
     for row in document.measurements:
-        times = (row.full_handshake if isinstance(row, HandshakeRow) else None) or row
+        times = (row.compared_timing if isinstance(row, HandshakeRow) else None) or row
         if (median := times.median_over_repetitions_ns) is not None:
             facts = [
                 *row.subject.values(),

@@ -10,6 +10,7 @@ from pqlab_core.compare.contender import observations_of_one_job, operations_in
 from pqlab_core.inference import VERDICT_WORDS, Ratio
 from pqlab_core.primitives.row import PrimitiveRow
 from pqlab_core.tls import comparisons as handshakes
+from pqlab_core.tls.answers import MEASURE_NAMES
 from pqlab_core.tls.cell import contender_label, with_stack
 from pqlab_core.tls.row import HandshakeRow
 from pqlab_core.tls.sweeps import clients_text
@@ -17,16 +18,10 @@ from pqlab_core.tls.timing import Statistic
 from pqlab_core.units import size_text
 from pqlab_core.workloads import ResultDocument
 
-_HandshakeMeasures = dict[str, tuple[handshakes.Measure, Statistic]]
-_ALWAYS: _HandshakeMeasures = {
-    "median handshake": ("full_handshake", "median"),
-    "server CPU": ("server_cpu", "mean"),
-}
+_HandshakeMeasures = list[tuple[handshakes.Measure, Statistic]]
+_ALWAYS: _HandshakeMeasures = [("full_handshake", "median"), ("server_cpu", "mean")]
 # Most handshakes lose no packet, so loss barely moves the median.
-_UNDER_LOSS: _HandshakeMeasures = {
-    "mean handshake": ("full_handshake", "mean"),
-    "p95 handshake": ("full_handshake", "p95"),
-}
+_UNDER_LOSS: _HandshakeMeasures = [("full_handshake", "mean"), ("full_handshake", "p95")]
 
 
 @dataclass(frozen=True)
@@ -83,10 +78,12 @@ def _of_handshakes(rows: Sequence[HandshakeRow]) -> Iterator[RatioRow]:
         baseline = handshakes.default_baseline(scenario)
         if baseline is None or len(scenario) < 2:
             continue
-        measures = _ALWAYS | (_UNDER_LOSS if baseline.link.loss_percent else {})
-        for (name, measure), row in product(measures.items(), scenario):
-            estimate = handshakes.estimate_of(row, *measure)
-            found = handshakes.ratio_of(row, baseline, *measure)
+        measures = _ALWAYS + (_UNDER_LOSS if baseline.link.loss_percent else [])
+        for (asked, statistic), row in product(measures, scenario):
+            measure = handshakes.nearest_measure(baseline, asked)
+            name = f"{statistic} " * handshakes.is_span(measure) + MEASURE_NAMES[measure]
+            estimate = handshakes.estimate_of(row, measure, statistic)
+            found = handshakes.ratio_of(row, baseline, measure, statistic)
             if estimate and found:
                 yield RatioRow(
                     algorithm=contender_label(row.kex, row.sig, None),

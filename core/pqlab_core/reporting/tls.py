@@ -167,6 +167,11 @@ def _caption(rows: Sequence[HandshakeRow]) -> str:
         f"By method {each}, it is {_CAPTIONS[each]}." for each in versions if each in _CAPTIONS
     ]
     mixed = ["Rows of different methods cannot be compared."] * (len(versions) > 1)
+    if any(row.sends_client_chain for row in rows):
+        clocks.append(
+            "With mutual TLS that leaves out sending and verifying the client's chain, which the "
+            "time to first byte includes."
+        )
     quic = " or QUIC's datagrams" * any(row.transport == "quic" for row in rows)
     opening = (
         "Time of a TLS 1.3 handshake, with the median's 95% confidence interval (CI), from the n "

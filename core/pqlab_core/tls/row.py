@@ -215,6 +215,11 @@ class HandshakeRow(Measurement):
         return "first_byte" if self.sends_client_chain and self.first_byte else span
 
     @property
+    def compared_timing(self) -> TlsTiming | None:
+        timing: TlsTiming | None = getattr(self, self.nearest("full_handshake"))
+        return timing
+
+    @property
     def sends_client_chain(self) -> bool:
         """Of the algorithm under test. Only the reply shows that the server has verified it."""
         return self.mutual and not (self.resumption or self.is_outside)

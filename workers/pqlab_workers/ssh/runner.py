@@ -101,7 +101,9 @@ class SshPlans:
         return program
 
     def _write(self, name: str, text: str) -> str:
-        (path := self._scratch / name).write_text(text)
+        # In one step, since the last repetition's slowest connections may be reading it.
+        (draft := self._scratch / f"{name}.new").write_text(text)
+        path = draft.replace(self._scratch / name)
         return str(path)
 
 

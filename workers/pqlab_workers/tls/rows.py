@@ -81,7 +81,9 @@ class GrowingRow:
         self._repetitions.append(
             RepetitionSummary(index=index, n=own.n, mean_ns=own.mean, median_ns=own.median)
         )
-        self.medians[index] = self._summaries["full_handshake"][-1].median
+        reaches_reply = self.row.sends_client_chain and "first_byte" in arrays
+        compared = "first_byte" if reaches_reply else "full_handshake"
+        self.medians[index] = self._summaries[compared][-1].median
         server_cpu_ns = served.cpu_ns / served.served if served and served.cpu_ns else None
         self._costs["client_cpu_ns"].append(client.cpu_ns / own.n)
         self._costs["server_cpu_ns"].append(server_cpu_ns)

@@ -34,13 +34,25 @@ export function ScenarioField({ scenarios, chosen, ...rest }: ScenarioProps) {
   );
 }
 
-export function MeasureField({ value, flex }: { value: HandshakeMeasure; flex?: string }) {
+interface MeasureProps {
+  value: HandshakeMeasure;
+  scenario: { conditions: Record<string, string | number> } | null | undefined;
+  flex?: string;
+}
+
+export function MeasureField({ value, scenario, flex }: MeasureProps) {
   const [, update] = useUrlState();
+  // With pqlab's own server, mutual TLS has the time to first byte in place of the handshake.
+  const { options = "", own_server, target } = scenario?.conditions ?? {};
+  const sendsClientChain = /mutual(?!.*resumption)/.test(String(options)) && !own_server && !target;
+  const offered = COMPARED.filter(
+    (measure) => measure === value || !(sendsClientChain && measure === "full_handshake"),
+  );
   return (
     <Select
       label="Measure"
       flex={flex}
-      data={COMPARED.map((measure) => ({ value: measure, label: HANDSHAKE_LABELS[measure] }))}
+      data={offered.map((measure) => ({ value: measure, label: HANDSHAKE_LABELS[measure] }))}
       value={value}
       onChange={(measure) => update({ measure })}
       allowDeselect={false}

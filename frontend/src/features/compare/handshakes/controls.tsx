@@ -43,7 +43,7 @@ export function Controls({ query, comparison, scenarios }: Props) {
         allowDeselect={false}
         comboboxProps={{ width: "max-content", position: "bottom-start" }}
       />
-      <MeasureField value={comparison.measure} />
+      <MeasureField value={comparison.measure} scenario={comparison.scenario} />
       <StatisticField value={comparison.statistic} measure={comparison.measure} />
       {FILTER_NAMES.map((name) => {
         const chosen = distinct(query[name] ?? []);

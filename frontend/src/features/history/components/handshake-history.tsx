@@ -53,6 +53,7 @@ export function HandshakeHistory({ scenarios, measuring, RatioCell }: Props) {
     };
     update({ scenario: key, ...subject, implementation: null, until: null });
   };
+  const isByFirstByte = query.data?.lines.some(({ operation }) => operation === "first_byte");
   const machines = contenders.filter((each) => each.algorithm === algorithm);
   return (
     <>
@@ -80,7 +81,11 @@ export function HandshakeHistory({ scenarios, measuring, RatioCell }: Props) {
           onChange={(name) => show(scenario, algorithm, name)}
           allowDeselect={false}
         />
-        <MeasureField value={measure} flex="1 1 190px" />
+        <MeasureField
+          value={isByFirstByte ? "first_byte" : measure}
+          scenario={chosen}
+          flex="1 1 190px"
+        />
         <StatisticField value={query.data?.statistic ?? statistic ?? "median"} measure={measure} />
       </Group>
       <Findings query={query} RatioCell={RatioCell} />

@@ -32,6 +32,10 @@ export function Controls({ view, jobs, compares = true, byScenario = true }: Pro
   const timed = analysis.scenarios.flatMap(({ entries }) => entries.filter(({ box }) => box));
   const agentOf = ({ job_id, machine }: JobAnalysis) =>
     run.jobs.find(({ id }) => id === job_id)?.agent ?? machine;
+  // Mutual TLS has the time to first byte in place of the handshake.
+  const lacks = tls?.mutual && !tls.resumption ? "full_handshake" : null;
+  const isOffered = (measure: (typeof SSH_MEASURES)[number]) =>
+    tls ? measure !== lacks : SSH_MEASURES.includes(measure);
   return (
     <Group role="group" aria-label="View" gap="sm" align="flex-end">
       {jobs.length > 1 && (
@@ -69,7 +73,7 @@ export function Controls({ view, jobs, compares = true, byScenario = true }: Pro
         label="Measure"
         flex="1 1 140px"
         maw={compares ? undefined : 260}
-        data={labelled(MEASURE_LABELS).filter(({ value }) => tls || SSH_MEASURES.includes(value))}
+        data={labelled(MEASURE_LABELS).filter(({ value }) => isOffered(value))}
         value={scenario.measure}
         onChange={(measure) => update({ measure: measure === "full_handshake" ? null : measure })}
       />
