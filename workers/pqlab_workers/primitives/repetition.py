@@ -85,8 +85,10 @@ class Repetitions:
     def _blocks(self, offer: Offer, samples: int | None) -> list[Block]:
         if offer not in self.costs:
             costs = self._trial(offer, count=1)
-            quick = sum(costs.values()) < _QUICK_CALIBRATION_NS
-            self.costs[offer] = self._trial(offer, count=3) if quick else costs
+            # The first calls were cold, which matters less the longer they took.
+            if (total := sum(costs.values())) < _QUICK_CALIBRATION_NS:
+                costs = self._trial(offer, count=3 if total < _QUICK_CALIBRATION_NS / 10 else 1)
+            self.costs[offer] = costs
         costs = self.costs[offer]
         if samples:
             return blocks_for(dict.fromkeys(costs, samples), costs)
