@@ -21,6 +21,9 @@ TARGET_RATIO = 2
 TARGETS_MS = {"/compare": 100, "/compare?kind=signature": 100}
 REQUESTS = 40
 _SAVED = 25
+# The server keeps a comparison until its rows change. An absent baseline gives the default one.
+_EACH_TIME = "NUMBER"
+_AFRESH = f"baseline=absent-{_EACH_TIME}"
 
 
 def run() -> Iterator[Result]:
@@ -54,7 +57,10 @@ def timed(where: str, full: httpx.Client, tenth: httpx.Client) -> Iterator[Resul
     for what, path in sides[0][1].items():
         target = TARGETS_MS.get(path, TARGET_MS)
         # The first of each is left out, since the server compiles its queries then.
-        times = [[_ms(api, paths[what]) for api, paths in sides] for _ in range(REQUESTS + 1)][1:]
+        times = [
+            [_ms(api, paths[what].replace(_EACH_TIME, str(number))) for api, paths in sides]
+            for number in range(REQUESTS + 1)
+        ][1:]
         large, small = np.percentile(times, 95, axis=0)
         yield Result(
             f"{where}, {what}",
@@ -96,14 +102,16 @@ def requests_of_pages(api: httpx.Client) -> dict[str, str]:
         "a run's rows": f"/runs/{run}/measurements",
         "a run's timelines": f"/runs/{run}/timelines",
         "a run's contenders": f"/compare/contenders?run={run}",
-        "a run's answer": f"/compare?run={run}&kind=kem",
+        "a run's answer": f"/compare?run={run}&kind=kem&{_AFRESH}",
         "a measurement": f"/measurements/{row}",
         "contenders": "/compare/contenders",
         "Compare, everything on every machine": "/compare",
         "Compare, every signature on every machine": "/compare?kind=signature",
-        "Compare, everything on one machine": f"/compare?machine={machine}",
-        "Compare, eight algorithms on one machine": f"/compare?{many}&machine={machine}",
-        "Compare, two across machines": "/compare?algorithm=ML-KEM-768&algorithm=X25519",
+        "Compare, everything, computed afresh": f"/compare?{_AFRESH}",
+        "Compare, every signature, computed afresh": f"/compare?kind=signature&{_AFRESH}",
+        "Compare, everything on one machine": f"/compare?machine={machine}&{_AFRESH}",
+        "Compare, eight algorithms on one machine": f"/compare?{many}&machine={machine}&{_AFRESH}",
+        "Compare, two across machines": f"/compare?algorithm=ML-KEM-768&algorithm=X25519&{_AFRESH}",
         "history's subjects": "/history/subjects",
         "history": history,
         "earlier history": f"{history}&until={middle}",

@@ -1,7 +1,10 @@
 """History and saved comparisons."""
 
+from unittest.mock import patch
+
 import pytest
 
+from pqlab_backend.compare import service as compare_service
 from pqlab_backend.history import service
 from tests.support.archive import imported, measured, read
 from tests.support.scripted_agent import ScriptedAgent
@@ -49,6 +52,21 @@ def test_history_judges_each_change_of_build(app, api, agent, monkeypatch):
     assert any(
         line["other_tool"] for line in history(until=cut["earlier"], statistic="mean")["lines"]
     )
+
+
+def test_a_comparison_is_computed_again_only_when_its_rows_or_its_view_change(api, agent):
+    def ml_kem_ns(**view):
+        return read(api, "/compare", **view)["entries"][0]["figures"][0]["value_ns"]
+
+    measured(api, agent, 1000)
+    with patch.object(compare_service, "compare", wraps=compare_service.compare) as compare:
+        assert ml_kem_ns() == ml_kem_ns() == pytest.approx(1000, 0.01)
+        assert compare.call_count == 1
+        assert read(api, "/compare", statistic="mean")["statistic"] == "mean"
+        newer = measured(api, agent, 2000)
+        assert ml_kem_ns() == pytest.approx(2000, 0.01)
+        api.delete(f"/runs/{newer}").raise_for_status()
+        assert ml_kem_ns() == pytest.approx(1000, 0.01)
 
 
 def test_a_saved_comparison_never_changes_and_names_its_deleted_runs(api, agent):

@@ -25,7 +25,7 @@ from pqlab_core.tls.row import HandshakeRow
 R = TypeVar("R", PrimitiveRow, HandshakeRow)
 # Of a measurement. What it shares with others, its job and its series, is read only once.
 COLUMNS = (
-    *(Measurement.id, Measurement.job_id, Measurement.series_id),
+    *(Measurement.id, Measurement.job_id, Measurement.series_id, Measurement.sequence),
     *(Measurement.status, Measurement.accepted, Measurement.final),
 )
 OUTLINE_TEXT = cast(Measurement.outline, Text)
@@ -54,6 +54,8 @@ class StoredRow(NamedTuple):
     id: int
     job_id: int
     series_id: int
+    # It rises with every change to the row.
+    sequence: int
     status: str
     accepted: bool
     final: bool
@@ -72,9 +74,22 @@ class _Job(NamedTuple):
         return row.accepted and not (self.finished_here or row.final)
 
 
-def observations_of(
-    session: Session, queries: Sequence[Select[*tuple[Any, ...]]], kind: Kind, depth: int
-) -> list[Observation]:
+class Sources(NamedTuple):
+    """All that a comparison is made from, so equal sources give equal comparisons."""
+
+    rows: tuple[StoredRow, ...]
+    jobs: tuple[_Job, ...]
+    # Each series' id, contender and operation.
+    subjects: tuple[tuple[int, Contender, Operation], ...]
+
+    @property
+    def run_ids(self) -> set[int]:
+        return {each.run_id for each in self.jobs}
+
+
+def sources_of(
+    session: Session, queries: Sequence[Select[*tuple[Any, ...]]], depth: int
+) -> Sources:
     """From the last `depth` jobs of each series and status, among the rows of each query."""
     found: dict[int, StoredRow] = {}
     jobs: dict[int, _Job] = {}
@@ -82,13 +97,23 @@ def observations_of(
         rows, their_jobs = _recent(session, query, depth)
         found |= {each.id: each for each in rows}
         jobs |= their_jobs
-    subjects = _subjects(session, {each.series_id for each in found.values()})
+    subjects = _by_id(session, _SUBJECTS, {each.series_id for each in found.values()})
+    return Sources(
+        tuple(found.values()),
+        tuple(jobs[key] for key in sorted({each.job_id for each in found.values()})),
+        tuple(sorted((key, Contender(*names), operation) for key, operation, *names in subjects)),
+    )
+
+
+def observations_of(session: Session, sources: Sources, kind: Kind) -> list[Observation]:
+    jobs = {each.id: each for each in sources.jobs}
+    subjects = {key: (contender, operation) for key, contender, operation in sources.subjects}
     grouped = defaultdict(list)
-    for each in found.values():
+    for each in sources.rows:
         if subject := subjects.get(each.series_id):
             contender, operation = subject
             grouped[contender, each.job_id].append((operation, each))
-    reader = _Reader(session, list(found.values()), _parse_primitive)
+    reader = _Reader(session, sources.rows, _parse_primitive)
     observations = []
     for (contender, job_id), members in grouped.items():
         observations += _of_job(contender, jobs[job_id], members, reader, kind)
@@ -159,13 +184,6 @@ def jobs_by_id(session: Session, ids: set[int]) -> dict[int, _Job]:
             status == "finished" and agent is not None,
         )
         for started_at, key, run_id, status, agent in _by_id(session, _JOBS, ids)
-    }
-
-
-def _subjects(session: Session, ids: set[int]) -> dict[int, tuple[Contender, Operation]]:
-    return {
-        key: (Contender(machine, algorithm, implementation), operation)
-        for key, operation, machine, algorithm, implementation in _by_id(session, _SUBJECTS, ids)
     }
 
 

@@ -1,5 +1,6 @@
 from collections import defaultdict
-from functools import cache
+from collections.abc import Hashable
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Select, func, null, select
@@ -10,9 +11,11 @@ from pqlab_backend.agents.models import Machine
 from pqlab_backend.compare.observations import (
     COLUMNS,
     OUTLINE_TEXT,
+    Sources,
     fetch_rows,
     handshake_observations_of,
     observations_of,
+    sources_of,
 )
 from pqlab_backend.compare.schemas import (
     CompareQuery,
@@ -50,7 +53,7 @@ def comparison(session: Session, query: CompareQuery) -> Comparison:
 
 
 def comparison_and_runs(session: Session, query: CompareQuery) -> tuple[Comparison, set[int]]:
-    """With every run that was read for it."""
+    """With every run that was read for it. Requests share the comparison, so never change it."""
     query = with_current_names(session, query)
     names = [_stored_name(session, name) for name in query.algorithm]
     if query.run is not None:
@@ -68,10 +71,17 @@ def comparison_and_runs(session: Session, query: CompareQuery) -> tuple[Comparis
     conditions += [Series.algorithm.not_in(others), Series.operation.in_(catalog.OPERATIONS[kind])]
     queries = [_compared_rows(session, query.run), *[_newest_imports()] * (query.run is None)]
     rows = [each.where(*conditions) for each in queries]
-    observations = observations_of(session, rows, kind, RECENT_JOBS)
-    runs = {each.run_id for each in observations if each.run_id}
-    found = compare(observations, kind, query.baseline, query.measure, query.statistic, fetch_rows)
-    return found, runs
+    sources = sources_of(session, rows, RECENT_JOBS)
+    view = (kind, query.baseline, query.measure, query.statistic)
+    if not (made := _made_from(sources, view)):
+        made.append(compare(observations_of(session, sources, kind), *view, fetch_rows))
+    return made[0], sources.run_ids
+
+
+@lru_cache(maxsize=8)
+def _made_from(sources: Sources, view: Hashable) -> list[Comparison]:
+    """A place for their comparison. Pages poll, and mostly nothing that they show has changed."""
+    return []
 
 
 def measured_contenders(session: Session, run_id: int | None) -> list[MeasuredContender]:
