@@ -43,6 +43,21 @@ def test_blocks_hold_every_handshake_and_work_for_every_client(clients, extra, l
     assert made == dict.fromkeys(cells, spec.handshakes)
 
 
+def test_clients_keep_up_the_load_while_others_warm_up_or_are_timed(monkeypatch):
+    replies, request = [], engine.Engine.request
+
+    def spy(self, name, /, *arguments, **fields):
+        reply = request(self, name, *arguments, **fields)
+        replies.extend([reply] * (fields.get("step") == "measure"))
+        return reply
+
+    monkeypatch.setattr(engine.Engine, "request", spy)
+    [row] = rows_of(concurrency=[16], handshakes=96)
+    assert (row.completed, len(replies)) == (96, 3)
+    warm_ups = 3 * 2 * 16
+    assert sum(each["connections"] for each in replies) > 96 + warm_ups + 16
+
+
 def test_blocks_are_short_and_nobody_always_goes_first():
     [cells] = spec_of(**BOTH, handshakes=None).scenarios()
     blocks = alternate(dict.fromkeys(cells, 100), random.Random(1))

@@ -122,6 +122,11 @@ class Cell(Contender):
         return bare and self.payload_bytes < LONG_DOWNLOAD_BYTES
 
     @property
+    def holds_load(self) -> bool:
+        """Whether untimed connections keep its clients busy before and after the timed ones."""
+        return self.is_cpu_bound and self.concurrency > 1
+
+    @property
     def takes_turns(self) -> bool:
         """Whether only one side at a time has work, and both are on this machine."""
         return self.is_cpu_bound and self.network == "local" and self.concurrency == 1

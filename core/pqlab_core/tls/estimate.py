@@ -131,6 +131,8 @@ def scenario_seconds(scenario: Scenario, spec: HandshakeSpec) -> float:
     waves = math.ceil(sum(each.handshakes for each in scenario) / count / each_lane)
     on_the_wire = count * (waves + cell.resumption) * fmean(times)
     cpu = sum(each.handshakes * _cpu_seconds(each, each.crypto_seconds) for each in scenario)
+    # Each block has about four untimed connections for each client.
+    cpu *= 1 + cell.holds_load * 4 / WAVES
     chains = sum({(e.chain, e.server_stack): e.chain_seconds for e in scenario}.values())
     start = _PROCESS_SECONDS + _RELAY_SECONDS * spec.two_agents + chains
     start += _OWN_SERVER_SECONDS * bool(cell.server)

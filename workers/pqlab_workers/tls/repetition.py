@@ -1,6 +1,5 @@
 """One repetition of a scenario: its blocks, the call that times them, and what came of it."""
 
-import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -30,6 +29,7 @@ class Block(NamedTuple):
     # For each client.
     warm_ups: int
     connections: int
+    holds_load: bool = False
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,7 @@ def _blocks(cell: Cell, count: int) -> list[Block]:
             cell,
             _warm_ups(cell, seconds, first=index == 0),
             share(waves, parts, index) * clients + odd * (index == 0),
+            cell.holds_load,
         )
         for index in range(parts)
     ]
@@ -142,8 +143,10 @@ def _warm_ups(cell: Cell, seconds: float, first: bool) -> int:
     """A site gets no connections beyond those asked, and a link's delay hides a cold start."""
     if cell.network == "target" or cell.link.rtt_ms:
         return 0
+    if cell.holds_load:
+        return _WARM_UPS
     if cell.is_cpu_bound and seconds < _FEELS_COLD_CACHES_SECONDS:
-        return math.ceil((_FIRST_WARM_UPS if first else _WARM_UPS) / cell.concurrency)
+        return _FIRST_WARM_UPS if first else _WARM_UPS
     return int(first and cell.crypto_seconds < _FEELS_FRESH_PROCESS_SECONDS)
 
 
@@ -189,6 +192,7 @@ def prepare_clients(
         ],
         blocks=[
             {"contender": place[each.cell], "warm_ups": each.warm_ups, "count": each.connections}
+            | {"holds_load": each.holds_load}
             for each in blocks
         ],
         concurrency=cell.concurrency,

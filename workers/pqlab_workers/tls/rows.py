@@ -137,8 +137,8 @@ class GrowingRow:
         return RowUpdate(sequence=self._updates, row=row, samples=samples)
 
     def _seconds(self, clients: list[ClientTotals]) -> float:
-        """On a link, the clients that end a block early would only be waiting for the slowest."""
-        if self.cell.link.is_emulated:
+        """Clients that end a block early only wait for the slowest, or keep up its load."""
+        if self.cell.link.is_emulated or self.cell.holds_load:
             return sum(each.busy_ns for each in clients) / self.cell.concurrency / 1e9
         return sum(each.window_ns for each in clients) / 1e9
 

@@ -1,8 +1,10 @@
 //! The clients of one repetition. Each lane takes the next block, and its clients share it.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread::{self, JoinHandle};
@@ -76,6 +78,10 @@ struct Block {
     warm_ups: usize,
     #[serde(deserialize_with = "fields::count")]
     count: usize,
+    /// Clients go on with untimed connections while others are still warming up, and then while
+    /// others are still timing, so that every timed connection meets the full load.
+    #[serde(default)]
+    holds_load: bool,
 }
 
 pub struct Load {
@@ -109,6 +115,9 @@ struct Lane {
     delay: Duration,
     together: Barrier,
     block: Mutex<Option<usize>>,
+    /// Its clients that have yet to end the block's warm-ups, and its timed connections.
+    warming: AtomicUsize,
+    timing: AtomicUsize,
 }
 
 /// One thread's, by contender.
@@ -140,7 +149,14 @@ impl Load {
             let delay =
                 Duration::from_secs_f64(stagger_seconds * index as f64 / lanes.len() as f64);
             let together = Barrier::new(*concurrency);
-            let lane = Arc::new(Lane { source, delay, together, block: Mutex::default() });
+            let lane = Arc::new(Lane {
+                warming: 0.into(),
+                timing: 0.into(),
+                source,
+                delay,
+                together,
+                block: Mutex::default(),
+            });
             for _ in 0..*concurrency {
                 let (shared, lane, alive) = (shared.clone(), lane.clone(), alive.clone());
                 let (start, started) = mpsc::channel();
@@ -218,33 +234,41 @@ impl Shared {
         clients
     }
 
-    fn work(
-        &self,
-        lane: &Lane,
-        mut clients: Clients,
-        mut buffers: Buffers,
-        start: Instant,
-    ) -> Work {
+    fn work(&self, lane: &Lane, mut clients: Clients, buffers: Buffers, start: Instant) -> Work {
+        let buffers = RefCell::new(buffers);
         let end = start + Duration::from_secs_f64(self.plan.budget_seconds);
         let mut work = Work::default();
         thread::sleep(lane.delay);
         let waited = thread_wait_ns();
         while let Some(index) = self.next_block(lane, end) {
-            let Block { contender, warm_ups, .. } = self.plan.blocks[index];
+            let Block { contender, warm_ups, holds_load, .. } = self.plan.blocks[index];
             let new_client = || self.connectors[contender].client(lane.source);
             let client = clients.entry(contender).or_insert_with(new_client).as_mut();
             let timeout = self.plan.contenders[contender].client.timeout_seconds;
             let cut_off = end + Duration::from_secs_f64(timeout);
-            let mut connect = |client: &mut dyn Client, purpose| {
+            let connect = |client: &mut dyn Client, purpose| {
                 self.await_turn();
-                let attempt = client.attempt(Errand { purpose, cut_off }, &mut buffers);
+                let attempt =
+                    client.attempt(Errand { purpose, cut_off }, &mut buffers.borrow_mut());
                 locked(&self.tally).ended += 1;
                 attempt
             };
             // If one fails, so will the attempts, and they are what is counted.
             (0..warm_ups.max(client.needs_ticket().into()))
                 .find(|_| connect(client, Purpose::WarmUp).failure.is_some());
-            lane.together.wait();
+            let hold_load = |client: &mut dyn Client, others: &AtomicUsize| {
+                others.fetch_sub(1, SeqCst);
+                while others.load(SeqCst) > 0 && Instant::now() < end {
+                    if connect(client, Purpose::WarmUp).failure.is_some() {
+                        break;
+                    }
+                }
+            };
+            if holds_load {
+                hold_load(client, &lane.warming);
+            } else {
+                lane.together.wait();
+            }
             let began = Instant::now();
             while let Some(place) = self.claim(index, end) {
                 // A failed connection spends its ticket, and the next must fetch one first.
@@ -255,6 +279,9 @@ impl Shared {
                 work.attempts.push(((index, place), attempt));
             }
             work.spans.push((index, began..Instant::now()));
+            if holds_load {
+                hold_load(client, &lane.timing);
+            }
         }
         work.wait_ns = thread_wait_ns() - waited;
         work
@@ -272,6 +299,8 @@ impl Shared {
                 next = (!hopeless).then_some(tally.started.len());
                 tally.started.push(0);
             }
+            lane.warming.store(self.plan.concurrency, SeqCst);
+            lane.timing.store(self.plan.concurrency, SeqCst);
             // If this block crashes or hangs, the caller reads here whose it was.
             *locked(&lane.block) = next.inspect(|&index| mark_block(index));
         }
