@@ -39,11 +39,10 @@ def test_a_slow_operation_keeps_ten_samples_while_they_fit_the_budget():
     assert quotas == [10, 10, 5, 1]
 
 
-def test_a_large_job_shortens_steady_operations_alone():
+def test_a_shortened_repetition_shortens_steady_operations_alone():
     costs = {"keygen": 5e4, "sign": 15e4, "verify": 5e4}
-    assert adaptive_quotas(costs, contenders=8) == adaptive_quotas(costs)
-    assert adaptive_quotas(costs, contenders=16) == {"keygen": 20, "sign": 25, "verify": 100}
-    assert adaptive_quotas(costs, ["sign"], 500) == {"keygen": 13, "sign": 200, "verify": 200}
+    assert adaptive_quotas(costs, steady_share=0.5) == {"keygen": 20, "sign": 25, "verify": 100}
+    assert adaptive_quotas(costs, ["sign"], 0.5) == {"keygen": 20, "sign": 200, "verify": 200}
 
 
 def test_short_operations_warm_up_in_every_block_and_long_ones_never():

@@ -16,9 +16,8 @@ STEADY_ROW_BUDGET_NS = 10e6
 # Ten repetitions of these are enough for a 99th percentile.
 WANTED_SAMPLES_PER_REPETITION = 10
 MOST_SAMPLES_PER_REPETITION = 400
-# With more contenders than this, the steady operations' budgets shrink in proportion.
-MANY_CONTENDERS = 8
-LEAST_STEADY_SHARE = 1 / 3
+# Enough to refill the caches and train the branch predictor.
+_FIRST_WARM_UP_NS = 0.5e6
 
 Costs = Mapping[Operation, float]
 Block = dict[Operation, dict[str, int]]
@@ -33,11 +32,10 @@ _CHECKED_BY: dict[Operation, tuple[Operation, ...]] = {
 
 
 def adaptive_quotas(
-    costs: Costs, varying: Collection[Operation] = (), contenders: int = 1
+    costs: Costs, varying: Collection[Operation] = (), steady_share: float = 1
 ) -> dict[Operation, int]:
     """`varying` operations retry at random, so only more samples pin their medians down."""
     quotas = dict.fromkeys(costs, 1)
-    steady_share = min(1, max(LEAST_STEADY_SHARE, MANY_CONTENDERS / contenders))
     for operation, cost in costs.items():
         checks = [name for name in _CHECKED_BY.get(operation, ()) if name in costs]
         checked_cost = cost + sum(costs[name] for name in checks)
@@ -83,6 +81,8 @@ def joined(
 
 def _warmup(cost_ns: float, first_block: bool) -> int:
     """Another contender has just emptied the caches, which only a short operation feels."""
-    if cost_ns < 1e6:
-        return BLOCK_OPERATIONS if first_block else 2
-    return int(cost_ns < (20e6 if first_block else 5e6))
+    if cost_ns >= 1e6:
+        return int(first_block and cost_ns < 20e6)
+    if first_block:
+        return max(2, min(BLOCK_OPERATIONS, int(_FIRST_WARM_UP_NS / cost_ns)))
+    return 2 if cost_ns < 1e5 else 1

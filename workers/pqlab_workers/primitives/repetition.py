@@ -45,13 +45,17 @@ class Timings:
 class Repetitions:
     """Runs one repetition after another, and remembers roughly what each operation costs."""
 
-    def __init__(self, context: JobContext, rng: random.Random, contenders: int) -> None:
-        self._context, self._rng, self._contenders = context, rng, contenders
+    def __init__(self, context: JobContext, rng: random.Random) -> None:
+        self._context, self._rng = context, rng
         self.costs: dict[Offer, Costs] = {}
         self._engines: dict[Runtime, Engine] = {}
 
     def run(
-        self, offers: Sequence[Offer], samples: int | None, on_progress: Callable[[float], None]
+        self,
+        offers: Sequence[Offer],
+        samples: int | None,
+        on_progress: Callable[[float], None],
+        steady_share: float = 1,
     ) -> dict[Offer, dict[Operation, Timings]]:
         """`samples` is for each row; None gives each what its time budget allows."""
         hang_seconds, cancel = self._context.settings.hang_seconds, self._context.cancel
@@ -61,7 +65,7 @@ class Repetitions:
                 for runtime in {offer.runtime for offer in offers}
             }
             outcome = {offer: self._open(offer) for offer in offers}
-            blocks = {offer: self._blocks(offer, samples) for offer in offers}
+            blocks = {offer: self._blocks(offer, samples, steady_share) for offer in offers}
             rounds = joined(schedule.rounds(blocks, self._rng), self.costs)
             for index, turns in enumerate(rounds):
                 on_progress(index / len(rounds))
@@ -82,7 +86,7 @@ class Repetitions:
             raise VoidRepetitionError([offer], str(error)) from None
         return {name: Timings(reply["cycle_counter"]) for name in offer.algorithm.operations}
 
-    def _blocks(self, offer: Offer, samples: int | None) -> list[Block]:
+    def _blocks(self, offer: Offer, samples: int | None, steady_share: float) -> list[Block]:
         if offer not in self.costs:
             costs = self._trial(offer, count=1)
             # The first calls were cold, which matters less the longer they took.
@@ -93,7 +97,7 @@ class Repetitions:
         if samples:
             return blocks_for(dict.fromkeys(costs, samples), costs)
         varying = [name for name in costs if retries_at_random(offer.algorithm.family, name)]
-        return blocks_for(adaptive_quotas(costs, varying, self._contenders), costs)
+        return blocks_for(adaptive_quotas(costs, varying, steady_share), costs)
 
     def _trial(self, offer: Offer, count: int) -> Costs:
         """Sizes the blocks. Its times are not reported."""

@@ -13,7 +13,6 @@ from pqlab_workers.libraries.probe import Offer, Prober
 from pqlab_workers.machine.cores import LoadWatch
 from pqlab_workers.machine.suspend import SuspendWatch
 from pqlab_workers.primitives import resource_passes
-from pqlab_workers.primitives.blocks import MANY_CONTENDERS
 from pqlab_workers.primitives.contenders import resolve
 from pqlab_workers.primitives.repetition import Repetitions, has_slow_keys
 from pqlab_workers.primitives.rows import GrowingRow
@@ -22,6 +21,8 @@ from pqlab_workers.sampling.schedule import share
 from pqlab_workers.sampling.stopping import FixedRepetitions, StoppingRule, UntilPrecise
 
 PRECISION = 0.02
+# A job with more contenders than this shortens its first repetition, to show its rows sooner.
+_MANY_CONTENDERS, _FIRST_STEADY_SHARE = 8, 1 / 3
 # Of the progress bar, where an energy pass follows the timing and where none does.
 _TIMING_SHARE_BEFORE_ENERGY, _TIMING_SHARE = 0.5, 0.98
 
@@ -52,7 +53,7 @@ class _Experiment:
             if spec.iterations
             else UntilPrecise(spec.time_cap(len(offers)), f"medians are within {PRECISION:.0%}")
         )
-        self._repetitions = Repetitions(context, random.Random(spec.seed), len(offers))
+        self._repetitions = Repetitions(context, random.Random(spec.seed))
         self._went_ahead: list[Offer] = []
         self._stop_reason: StopReason | None = None
         has_sensor = context.monitor.energy_seconds
@@ -69,22 +70,28 @@ class _Experiment:
         # After a void repetition, those that went ahead have this one already.
         waiting = [offer for offer in self._live if index > 0 or offer not in self._went_ahead]
         quick = [offer for offer in waiting if not has_slow_keys(offer)]
-        if index == 0 and len(waiting) > max(len(quick), MANY_CONTENDERS) and quick:
+        if index == 0 and len(waiting) > max(len(quick), _MANY_CONTENDERS) and quick:
             # A large job shows its first rows before it waits for RSA's primes.
-            self._alternate(quick, index, lambda _: report(0))
+            self._alternate(quick, index, lambda _: report(0), _FIRST_STEADY_SHARE)
             self._went_ahead = quick
             self._deliver(quick)
             waiting = list(filter(has_slow_keys, waiting))
         if waiting:
             self._alternate(waiting, index, report)
 
-    def _alternate(self, offers: list[Offer], index: int, report: Callable[[float], None]) -> None:
+    def _alternate(
+        self,
+        offers: list[Offer],
+        index: int,
+        report: Callable[[float], None],
+        steady_share: float = 1,
+    ) -> None:
         load, samples = (
             LoadWatch(),
             self._iterations and share(self._iterations, self._fixed, index),
         )
         with self._context.monitor.window(f"Repetition {index + 1}") as window:
-            timings = self._repetitions.run(offers, samples, report)
+            timings = self._repetitions.run(offers, samples, report, steady_share)
             other_load = load.other_cores_busy()
         for offer in offers:
             rows = self._live[offer]
