@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from pqlab_core.readiness.pricing import from_primitives, messages
 from pqlab_core.readiness.pricing.change import Change, Quantities, Quantity, unpriced
@@ -11,7 +12,7 @@ from pqlab_core.readiness.pricing.messages import Transit
 from pqlab_core.readiness.pricing.setting import Situation
 from pqlab_core.readiness.uses import ROLES, USES, Role
 from pqlab_core.readiness.wording import counted
-from pqlab_core.tls.links import Link
+from pqlab_core.tls.links import PROFILES, Link
 
 _ByRole = list[tuple[str, ...]]
 
@@ -39,7 +40,7 @@ def estimate(archive: Archive, situation: Situation, swaps: Mapping[Role, Swap])
     else:
         size = from_primitives.added_bytes(each, in_a_handshake=use.shakes_hands)
         sent_today, sent = _sent_each_way(situation, swaps)
-        before, after = (messages.other_protocol(link, *one) for one in (sent_today, sent))
+        before, after = (_other_protocol(setting.link, *one) for one in (sent_today, sent))
         median = added.median_ns + Quantity(after.median_ns - before.median_ns)
         p95 = added.p95_ns + Quantity(after.p95_ns - before.p95_ns)
         counted_ns = (after.p95_ns - after.median_ns) - (before.p95_ns - before.median_ns)
@@ -62,6 +63,11 @@ def estimate(archive: Archive, situation: Situation, swaps: Mapping[Role, Swap])
         processing_ns=work.added.p95_ns.value or 0,
         metered_bytes=Quantity(after.metered_size - before.metered_size),
     )
+
+
+@lru_cache(maxsize=1024)  # A large inventory asks for the same few again and again.
+def _other_protocol(link: str | None, uplink_bytes: int, downlink_bytes: int) -> Transit:
+    return messages.other_protocol(PROFILES[link or "ideal"], uplink_bytes, downlink_bytes)
 
 
 def _algorithms(situation: Situation, swaps: Mapping[Role, Swap]) -> tuple[_ByRole, _ByRole]:
