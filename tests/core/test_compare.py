@@ -57,7 +57,7 @@ def test_the_answer_is_a_sentence_against_the_classical_baseline():
         "32.2 µs against 64.4 µs (sums of medians; 95% interval 2.00–2.00×). "
         "It sends 2,272 bytes instead of 64."
     )
-    assert comparison.tally == "Of 2 set against X25519 (aws-lc): 1 faster, 1 slower."
+    assert comparison.tally == "Of 2 compared with X25519 (aws-lc): 1 faster, 1 slower."
     assert comparison.caveats[0].endswith("Like for like, it is 10.0× faster than ECDH-P384.")
     assert [each.algorithm for each in comparison.entries] == ["ML-KEM-768", "X25519", "ECDH-P384"]
 

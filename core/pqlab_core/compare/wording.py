@@ -83,7 +83,7 @@ def tally_of(ratios: Iterable[Ratio | None], baseline: str, among_machines: bool
     if verdicts.total() < 2:
         return None
     counts = [f"{verdicts[each]} {words}" for each, words in _TALLY_WORDS.items() if verdicts[each]]
-    return f"Of {verdicts.total()} set against {name}: {', '.join(counts)}."
+    return f"Of {verdicts.total()} compared with {name}: {', '.join(counts)}."
 
 
 def beside_import(theirs: ImportedMeans, kind: Kind, measure: PrimitiveMeasure) -> str | None:

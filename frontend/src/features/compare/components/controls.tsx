@@ -29,7 +29,12 @@ export function Controls({ query, comparison, contenders }: Props) {
 
   // Each change also fixes the kind, which the server would otherwise infer anew from the filters.
   return (
-    <div role="group" aria-label="View" className={classes.controls}>
+    <div
+      role="group"
+      aria-label="View"
+      className={classes.controls}
+      data-algorithms={query.algorithm?.length || undefined}
+    >
       {FILTERS.map((name) => {
         const chosen = distinct(query[name] ?? []);
         return (
