@@ -86,11 +86,16 @@ def duration(nanoseconds: float, like: float | None = None) -> str:
 
 def duration_ends(low: float, high: float) -> list[str]:
     """An interval's ends, with as many more digits as it takes to tell them apart."""
-    digits = digits_to_tell_apart(low, high)
+    digits = _digits_to_tell_apart(low, high)
     return [_in_unit(end, _fitting(_rounded(end), _TIMES), digits) for end in (low, high)]
 
 
-def digits_to_tell_apart(low: float, high: float) -> int:
+def number_ends(low: float, high: float) -> list[str]:
+    """The same for plain numbers."""
+    return [significant(end, _digits_to_tell_apart(low, high)) for end in (low, high)]
+
+
+def _digits_to_tell_apart(low: float, high: float) -> int:
     return next((n for n in range(3, 7) if _rounded(low, n) != _rounded(high, n)), 3)
 
 

@@ -8,7 +8,7 @@ from pqlab_core.polymul.fitting import fit
 from pqlab_core.polymul.row import PolymulRow
 from pqlab_core.polymul.rules import RuleTable
 from pqlab_core.polymul.summary import MethodContest, MethodStanding, summarise
-from pqlab_core.units import duration, significant
+from pqlab_core.units import duration, number_ends, significant
 from pqlab_core.workloads import ResultDocument
 
 _FIGURES = ("Threads", "Cost", "Ratio", "95% interval", "Median", "95% interval", "p99", "Samples")
@@ -49,7 +49,7 @@ def _cells(row: PolymulRow, standing: MethodStanding) -> list[str]:
         str(row.threads),
         duration(standing.cost_ns),
         f"{significant(standing.ratio)}×",
-        "–".join(map(significant, standing.ci95)) if standing.ci95 else "–",
+        "–".join(number_ends(*standing.ci95)) if standing.ci95 else "–",
         duration(row.median_over_repetitions_ns),
         interval_text(row.median_over_repetitions_ci95_ns),
         duration(row.p99_ns),

@@ -12,7 +12,7 @@ from pqlab_core.tls.cell import LONG_DOWNLOAD_BYTES
 from pqlab_core.tls.row import HandshakeRow, Site
 from pqlab_core.tls.sweeps import clients_text
 from pqlab_core.tls.views import TlsAnalysis, TlsEntry, TlsScenario
-from pqlab_core.units import duration, significant
+from pqlab_core.units import duration, number_ends, significant
 from pqlab_core.workloads import ResultDocument
 
 _FIGURES = (
@@ -128,7 +128,7 @@ def _cells(entry: TlsEntry, row: HandshakeRow, scenario: TlsScenario) -> list[st
 
     against = "baseline" if entry.is_baseline and len(scenario.entries) > 1 else "–"
     if ratio := entry.versus_baseline:
-        interval = f" ({'–'.join(map(significant, ratio.ci95))})" if ratio.ci95 else ""
+        interval = f" ({'–'.join(number_ends(*ratio.ci95))})" if ratio.ci95 else ""
         verdict = VERDICT_WORDS[ratio.verdict]
         against = f"{significant(ratio.ratio)}×{interval} {verdict}"
     failed = row.completed < row.attempted

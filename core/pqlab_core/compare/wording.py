@@ -11,7 +11,7 @@ from pqlab_core.inference import EQUIVALENCE_MARGIN, Ratio, Verdict
 from pqlab_core.tls import timing
 from pqlab_core.tls.answers import MEASURE_NAMES
 from pqlab_core.tls.comparisons import Measure, statistic_of
-from pqlab_core.units import digits_to_tell_apart, duration, duration_ends, significant
+from pqlab_core.units import duration, duration_ends, number_ends, significant
 
 ACTIVITIES: dict[PrimitiveMeasure | tuple[Kind, PrimitiveMeasure], str] = {
     "keygen": "key generation",
@@ -241,8 +241,7 @@ def _interval(ratio: Ratio) -> str:
     if directed and ratio.ratio < 1:
         low, high = 1 / high, 1 / low
     of_what = "" if directed else " of the ratio"
-    digits = digits_to_tell_apart(low, high)
-    return f"; 95% interval{of_what} {significant(low, digits)}–{significant(high, digits)}×"
+    return f"; 95% interval{of_what} {'–'.join(number_ends(low, high))}×"
 
 
 def _label(entry: ComparedPrimitive, with_machine: bool) -> str:

@@ -2,7 +2,7 @@
 
 from pqlab_core.measures.figure import NoFigureError, StudyFigure
 from pqlab_core.studies.report import StudyCell, StudyValue
-from pqlab_core.units import all_digits, number_text, with_unit
+from pqlab_core.units import all_digits, number_ends, number_text, with_unit
 
 
 def cell_of(
@@ -34,6 +34,7 @@ def _shown(figure: StudyFigure, unit: str, scale: float) -> StudyValue:
     if figure.interval:
         shown.ci95 = figure.interval[0] / scale, figure.interval[1] / scale
         if not figure.is_exact:
-            ends = [number_text(end, figure.whole) for end in shown.ci95]
+            counts = [number_text(end, whole=True) for end in shown.ci95]
+            ends = counts if figure.whole else number_ends(*shown.ci95)
             shown.ci95_text = (" to " if shown.ci95[0] < 0 else "–").join(ends)
     return shown

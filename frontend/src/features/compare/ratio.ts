@@ -1,5 +1,5 @@
 import type { Ratio, Verdict } from "@/api/types";
-import { ratioInterval, significant } from "@/shared/lib/format";
+import { numberInterval, significant } from "@/shared/lib/format";
 
 const OPPOSITES: Partial<Record<Verdict, Verdict>> = { faster: "slower", slower: "faster" };
 const UNDIRECTED = {
@@ -28,7 +28,7 @@ export function ratioWords(ratio: Ratio): { claim: string; estimate?: string; in
   }
   const directed = verdict === "faster" || verdict === "slower";
   const { ratio: value, ci95 } = directed && ratio.ratio < 1 ? inverted(ratio) : ratio;
-  const interval = ci95 ? ratioInterval(ci95) : "no interval";
+  const interval = ci95 ? `${numberInterval(ci95)}×` : "no interval";
   if (directed) return { claim: `${significant(value)}× ${verdict}`, interval };
   const of = ratio.difference_per_second === null ? "time" : "rate";
   return { claim: UNDIRECTED[verdict], estimate: `${significant(value)}× the ${of}`, interval };

@@ -102,8 +102,8 @@ function endIn(end: number, [low, high]: Interval, unit?: string): string {
   return (end / scale).toLocaleString("en-US", precision);
 }
 
-export function ratioInterval(interval: Interval): string {
-  return `${interval.map((end) => endIn(end, interval)).join("–")}×`;
+export function numberInterval(interval: Interval): string {
+  return interval.map((end) => endIn(end, interval)).join("–");
 }
 
 export function durationEnds(interval: Interval): string[] {
@@ -218,7 +218,7 @@ export function quantity(value: number, isRate: boolean): string {
 }
 
 export function quantityInterval(interval: Interval, like: number, isRate: boolean): string {
-  return isRate ? `${interval.map(significant).join("–")}/s` : durationInterval(interval, like);
+  return isRate ? `${numberInterval(interval)}/s` : durationInterval(interval, like);
 }
 
 /** The interval of a difference in time, or else in a rate a second. */

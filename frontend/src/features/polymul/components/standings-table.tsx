@@ -2,7 +2,13 @@ import { Text } from "@mantine/core";
 
 import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { DetailsButton, WarningsButton } from "@/shared/components/marks";
-import { duration, durationInterval, exact, significant } from "@/shared/lib/format";
+import {
+  duration,
+  durationInterval,
+  exact,
+  numberInterval,
+  significant,
+} from "@/shared/lib/format";
 import { MEDIAN_HINT } from "@/shared/lib/labels";
 import { useOpenMeasurement } from "@/shared/lib/url-state";
 
@@ -118,7 +124,7 @@ function Verdict({ of: { verdict, ratio, ci95 } }: { of: Standing }) {
         {verdict.replaceAll("_", " ")}
       </Text>
       <Detail>
-        {significant(ratio)}× the time{ci95 && `, 95%: ${ci95.map(significant).join("–")}`}
+        {significant(ratio)}× the time{ci95 && `, 95%: ${numberInterval(ci95)}`}
       </Detail>
     </>
   );

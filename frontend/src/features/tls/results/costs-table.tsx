@@ -4,7 +4,15 @@ import { DataTable, Detail, type Column } from "@/shared/components/data-table";
 import { Hint, Missing } from "@/shared/components/hint";
 import { DetailsButton } from "@/shared/components/marks";
 import { Section } from "@/shared/components/section";
-import { duration, durationInterval, significant, quantity, signedEnds } from "@/shared/lib/format";
+import {
+  duration,
+  durationInterval,
+  type Interval,
+  numberInterval,
+  significant,
+  quantity,
+  signedEnds,
+} from "@/shared/lib/format";
 import { unbroken } from "@/shared/lib/unbroken";
 
 import type { Entry, Figure, Ratio } from "../types";
@@ -81,9 +89,7 @@ function Cost({ figure }: { figure: Figure | undefined }) {
   return (
     <>
       {isRate ? significant(value) : duration(value)}
-      <Detail>
-        {ci95 && (isRate ? ci95.map(significant).join("–") : durationInterval(ci95, value))}
-      </Detail>
+      <Detail>{ci95 && (isRate ? numberInterval(ci95) : durationInterval(ci95, value))}</Detail>
       <Detail>
         {versus && <Hint label={versus.explanation}>{UNDIRECTED.not_enough_data}</Hint>}
       </Detail>
@@ -91,7 +97,7 @@ function Cost({ figure }: { figure: Figure | undefined }) {
   );
 }
 
-function Change({ versus, ci95 }: { versus: Ratio; ci95: number[] }) {
+function Change({ versus, ci95 }: { versus: Ratio; ci95: Interval }) {
   const { verdict, ratio, difference_ns: ns } = versus;
   const format = (size: number) => quantity(size, ns === null);
   const bounds = versus.difference_ci95_ns ?? versus.difference_ci95_per_second;
@@ -103,7 +109,7 @@ function Change({ versus, ci95 }: { versus: Ratio; ci95: number[] }) {
       </Text>
       <Detail>{bounds && signedEnds(bounds, ns === null)}</Detail>
       <Detail>
-        {significant(ratio)}× ({ci95.map(significant).join("–")})
+        {significant(ratio)}× ({numberInterval(ci95)})
       </Detail>
     </>
   );

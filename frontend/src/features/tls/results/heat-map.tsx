@@ -4,7 +4,7 @@ import { Tip } from "@/shared/components/hint";
 import { FamilyDot } from "@/shared/components/marks";
 import { Scroller } from "@/shared/components/scroller";
 import { Section } from "@/shared/components/section";
-import { duration, durationInterval, significant } from "@/shared/lib/format";
+import { duration, durationInterval, numberInterval, significant } from "@/shared/lib/format";
 import { isActive } from "@/shared/lib/runs";
 import { useFamilyOf } from "@/shared/lib/use-family";
 
@@ -117,6 +117,6 @@ function evidence({ label, value_ns, ci95_ns, completed, versus_baseline: versus
   const interval = value_ns && ci95_ns ? durationInterval(ci95_ns, value_ns) : "none";
   const own = `${label}, n = ${completed}. 95% interval: ${interval}.`;
   if (!versus) return own;
-  const range = versus.ci95 ? ` (${versus.ci95.map(significant).join("–")}×)` : "";
+  const range = versus.ci95 ? ` (${numberInterval(versus.ci95)}×)` : "";
   return `${own} ${significant(versus.ratio)}× the baseline's time${range}. ${versus.explanation}`;
 }
