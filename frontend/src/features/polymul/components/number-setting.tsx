@@ -32,6 +32,8 @@ export function NumberSetting({
       placeholder={String(usual)}
       value={field.text}
       onChange={(text) => {
+        // Leaving the field reports its value again, which would undo a quick click on the menu.
+        if (String(text) === String(field.text)) return;
         setField({ inUse, text });
         keep(text);
       }}
